@@ -1,0 +1,1 @@
+"""The store and space objects, and the front ends that call them."""

@@ -1,0 +1,1 @@
+"""Events, value types, formulas, rules, errors and ports. No I/O."""

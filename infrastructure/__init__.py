@@ -1,0 +1,1 @@
+"""The event store, caches, read tables, embedders, model client and file readers."""

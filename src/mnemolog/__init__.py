@@ -1,0 +1,1 @@
+"""Mnemolog: memory that can show its work."""
