@@ -1,0 +1,142 @@
+"""What is known of every document and passage, as columns and lists of postings."""
+
+from array import array
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
+import numpy as np
+
+from mnemolog.projections.search.arrays import Array, Column
+from mnemolog.projections.search.dates import days_mentioned
+from mnemolog.projections.search.splitting import passages
+from mnemolog.projections.search.traits import traits
+from mnemolog.projections.search.words import fold, stem, words
+
+NOBODY = 0
+"""The number of the missing actor and of the missing session."""
+
+COLUMN_TYPES = {
+    # One entry per document.
+    "actor": "<i4",
+    "session": "<i4",
+    "day": "<i4",
+    "traits": "<u2",
+    # One entry per document, and one more for the end of the last.
+    "first_passage": "<i4",
+    # One entry per passage.
+    "doc": "<i4",
+    "start": "<i4",
+    "end": "<i4",
+    "length": "<i4",
+    "first_token": "<i8",
+    # One entry per word.
+    "tokens": "<i4",
+    # One entry per date that a document mentions.
+    "mention_doc": "<i4",
+    "mention_first": "<i4",
+    "mention_last": "<i4",
+}
+
+
+class Names:
+    """Numbers names in the order in which they first appear."""
+
+    def __init__(self, names: Iterable[str | None] = ()) -> None:
+        self.names = list(names)
+        self.numbers = {name: number for number, name in enumerate(self.names)}
+
+    def number(self, name: str | None) -> int:
+        number = self.numbers.setdefault(name, len(self.names))
+        if number == len(self.names):
+            self.names.append(name)
+        return number
+
+
+class Corpus:
+    def __init__(self) -> None:
+        self.columns = {name: Column(np.zeros(0, kind)) for name, kind in COLUMN_TYPES.items()}
+        self.columns["first_passage"].append(0)
+        self.terms = Names()
+        self.actors = Names([None])
+        self.sessions = Names([None])
+        self.postings: list[array[int]] = []
+        """For each term, the passage of each of its occurrences, in order."""
+        self.actors_called: dict[str, list[int]] = {}
+        """For each word, the actors that have it in their name."""
+        self._term_of_word: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return self.columns["actor"].size
+
+    def __getitem__(self, column: str) -> Array:
+        return self.columns[column].values
+
+    @property
+    def passage_count(self) -> int:
+        return self.columns["doc"].size
+
+    def add(
+        self,
+        text: str,
+        actor: str | None,
+        session: str | None,
+        at: datetime,
+        source: str,
+        zone: tzinfo,
+    ) -> int:
+        doc, columns = len(self), self.columns
+        day = local_day(at, zone)
+        said: list[str] = []
+        for start, end in passages(text):
+            said += self._add_passage(doc, start, end, words(fold(text[start:end])))
+        mentions = days_mentioned(text, said, day)
+        for first, last in mentions:
+            columns["mention_doc"].append(doc)
+            columns["mention_first"].append(first)
+            columns["mention_last"].append(last)
+        columns["first_passage"].append(self.passage_count)
+        columns["session"].append(self.sessions.number(session))
+        columns["day"].append(day)
+        columns["traits"].append(traits(text, said, source, dated=bool(mentions)))
+        columns["actor"].append(self.actor_number(actor))
+        return doc
+
+    def actor_number(self, actor: str | None) -> int:
+        if actor is not None and actor not in self.actors.numbers:
+            for word in set(words(fold(actor))):
+                self.actors_called.setdefault(word, []).append(len(self.actors.names))
+        return self.actors.number(actor)
+
+    def occurrences(self, term: str) -> Array:
+        number = self.terms.numbers.get(term)
+        # A copy, because an `array` cannot grow while a view of it is alive.
+        data = b"" if number is None else self.postings[number].tobytes()
+        return np.frombuffer(data, np.int32)
+
+    def _add_passage(self, doc: int, start: int, end: int, said: list[str]) -> list[str]:
+        passage, columns = self.passage_count, self.columns
+        known, postings = self._term_of_word, self.postings
+        tokens = [known[word] if word in known else self._learn(word) for word in said]
+        for token in tokens:
+            postings[token].append(passage)
+        columns["start"].append(start)
+        columns["end"].append(end)
+        columns["length"].append(len(tokens))
+        columns["first_token"].append(columns["tokens"].size)
+        columns["tokens"].extend(tokens)
+        columns["doc"].append(doc)
+        return said
+
+    def _learn(self, word: str) -> int:
+        number = self._term_of_word[word] = self.terms.number(stem(word))
+        if number == len(self.postings):
+            self.postings.append(array("i"))
+        return number
+
+
+def local_day(moment: datetime, zone: tzinfo) -> int:
+    """The ordinal of the calendar day in that zone."""
+    try:
+        return (moment.astimezone(zone) if moment.tzinfo else moment).toordinal()
+    except OverflowError:  # The first or last day that Python can count.
+        return moment.toordinal()

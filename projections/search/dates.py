@@ -1,0 +1,2 @@
+def days_mentioned(text: str, words: list[str], today: int) -> list[tuple[int, int]]:
+    return []
