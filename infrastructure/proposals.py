@@ -32,7 +32,8 @@ and "likes" for what they like.
 _QUESTIONS = f"""Ask up to {MAX_QUESTIONS} broad questions about the people and topics in the \
 notes, each of which several notes answer together. {_DATA_ONLY}"""
 _INSIGHTS = f"""Answer the question from the notes alone, with up to \
-{MAX_INSIGHTS_PER_QUESTION} insights. {_DATA_ONLY} If the notes do not answer it, give an empty list.
+{MAX_INSIGHTS_PER_QUESTION} insights. {_DATA_ONLY}
+If the notes do not answer it, give an empty list.
 - text: one sentence in the notes' own words, with no name or number that they lack.
 - cites: the ids of the notes that support it."""
 
