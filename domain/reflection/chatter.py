@@ -5,7 +5,8 @@ from mnemolog.domain.words import word_set
 _GREETINGS = """
     agree aw aww awww bet btw bye cheers congrats congratulations dear definitely dude glad goodbye
     gosh gotcha ha haha hello hey hi hmm lol man mate nah nope oh ok okay omg oof ooh ouch please
-    sorry sure thank thx ugh welcome whoa woah woohoo wow ya yay yeah yep yes yo yup buddy bro
+    sorry sure thank thanks thx ugh welcome whoa woah woohoo wow ya yay yeah yep yes yo yup
+    buddy bro
 """
 _JUDGEMENTS = """
     adorable amazing awesome awful bad beautiful best better big bummer cool crazy cute different
@@ -13,7 +14,8 @@ _JUDGEMENTS = """
     good gorgeous great happy hard huge important impressive incredible inspiring inspiration
     interesting little lovely lucky meaningful nice perfect positive powerful precious pretty proud
     real rewarding right rough simple small special stoked stunning super sweet terrible thrilled
-    tough true unique wonderful worth wrong grateful thankful blast key fulfilling strong
+    tough true unique wonderful worth wrong grateful thankful blast fulfilling strong excited
+    interested busy
 """
 _VERBS = """
     able add appreciate ask became become began begin believe bring brought call came catch chat
@@ -23,6 +25,7 @@ _VERBS = """
     reach remember remind said saw say see seem seen send sent set share show sound start stay stop
     take taken talk tell think thought told took try turn understand use wait wanna want went wish
     wonder work stick push face hang spend spent hit pick provide offer matter care
+    express stand inspire encourage motivate support involve grow learn change connect join handle
 """
 _VAGUE = """
     absolutely actually almost alone along already always another anyone anything anytime anyway
@@ -32,16 +35,18 @@ _VAGUE = """
     quite rather several shall since someone something sometimes somewhere sort still stuff thing
     though together ton totally truly type two three usually way well whatever whenever whole
     within without yet ahead across behind near towards seriously throughout long
+    lots ones things tons ways
 """
 _TIMES = """
-    ago currently day daily hour late lately later minute moment month morning night past recent
-    recently soon time today tomorrow tonight week weekend year yesterday
+    ago currently day days daily hour hours late lately later minute minutes moment moments month
+    months morning night past recent recently soon time times today tomorrow tonight week weeks
+    weekend year years yesterday
     monday tuesday wednesday thursday friday saturday sunday
 """
 _ABSTRACT = """
-    chance difference experience idea life people person place point reason world journey progress
-    effort impact joy passion passionate motivation encouragement word step note update fact
-    image photo photography pic picture
+    chance chances difference experience experiences idea ideas life lives people person place
+    places point reason world journey progress effort efforts impact joy passion passionate word
+    words step steps note notes update fact photo pic pics picture vibe vibes news folks
 """
 _PORTUGUESE = """
     acho agora ainda algo alguém ali amanhã ano anos antes aqui assim bem boa bom coisa coisas dia
@@ -51,4 +56,7 @@ _PORTUGUESE = """
     todos tudo vai vamos ver vez vezes vou
 """
 
-CHATTER = word_set(_GREETINGS + _JUDGEMENTS + _VERBS + _VAGUE + _TIMES + _ABSTRACT + _PORTUGUESE)
+CHATTER = word_set(_GREETINGS + _JUDGEMENTS + _VAGUE + _TIMES + _ABSTRACT + _PORTUGUESE)
+"""Matched as written: by stem, "important" would take "imports" with it."""
+CHATTER_VERBS = word_set(_VERBS)
+"""Matched in any form."""

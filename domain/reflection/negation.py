@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mnemolog.domain.reflection.topic_words import Stems
+from mnemolog.domain.reflection.stems import Stems
 from mnemolog.domain.words import STOP_WORDS, lower, word_set, words
 
 Clause = dict[str, bool]

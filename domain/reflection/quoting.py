@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mnemolog.domain.reflection.sentences import sentences
+from mnemolog.domain.reflection.stems import Stems
 from mnemolog.domain.reflection.themes import MAX_THEME_WORDS
-from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS, Stems
+from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS
 from mnemolog.domain.words import content_words, fold
 
 MAX_QUOTES = 3

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from mnemolog.domain.reflection.negation import NEGATORS, clauses, flips
 from mnemolog.domain.reflection.numbers import NUMBER_WORDS, numbers
 from mnemolog.domain.reflection.sentences import sentences
-from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS, Stems
+from mnemolog.domain.reflection.stems import Stems
+from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS
 from mnemolog.domain.words import STOP_WORDS, compose, content_words, lower, word_set, words
 
 MIN_PERCENT_FOUND = 60

@@ -12,15 +12,13 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.reflection.topic_words import Stems, topic_words
+from mnemolog.domain.reflection.topic_words import topic_words
 
 MAX_MEMBERS = 12
 MAX_THEME_WORDS = 4
 MAX_TERMS = 24
 """Per text. Finding a word's companions costs the square of this."""
 MAX_COMPANIONS = 8
-FOCUSED_TERMS = 6
-"""A text with no more topic words than this is about each of them."""
 HANDFUL = 30
 """Among so few texts, sharing one topic word is already no accident."""
 MIN_LIFT = 3
@@ -53,9 +51,10 @@ class _Index:
     """Which texts hold which terms. All scores are integers, so every machine agrees."""
 
     def __init__(self, texts: Sequence[str], min_size: int) -> None:
-        stems = Stems()
+        read = topic_words(texts)
         self._min_size = min_size
-        self._forms = [topic_words(text, stems) for text in texts]
+        self._forms = [one.forms for one in read]
+        self._focused = [one.focused or len(texts) <= HANDFUL for one in read]
         spread = Counter(chain.from_iterable(self._forms))
         self._terms = [
             [term for term in forms if spread[term] >= min_size][:MAX_TERMS]
@@ -69,9 +68,12 @@ class _Index:
     def seeds(self) -> list[tuple[str, list[str]]]:
         """Every term with its companions, the terms that keep the closest company first."""
         company = {term: self._companions(term) for term in self.holders}
-        order = sorted(
-            company, key=lambda term: (-company[term].total(), -len(self.holders[term]), term)
-        )
+        # Dividing by the root of its spread lets "adoption" go before "family", but not a
+        # rare word before the larger topic that it is part of.
+        closeness = {
+            term: company[term].total() ** 2 // len(self.holders[term]) for term in company
+        }
+        order = sorted(company, key=lambda term: (-closeness[term], -len(self.holders[term]), term))
         return [(term, list(company[term])) for term in order]
 
     def gather(self, free: list[int], companions: list[str]) -> list[int]:
@@ -79,7 +81,7 @@ class _Index:
         lacks = {
             text: [companion not in self._forms[text] for companion in companions] for text in free
         }
-        about = [text for text in free if not all(lacks[text]) or self._is_focused(text)]
+        about = [text for text in free if not all(lacks[text]) or self._focused[text]]
         return sorted(about, key=lacks.__getitem__)
 
     def label(self, seed: str, members: list[int]) -> tuple[str, ...]:
@@ -101,9 +103,6 @@ class _Index:
                 scores[other] = together * lift.bit_length()
         best = sorted(scores, key=lambda other: (-scores[other], other))[:MAX_COMPANIONS]
         return Counter({other: scores[other] for other in best})
-
-    def _is_focused(self, text: int) -> bool:
-        return len(self._terms) <= HANDFUL or len(self._forms[text]) <= FOCUSED_TERMS
 
     def _count_terms(self, texts: list[int]) -> Counter[str]:
         return Counter(chain.from_iterable(self._terms[text] for text in texts))

@@ -1,46 +1,57 @@
 """Which words of a text can say what it is about."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import Stemmer
-
-from mnemolog.domain.reflection.chatter import CHATTER
-from mnemolog.domain.words import content_words
+from mnemolog.domain.reflection.chatter import CHATTER, CHATTER_VERBS
+from mnemolog.domain.reflection.stems import Stems
+from mnemolog.domain.words import STOP_WORDS, content_words, lower
 
 MAX_WORD_CHARS = 40
+INSISTENT = 3
+"""A text that says a word this often is not about the words that it says once."""
+MAX_FOCUS = 8
+"""The most topic words that a text can have and still be about each of them."""
 
-# "Thanks, Mel!" and "Hey Mel" say who is listening, which is not what the text is about.
-_ADDRESSEE = re.compile(
-    r"(?:,|\b(?:Hey|Hi|Hello|Thanks|Wow|Yeah|Congrats|Bye|Oi|Olá|Obrigad[oa]))"
-    r" ([A-ZÀ-Ý][a-zà-ÿ]+)(?=[,.!?]| -|$)"
+_GREETED = re.compile(
+    r"\b(?:Hey|Hi|Hello|Thanks|Wow|Yeah|Congrats|Bye|Oi|Olá|Obrigad[oa]),? ([A-ZÀ-Ý]\w+)[,.!]"
 )
+# Such as "[image: a dog on a sofa]" after a message. Its author did not write that.
+_ATTACHMENT = re.compile(r"(?<=\S) \[\w+: [^\[\]]*\]")
+_CHATTER_STEMS = frozenset(map(Stems().__getitem__, CHATTER_VERBS))
 
 
-class Stems(dict[str, str]):
-    """Each word's stem, on demand.
-
-    One is made per task, so that no word outlives its erasure in a cache.
-    """
-
-    def __init__(self) -> None:
-        self._stemmer = Stemmer.Stemmer("english", 0)
-
-    def __missing__(self, word: str) -> str:
-        stem = self[word] = str(self._stemmer.stemWord(word))
-        return stem
+class TopicWords(NamedTuple):
+    forms: dict[str, str]
+    """From each stem to a form that the text uses, the most repeated first."""
+    focused: bool
+    """The text is about every one of them, as a short note is and a chat turn is not."""
 
 
-_CHATTER_STEMS = frozenset(map(Stems().__getitem__, CHATTER))
+def topic_words(texts: Sequence[str]) -> list[TopicWords]:
+    stems = Stems()
+    ignored = CHATTER | STOP_WORDS | _participants(texts)
+    return [_read(text, stems, ignored) for text in texts]
 
 
-def topic_words(text: str, stems: Stems) -> dict[str, str]:
-    """From the stem of each word that can name a topic to the form that the text first uses."""
-    found: dict[str, str] = {}
-    for word in content_words(_ADDRESSEE.sub(" ", text)):
-        if _is_name_like(word) and stems[word] not in _CHATTER_STEMS:
-            found.setdefault(stems[word], word)
-    return found
+def _participants(texts: Sequence[str]) -> set[str]:
+    """People who are greeted again and again: their names say who listens, not what about."""
+    greeted = Counter(lower(name) for text in texts for name in _GREETED.findall(text))
+    return {name for name, times in greeted.items() if times > 1}
 
 
-def _is_name_like(word: str) -> bool:
+def _read(text: str, stems: Stems, ignored: frozenset[str]) -> TopicWords:
+    content = [word for word in content_words(_ATTACHMENT.sub("", text)) if _is_word(word)]
+    topical = [w for w in content if w not in ignored and stems[w] not in _CHATTER_STEMS]
+    form = {stems[word]: word for word in reversed(topical)}
+    counts = Counter(stems[word] for word in topical).most_common()
+    insists = bool(counts) and counts[0][1] >= INSISTENT
+    forms = {stem: form[stem] for stem, count in counts if count > 1 or not insists}
+    is_dense = 3 * len(topical) >= 2 * len(content)
+    return TopicWords(forms, focused=len(forms) <= MAX_FOCUS and (insists or is_dense))
+
+
+def _is_word(word: str) -> bool:
     return 1 < len(word) <= MAX_WORD_CHARS and not word.isdigit() and "'" not in word
