@@ -3,11 +3,16 @@
 It needs `torch` and `transformers`, which Mnemolog itself does not.
 """
 
+import re
+from collections.abc import Iterable
 from importlib import import_module
 from typing import NamedTuple
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 MAX_TOKENS = 512
+
+# Not the product's splitter, so that the judge shares none of its mistakes.
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 class Verdict(NamedTuple):
@@ -35,6 +40,18 @@ class EntailmentJudge:
         self._torch.set_num_threads(threads)
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
         self._model = transformers.AutoModelForSequenceClassification.from_pretrained(model).eval()
+
+    def said(self, speaker: str, quote: str, sources: Iterable[tuple[str, str]]) -> bool:
+        """Whether one of the (speaker, text) sources entails that `speaker` said `quote`.
+
+        These models were trained on single sentences, and call even a verbatim quote from a
+        longer text neutral. So each source is read whole and then sentence by sentence.
+        """
+        return any(
+            self.judge(f'{who} said: "{passage}"', f'{speaker} said: "{quote}"').entailed
+            for who, text in sources
+            for passage in dict.fromkeys([text, *_SENTENCE_END.split(text)])
+        )
 
     def judge(self, premise: str, claim: str) -> Verdict:
         """Whether `claim` follows from `premise`. Small models read one short source best."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mnemolog.domain.reflection.sentences import sentences
+from mnemolog.domain.reflection.sentences import sentences, without_attachment
 from mnemolog.domain.reflection.stems import Stems
 from mnemolog.domain.reflection.themes import MAX_THEME_WORDS
 from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS
@@ -46,12 +46,11 @@ def _candidates(
     stems = Stems()
     theme = {stems[word] for word in content_words(" ".join(words))}
     for source, (speaker, text) in enumerate(quotes):
-        for sentence in sentences(text):
+        for sentence in sentences(without_attachment(text)):
             said = {stems[word] for word in content_words(sentence)}
             if said & theme:
                 merit = (
                     not sentence.endswith("?"),
-                    sentence[0].isalnum(),  # Otherwise it is an aside, such as a caption.
                     len(said & theme),
                     min(len(said), TELLING_WORDS),
                     -len(sentence),

@@ -11,6 +11,12 @@ _LONGEST_ABBREVIATION = 8
 _MARK = re.compile(r'[.!?…]+["”)]*(?=\s|$)|[。！？\n"“”()]')
 _NEXT_LETTER = re.compile(r"\s{0,8}(\S?)")
 _ENDINGS = frozenset(".!?…。！？\n")
+_ATTACHMENT = re.compile(r"\s\[(?:image|photo|video|audio|file|attachment): [^\[\]]*\]$")
+
+
+def without_attachment(text: str) -> str:
+    """Drops a closing "[image: a dog on a sofa]", which the message's author did not say."""
+    return _ATTACHMENT.sub("", text)
 
 
 def sentences(text: str) -> list[str]:

@@ -1,13 +1,12 @@
 """Whether a model's proposal stays within its sources.
 
 The checks read words, not meaning. They catch what is invented, denied or given to the wrong
-speaker; they do not catch the same words put in a misleading order.
+speaker. They miss one plain word swapped for another, and the same words in a misleading order.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
+from mnemolog.domain.reflection.cited import TOKEN, Cited
 from mnemolog.domain.reflection.negation import NEGATORS, clauses, flips
 from mnemolog.domain.reflection.numbers import NUMBER_WORDS, numbers
 from mnemolog.domain.reflection.sentences import sentences
@@ -22,23 +21,15 @@ MIN_PERCENT_FOUND = 60
 _FRAMING = word_set("""
     according additionally although believes considers currently describes described despite
     discuss discussed discusses enjoy enjoyed enjoys especially express expressed expresses feel
-    feels felt finds frequently generally however including lately like liked likes longer love
-    loved loves meanwhile mention mentioned mentions notes often one overall people prefer prefers
-    recently regularly reports said say says seems several shared shares since someone sometimes
-    speaker still talk talked talks thinks together told user usually values yet
-    ambas ambos diz disse gosta gostam menciona
+    feels felt finds frequently generally however including interest interested lately like liked
+    likes longer love loved loves meanwhile mention mentioned mentions notes often one overall
+    people prefer prefers recently regularly reports said say says seems several share shared
+    shares since someone sometimes speaker still talk talked talks thinks together told user
+    usually values yet ambas ambos diz disse gosta gostam menciona
 """)
 _NO_CLAIM = _FRAMING | NEGATORS | NUMBER_WORDS
-_ALSO_NAMES = word_set("will us it who")
-_ADDRESSING = word_set("you your yours you're you've we we're we've our us você seu sua nós")
-_TOKEN = re.compile(r"\w+(?:'\w+)*")
-
-
-class _Source(NamedTuple):
-    speaker: frozenset[str]
-    words: frozenset[str]
-    """Folded, and with the speaker's."""
-    stems: frozenset[str]
+# Stop words, but for their capitals.
+_NAMES_BY_CASE = word_set("Will US IT WHO")
 
 
 def unsupported(text: str, sources: Sequence[str]) -> str | None:
@@ -46,46 +37,41 @@ def unsupported(text: str, sources: Sequence[str]) -> str | None:
     if not sources:
         return "it cites no source"
     stems = Stems()
-    read = [_read(source, stems) for source in sources]
-    return (
-        _new_name(text, sources, read, stems)
-        or _new_number(text, sources, stems)
-        or _too_few_words(text, read, stems)
-        or _flipped(text, sources, read, stems)
-    )
+    cited = [Cited(source, stems) for source in sources]
+    for check in (_new_name, _new_number, _too_few_words, _wrong_speaker, _flipped):
+        if reason := check(text, cited, stems):
+            return reason
+    return None
 
 
-def _read(source: str, stems: Stems) -> _Source:
-    speaker, colon, _ = source.partition(": ")
-    said = frozenset(word.removesuffix("'s") for word in words(source))
-    names = frozenset(content_words(speaker) if colon else ())
-    return _Source(names, said, frozenset(stems[word] for word in said))
-
-
-def _new_name(text: str, sources: Sequence[str], read: list[_Source], stems: Stems) -> str | None:
-    known = {word for source in read for word in source.words}
+def _new_name(text: str, cited: list[Cited], stems: Stems) -> str | None:
+    known = _union(source.words for source in cited)
+    tokens = _union(source.tokens | source.speaker for source in cited)
     # "Painting" may open a sentence for "paints", but "Julie" is not "July", stems aside.
-    common = {stems[word] for word in _TOKEN.findall(compose(" ".join(sources))) if word.islower()}
+    ordinary = {stems[token] for token in tokens if token.islower()}
     for name, opens_sentence in _capitalised(text):
         word = lower(name)
-        is_ordinary = opens_sentence and (word in _NO_CLAIM or stems[word] in common)
-        if not is_ordinary and not known.issuperset(words(word)):
+        if name in _NAMES_BY_CASE:
+            is_known = name in tokens or word in _speakers(cited)
+        else:
+            is_ordinary = opens_sentence and (word in _NO_CLAIM or stems[word] in ordinary)
+            is_known = is_ordinary or word.removesuffix("s") in known or known >= set(words(word))
+        if not is_known:
             return f'it names "{name[:MAX_WORD_CHARS]}", which its sources do not'
     return None
 
 
 def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
+    """Each word that may be a name, and whether it opens its sentence."""
     for sentence in sentences(compose(text)):
-        for place, token in enumerate(_TOKEN.findall(sentence)):
+        for place, token in enumerate(TOKEN.findall(sentence)):
             name = token.removesuffix("'s")
-            word = lower(name)
-            is_named = name == "Will" or (word in _ALSO_NAMES and name.isupper())
-            if name != name.lower() and (is_named or word not in STOP_WORDS):
+            if name in _NAMES_BY_CASE or (name != name.lower() and lower(name) not in STOP_WORDS):
                 yield name, place == 0
 
 
-def _new_number(text: str, sources: Sequence[str], stems: Stems) -> str | None:
-    stated = [number for source in sources for number in numbers(source)]
+def _new_number(text: str, cited: list[Cited], stems: Stems) -> str | None:
+    stated = [number for source in cited for number in source.numbers]
     for number in numbers(text):
         unit = number.unit and stems[number.unit]
         # Where the sources count the same thing, a number borrowed from elsewhere will not do.
@@ -96,40 +82,60 @@ def _new_number(text: str, sources: Sequence[str], stems: Stems) -> str | None:
     return None
 
 
-def _too_few_words(text: str, read: list[_Source], stems: Stems) -> str | None:
-    speakers = {word for source in read for word in source.speaker}
-    claims = 0
+def _too_few_words(text: str, cited: list[Cited], stems: Stems) -> str | None:
+    claims = [_claimed(sentence, cited, stems) for sentence in sentences(text)]
+    if not any(claims):
+        return "it states nothing that can be checked"
+    known = _union(source.stems for source in cited)
+    for claim in claims:
+        if not _is_covered(claim, known):
+            found = f"{len(claim & known)} of {len(claim)} in one sentence"
+            return f"too few of its content words are in its sources: {found}"
+    return None
+
+
+def _wrong_speaker(text: str, cited: list[Cited], stems: Stems) -> str | None:
     for sentence in sentences(text):
-        said = set(content_words(sentence))
-        claimed = {stems[word] for word in said - speakers - _NO_CLAIM if not word.isdigit()}
-        claims += len(claimed)
-        if shortfall := _shortfall(claimed, read):
-            return f"{shortfall} are in its sources"
-        for name in sorted(said & speakers):
-            about = [source for source in read if _may_be_about(name, source)]
-            if len(said & speakers) == 1 and (shortfall := _shortfall(claimed, about)):
-                return f'{shortfall} were said by or about "{name[:MAX_WORD_CHARS]}"'
-    return None if claims else "it states nothing that can be checked"
+        if name := _only(_speakers(cited).intersection(content_words(sentence))):
+            known = {stems[word] for one in _about(name, cited) for word in content_words(one)}
+            if not _is_covered(_claimed(sentence, cited, stems), known):
+                return f'it says of "{name[:MAX_WORD_CHARS]}" what its sources say of someone else'
+    return None
 
 
-def _may_be_about(name: str, source: _Source) -> bool:
-    return name in source.words or not _ADDRESSING.isdisjoint(source.words)
-
-
-def _shortfall(claimed: set[str], read: list[_Source]) -> str | None:
-    found = sum(any(stem in source.stems for source in read) for stem in claimed)
-    if 100 * found >= MIN_PERCENT_FOUND * len(claimed):
-        return None
-    return f"only {found} of {len(claimed)} content words in a sentence"
-
-
-def _flipped(text: str, sources: Sequence[str], read: list[_Source], stems: Stems) -> str | None:
-    speakers = {stems[word] for source in read for word in source.speaker}
+def _flipped(text: str, cited: list[Cited], stems: Stems) -> str | None:
+    speakers = _speakers(cited)
     for claim in clauses(text, stems):
-        named = speakers & claim.keys()
-        # One speaker's "I don't" is no evidence on what another does.
-        own = [source for source, one in zip(sources, read, strict=True) if named & one.stems]
-        said = [clause for source in own or sources for clause in clauses(source, stems)]
-        if flips({stem: claim[stem] for stem in claim.keys() - named}, said):
+        named = {name for name in speakers if stems[name] in claim}
+        for name in named:
+            claim.pop(stems[name], None)
+        said = [clause for one in _about(_only(named), cited) for clause in clauses(one, stems)]
+        if flips(claim, said):
             return "it flips a negation: it denies what its sources state, or the reverse"
     return None
+
+
+def _only(names: set[str]) -> str | None:
+    """With two people named, words alone cannot tell who did what."""
+    return min(names) if len(names) == 1 else None
+
+
+def _about(name: str | None, cited: list[Cited]) -> list[str]:
+    return [sentence for source in cited for sentence in source.about(name)]
+
+
+def _claimed(sentence: str, cited: list[Cited], stems: Stems) -> set[str]:
+    said = set(content_words(sentence)) - _speakers(cited) - _NO_CLAIM
+    return {stems[word] for word in said if not word.isdigit()}
+
+
+def _is_covered(claim: set[str], known: set[str]) -> bool:
+    return 100 * len(claim & known) >= MIN_PERCENT_FOUND * len(claim)
+
+
+def _speakers(cited: list[Cited]) -> set[str]:
+    return _union(source.speaker for source in cited)
+
+
+def _union(sets: Iterable[frozenset[str]]) -> set[str]:
+    return {word for one in sets for word in one}

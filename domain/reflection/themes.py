@@ -68,12 +68,7 @@ class _Index:
     def seeds(self) -> list[tuple[str, list[str]]]:
         """Every term with its companions, the terms that keep the closest company first."""
         company = {term: self._companions(term) for term in self.holders}
-        # Dividing by the root of its spread lets "adoption" go before "family", but not a
-        # rare word before the larger topic that it is part of.
-        closeness = {
-            term: company[term].total() ** 2 // len(self.holders[term]) for term in company
-        }
-        order = sorted(company, key=lambda term: (-closeness[term], -len(self.holders[term]), term))
+        order = sorted(company, key=lambda term: self._rank(term, company[term].total()))
         return [(term, list(company[term])) for term in order]
 
     def gather(self, free: list[int], companions: list[str]) -> list[int]:
@@ -91,6 +86,14 @@ class _Index:
         others.sort(key=lambda term: (-shared[term], len(self.holders[term]), term))
         return tuple(self._usual_form(term, members) for term in [seed, *others][:MAX_THEME_WORDS])
 
+    def _rank(self, term: str, company: int) -> tuple[bool, int, int, str]:
+        spread = len(self.holders[term])
+        # A word that nearly every text has would swallow the topics under it, if there are any.
+        is_everywhere = spread >= 2 * self._min_size and 10 * spread >= 9 * len(self._terms)
+        # Dividing by the root of the spread lets "adoption" go before "family", but not a rare
+        # word before the larger topic that it is part of.
+        return is_everywhere, -(company**2 // spread), -spread, term
+
     def _companions(self, term: str) -> Counter[str]:
         holders = self.holders[term]
         scores = {}
@@ -98,7 +101,9 @@ class _Index:
             if other == term or together < self._min_size:
                 continue
             lift = together * len(self._terms) // (len(holders) * len(self.holders[other]))
-            if lift >= MIN_LIFT or 2 * together > len(holders):
+            # Between two large topics the lift cannot be high, so constancy will do instead.
+            is_constant = 2 * together > len(holders) and lift > 1
+            if lift >= MIN_LIFT or is_constant:
                 # The bit length stands in for a logarithm, whose last digit differs by platform.
                 scores[other] = together * lift.bit_length()
         best = sorted(scores, key=lambda other: (-scores[other], other))[:MAX_COMPANIONS]

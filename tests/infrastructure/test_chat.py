@@ -1,0 +1,101 @@
+import pytest
+
+from mnemolog.domain.errors import InvalidInput, ModelError
+from mnemolog.infrastructure.chat import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE, ChatModel
+from tests.fake_provider import FakeProvider, Reply, Request, completion
+
+SCHEMA = {"type": "object", "required": ["colour"]}
+
+
+@pytest.fixture(autouse=True)
+def no_model_settings(monkeypatch):
+    for variable in (MODEL_VARIABLE, URL_VARIABLE, KEY_VARIABLE):
+        monkeypatch.delenv(variable, raising=False)
+
+
+def format_of(request: Request) -> str | None:
+    return request.body.get("response_format", {}).get("type")
+
+
+def test_it_asks_for_json_by_schema_and_keeps_material_apart_from_instructions():
+    with FakeProvider(completion('{"colour": "teal"}')) as provider:
+        answer = ChatModel("small", base_url=provider.url).complete("Name it.", "a folder", SCHEMA)
+    (request,) = provider.requests
+    system, user = request.body["messages"]
+    assert answer == '{"colour": "teal"}'
+    assert (request.path, request.body["model"]) == ("/v1/chat/completions", "small")
+    assert request.body["response_format"]["json_schema"]["schema"] == SCHEMA
+    assert system["content"].startswith("Name it.")
+    assert user == {"role": "user", "content": "a folder"}
+
+
+def test_settings_come_from_the_environment_unless_given(monkeypatch):
+    with FakeProvider(completion("{}")) as provider:
+        monkeypatch.setenv(MODEL_VARIABLE, "small")
+        monkeypatch.setenv(URL_VARIABLE, provider.url)
+        monkeypatch.setenv(KEY_VARIABLE, "first")
+        ChatModel().complete("", "", SCHEMA)
+        ChatModel("large", api_key="second").complete("", "", SCHEMA)
+    sent = [(one.body["model"], one.headers["authorization"]) for one in provider.requests]
+    assert sent == [("small", "Bearer first"), ("large", "Bearer second")]
+
+
+def test_there_is_no_default_host_or_model():
+    with pytest.raises(InvalidInput, match="pass base_url or set MNEMOLOG_MODEL_URL"):
+        ChatModel("small")
+    with pytest.raises(InvalidInput, match=r"pass model or set MNEMOLOG_MODEL$"):
+        ChatModel(base_url="http://localhost/v1")
+
+
+@pytest.mark.parametrize("accepted", ["json_object", None])
+def test_a_server_that_refuses_schemas_is_asked_more_plainly_from_then_on(accepted):
+    def server(request: Request) -> Reply:
+        return completion("{}") if format_of(request) == accepted else Reply(status=400)
+
+    with FakeProvider(server) as provider:
+        model = ChatModel("small", base_url=provider.url)
+        model.complete("", "", SCHEMA)
+        provider.requests.clear()
+        assert model.complete("", "", SCHEMA) == "{}"
+    (request,) = provider.requests
+    assert '"required":["colour"]' in request.body["messages"][0]["content"]
+
+
+def test_a_model_that_refuses_a_temperature_still_gets_the_schema():
+    def server(request: Request) -> Reply:
+        return Reply(status=400) if "temperature" in request.body else completion("{}")
+
+    with FakeProvider(server) as provider:
+        ChatModel("small", base_url=provider.url).complete("", "", SCHEMA)
+    assert format_of(provider.requests[-1]) == "json_schema"
+
+
+def test_one_refused_prompt_does_not_cost_later_ones_their_schema():
+    def server(request: Request) -> Reply:
+        too_long = request.body["messages"][1]["content"] == "long"
+        return Reply(status=400) if too_long else completion("{}")
+
+    with FakeProvider(server) as provider:
+        model = ChatModel("small", base_url=provider.url)
+        with pytest.raises(ModelError, match="fits its context"):
+            model.complete("", "long", SCHEMA)
+        model.complete("", "short", SCHEMA)
+    assert format_of(provider.requests[-1]) == "json_schema"
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (completion('{"private', finish_reason="length"), "cut off"),
+        (Reply({"choices": [{"message": {"content": None, "refusal": "private"}}]}), "no answer"),
+        (Reply({"choices": []}), "not a chat completion"),
+        (Reply({"error": "private"}), "not a chat completion"),
+        (Reply({"error": "private"}, status=401), "check the API key"),
+    ],
+)
+def test_an_unusable_answer_is_an_error_without_its_content(reply, message):
+    with FakeProvider(reply) as provider, pytest.raises(ModelError, match=message) as caught:
+        ChatModel("small", base_url=provider.url).complete("", "", SCHEMA)
+    assert "private" not in str(caught.value)
+    assert caught.value.__context__ is None
+    assert len(provider.requests) == 1
