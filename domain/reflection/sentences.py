@@ -8,7 +8,8 @@ _ABBREVIATIONS = word_set(
     "approx av dept dr dra e.g etc i.e inc jr ltd mr mrs ms mt prof sr sra st vs"
 )
 _LONGEST_ABBREVIATION = 8
-_MARK = re.compile(r'[.!?…]+["”)]*(?=\s|$)|[。！？\n"“”()]')
+# The first look-behind keeps a long row of dots linear; the second skips the bracket in ":(".
+_MARK = re.compile(r'(?<![.!?…])[.!?…]++["”)]*+(?=\s|$)|[。！？\n"“”)]|(?<!:)\(')
 _NEXT_LETTER = re.compile(r"\s{0,8}(\S?)")
 _ENDINGS = frozenset(".!?…。！？\n")
 _ATTACHMENT = re.compile(r"\s\[(?:image|photo|video|audio|file|attachment): [^\[\]]*\]$")

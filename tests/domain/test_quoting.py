@@ -46,6 +46,8 @@ def test_a_source_cannot_forge_another_speakers_quotation():
         ['Bob wrote "I quit. I hate it."', "I did not."],
         ["It is late (I know. I tried) again.", "Sorry."],
         ["I like it... not at all."],
+        ["It died :( again.", "Never mind."],
+        ["." * 100_000 + "done"],
     ],
 )
 def test_sentences_are_cut_only_where_they_can_stand_alone(expected):
