@@ -1,0 +1,73 @@
+"""Which columns hold which field, and a row seen through that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from mnemolog.domain.errors import InvalidInput
+from mnemolog.infrastructure.readers.files.grids import Cells
+from mnemolog.infrastructure.readers.spelling import keyword
+
+
+class Columns:
+    """A field has one header. Jira repeats a header for each value, so it can span columns."""
+
+    def __init__(self, header: Cells, known: Mapping[str, str], chosen: Mapping[str, str]) -> None:
+        self.header = header
+        self.width = max(index for index, name in enumerate(header.values, 1) if name)
+        self._known = known
+        self._chosen = chosen
+        self.indexes = {field: self._require(name) for field, name in chosen.items()}
+        # A column that the user gave one meaning has no second one by default.
+        present = set(map(keyword, header.values)) - set(map(header_key, chosen.values()))
+        for name, field in known.items():
+            if name in present and field not in self.indexes:
+                self.indexes[field] = self._find(name)
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.indexes
+
+    def under(self, header: Cells) -> "Columns":
+        """The same fields under a later header, which may order them differently."""
+        return Columns(header, self._known, self._chosen)
+
+    def name(self, field: str) -> str:
+        return self.header.values[self.indexes[field][0]] if field in self else field
+
+    def unused(self) -> list[str]:
+        used = {index for indexes in self.indexes.values() for index in indexes}
+        return [name for i, name in enumerate(self.header.values) if name and i not in used]
+
+    def lacks(self, what: str, fix: str) -> InvalidInput:
+        names = ", ".join(dict.fromkeys(filter(None, self.header.values)))
+        return InvalidInput(f"{self.header.place}: no column {what} among {names:.400}; {fix}")
+
+    def _find(self, name: str) -> list[int]:
+        return [i for i, found in enumerate(self.header.values) if header_key(found) == name]
+
+    def _require(self, name: str) -> list[int]:
+        if found := self._find(header_key(name)):
+            return found
+        raise self.lacks(f"named {name!r}", "give one of these")
+
+
+def header_key(name: str) -> str:
+    """A header such as "#" has no letters to go by, and stands for itself."""
+    return keyword(name) or name
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    values: Sequence[str]
+    columns: Columns
+
+    def all(self, field: str) -> list[str]:
+        indexes = self.columns.indexes.get(field, ())
+        cells = (self.values[index] for index in indexes if index < len(self.values))
+        return [normalize("NFC", cell) for cell in cells if cell]
+
+    def __getitem__(self, field: str) -> str:
+        """The first value of a field; "" if it has none."""
+        values = self.all(field) if field in self.columns.indexes else None
+        return values[0] if values else ""

@@ -1,0 +1,1 @@
+"""From bytes to lines, JSON values and table rows, whatever they mean."""

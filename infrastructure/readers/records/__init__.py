@@ -1,0 +1,1 @@
+"""The formats that hold records: things said or noted."""

@@ -1,0 +1,1 @@
+"""Task exports: one item of live work to a row."""
