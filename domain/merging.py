@@ -1,18 +1,156 @@
-"""When two records say the same thing."""
+"""When two records say the same thing. A missed merge is cheap and a wrong one is not."""
 
+import hashlib
+import re
 from collections.abc import Sequence
 from datetime import date
 
+from mnemolog.domain.deixis import depends_on_day, depends_on_speaker, names_a_person_present
+from mnemolog.domain.extraction import extract
+from mnemolog.domain.normalising import cased_parts, tokens
 from mnemolog.domain.statement import Statement
-from mnemolog.domain.words import fold, words
+from mnemolog.domain.words import fold, word_set
+
+_KEY_BYTES = 16
+_CONTENT = re.compile(r"[^\s.,!;:…\"“”'’]")
+_ENCLOSING = '?"“”()'
+
+# What two texts may differ in and still collapse. Anything unlisted keeps them apart.
+_WEIGHTLESS = word_set("the an also too please that currently just quite so o os também")
+_BEFORE_ARTICLE = word_set("am is are was have has had got bought need in on at with for")
+_NOT_AFTER_ARTICLE = word_set("few little and or") | {""}
+_SYNONYMS = {
+    word: group[0]
+    for group in map(
+        str.split,
+        (
+            "like likes love loves enjoy enjoys adore adores",
+            "hate hates dislike dislikes detest detests",
+            "gosto adoro amo",
+            "odeio detesto",
+            "big large",
+            "begin begins start starts",
+            "bought purchased",
+            "favourite favorite",
+            "colour color",
+            "film movie",
+            "photo picture",
+            "kids children",
+            "mother mom mum",
+            "father dad",
+            "thanks thx",
+            "hi hey hello",
+        ),
+    )
+    for word in group
+}
+_FRONTED = word_set("on in at every during na no em às aos")
+_LONGEST_FRONTED_PHRASE = 4
 
 
 def merge_key(text: str, speaker: str, day: date, statements: Sequence[Statement]) -> str:
-    """Records with equal keys form one memory."""
-    who = fold(speaker) if {"i", "my", "we"} & set(words(text)) else ""
-    return f"{who}|{fold(text).replace('really ', '').rstrip('.!')}"
+    """Records with equal keys form one memory. `statements` are those that the text makes."""
+    said = tokens(text)
+    words = _bare(said, text)
+    dated = depends_on_day(words)
+    if not dated and _says_nothing_else(text, statements):
+        content = sorted({_fact(text, statement) for statement in statements})
+    else:
+        content = [" ".join(said), *(_fact(text, statement) for statement in statements)]
+    who = fold(speaker) if _is_personal(text, words, speaker, statements) else None
+    parts = (who, day.isoformat() if dated else None, content, cased_parts(text))
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=_KEY_BYTES).hexdigest()
 
 
 def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bool:
-    """Whether two texts that an embedder finds alike may be shown as one hit."""
-    return speaker_a == speaker_b and words(text_a) == words(text_b)
+    """Whether two texts that an embedder finds alike may be shown as one hit.
+
+    Cosine is blind to just the words that matter, and no list of them could be complete. So this
+    lists what may differ instead: articles, fillers, a few synonyms and a fronted phrase.
+    """
+    said_a, said_b = tokens(text_a), tokens(text_b)
+    words_a, words_b = _bare(said_a, text_a), _bare(said_b, text_b)
+    # "Yesterday" may be two different days, and the days are not known here.
+    if depends_on_day(words_a) or depends_on_day(words_b):
+        return False
+    if cased_parts(text_a) != cased_parts(text_b):
+        return False
+    personal = depends_on_speaker(words_a) or depends_on_speaker(words_b)
+    if personal and fold(speaker_a) != fold(speaker_b):
+        return False
+    if _same_but_for_fronting(_essentials(said_a), _essentials(said_b)):
+        return True
+    facts = _only_facts(text_a, speaker_a)
+    return bool(facts) and facts == _only_facts(text_b, speaker_b)
+
+
+def _bare(said: list[str], text: str) -> list[str]:
+    if any(mark in text for mark in _ENCLOSING):
+        return [token.strip(_ENCLOSING).rstrip(".,!") for token in said]
+    return said
+
+
+def _says_nothing_else(text: str, statements: Sequence[Statement]) -> bool:
+    position = 0
+    for start, end in sorted(statement.span for statement in statements):
+        if _CONTENT.search(text, position, max(position, start)):
+            return False
+        position = max(position, end)
+    return bool(statements) and not _CONTENT.search(text, position)
+
+
+def _fact(text: str, statement: Statement) -> str:
+    """A claim, with what it does to others.
+
+    "The meeting is now on Thursday" must not hide behind "The meeting is on Thursday": only the
+    first tells a reader that Tuesday is off. The value is taken as written, which keeps
+    "Paris, Texas" from "Paris, France".
+    """
+    start, end = statement.value_span
+    names = (statement.subject, statement.attribute, statement.value, text[start:end])
+    return ascii((*map(fold, names), statement.negated, statement.displaces))
+
+
+def _is_personal(text: str, words: list[str], speaker: str, said: Sequence[Statement]) -> bool:
+    if not _says_nothing_else(text, said):
+        return depends_on_speaker(words)
+    # "Moro no Porto" has no pronoun, and its subject is nowhere in the text.
+    folded = fold(text)
+    unwritten = any(fold(statement.subject) not in folded for statement in said[:1])
+    return names_a_person_present(words) or (unwritten and fold(said[0].subject) == fold(speaker))
+
+
+def _only_facts(text: str, speaker: str) -> set[str]:
+    statements = extract(text, speaker)
+    if not _says_nothing_else(text, statements):
+        return set()
+    return {_fact(text, statement._replace(displaces=False)) for statement in statements}
+
+
+def _essentials(said: list[str]) -> list[str]:
+    kept: list[str] = []
+    for token, following in zip(said, [*said[1:], ""], strict=False):
+        if not _is_weightless(token, following, kept[-1] if kept else ""):
+            kept.append(_SYNONYMS.get(token, token) if "not" not in kept[-2:] else token)
+    return kept
+
+
+def _is_weightless(token: str, following: str, previous: str) -> bool:
+    if previous == "not" or following[:1].isdigit():
+        return False  # "Not quite", "just 5".
+    if token == "too":
+        return not following  # "Too hot" is not "hot".
+    if token == "a":
+        # It is a name in "plan A" and "vitamin A is", and changes the meaning of "few".
+        return not previous or (previous in _BEFORE_ARTICLE and following not in _NOT_AFTER_ARTICLE)
+    return token in _WEIGHTLESS and bool(following)
+
+
+def _same_but_for_fronting(a: list[str], b: list[str]) -> bool:
+    """Equal, or equal once "On Tuesday, ..." is moved to the end."""
+    return a == b or any(
+        one[cut:] + one[:cut] == other
+        for one, other in ((a, b), (b, a))
+        if one and one[0] in _FRONTED
+        for cut in range(2, _LONGEST_FRONTED_PHRASE + 1)
+    )

@@ -1,0 +1,84 @@
+"""Statements whose verb names the attribute: where someone lives or works, what they like."""
+
+from mnemolog.domain.extraction.attributes import ONE_VALUE
+from mnemolog.domain.extraction.clauses import Clause
+from mnemolog.domain.extraction.language import Form
+from mnemolog.domain.extraction.marks import Marks
+from mnemolog.domain.extraction.places import PLACES, PRODUCTS, REGIONS
+from mnemolog.domain.extraction.subjects import Subject
+from mnemolog.domain.extraction.values import Value, read_list, read_name, read_phrase
+from mnemolog.domain.statement import Statement
+from mnemolog.domain.words import fold
+
+
+def read_values(clause: Clause, form: Form, start: int, caseless: bool) -> list[Value]:
+    if form.reading == "things":
+        return read_list(clause, start)
+    if _is_restricted(clause, start):
+        return []
+    if form.reading == "phrase":
+        value = _read_short_phrase(clause, start)
+    else:
+        value = read_name(clause, start, caseless)
+    if value is None or _is_one_of_several(clause, value):
+        return []
+    misplaced = PRODUCTS if form.reading == "place" else PLACES
+    return [] if fold(value.text) in misplaced else [value]
+
+
+def about_person(
+    clause: Clause, form: Form, subject: Subject, values: list[Value], marks: Marks
+) -> list[Statement]:
+    if marks.negated and (form.negated or form.marks_change):
+        return []  # "I don't hate jazz" is no liking, and "I never moved to Oslo" no move.
+    marks = marks._replace(negated=marks.negated or form.negated)
+    displaces = not form.many and _displaces(clause, form, subject, values[0], marks)
+    starts = [clause.start, *(value.end for value in values)]
+    return [
+        Statement(
+            subject.name,
+            form.attribute,
+            value.text,
+            span=(start, value.end),
+            value_span=value.span,
+            displaces=displaces,
+            many=form.many,
+            negated=marks.negated,
+            negated_attribute=form.negated_attribute if marks.negated else None,
+        )
+        for start, value in zip(starts, values, strict=False)
+    ]
+
+
+def _displaces(clause: Clause, form: Form, subject: Subject, value: Value, marks: Marks) -> bool:
+    if form.marks_change:
+        # A move in 2010 may have been followed by others.
+        if clause.language.long_ago.regex.search(clause.text, value.span[1], clause.reach):
+            return False
+        marks = marks._replace(changed=True)
+    may_contain_the_other = form.reading == "place" and fold(value.text) in REGIONS
+    one_value = form.attribute in ONE_VALUE and not may_contain_the_other
+    return marks.displace(subject, one_value=one_value)
+
+
+def _read_short_phrase(clause: Clause, start: int) -> Value | None:
+    """The "nurse" of "a nurse in Leeds"."""
+    sequel = clause.language.sequel.regex.search(clause.text, start, clause.end)
+    if sequel and not clause.language.closer.regex.match(
+        clause.text, sequel.start() - 1, clause.end
+    ):
+        return read_phrase(clause, start, max(start, sequel.start() - 1))
+    return read_phrase(clause, start, clause.end)
+
+
+def _is_restricted(clause: Clause, start: int) -> bool:
+    return bool(clause.language.restriction.regex.search(clause.text, start, clause.reach))
+
+
+def _is_one_of_several(clause: Clause, value: Value) -> bool:
+    """As in "I live in Porto and Lisbon"."""
+    joint = clause.language.list_joint.regex.match(clause.text, value.span[1], clause.reach)
+    if joint is None or joint[0] == ", ":
+        return False
+    following = clause.text[joint.end() : clause.reach].split()[:2]
+    return any(word[0].isupper() and word.partition("'")[0] != "I" for word in following)
