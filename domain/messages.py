@@ -18,6 +18,7 @@ SOURCE_OF_ROLE: dict[str, Source] = {
 PROMPT_ROLES = frozenset({"system", "developer"})
 """These instruct the model. They are not evidence of anything that happened."""
 _REASONING_PARTS = frozenset({"reasoning", "reasoning_text", "summary_text", "thinking"})
+_CONTENT_KEYS = ("content", "output", "refusal", "text", "parts")
 _TEXT_KEYS = ("text", "refusal", "transcript")
 
 
@@ -31,7 +32,7 @@ def record_fields(message: Mapping[str, Any]) -> dict[str, Any] | None:
     if role is None or role in PROMPT_ROLES:
         return None
     source = SOURCE_OF_ROLE[role]
-    text = _text_of(message.get("content") or message.get("output") or message.get("refusal"))
+    text = _text_of(next(filter(None, map(message.get, _CONTENT_KEYS)), None))
     if not text.strip():
         # Some providers send tool results under the user's role. They must not gain its trust.
         text, source = _tool_results(message.get("content")), "tool"

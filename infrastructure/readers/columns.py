@@ -1,7 +1,6 @@
 """Which columns hold which field, and a row seen through that."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from unicodedata import normalize
 
 from mnemolog.domain.errors import InvalidInput
@@ -17,11 +16,11 @@ class Columns:
         self.width = max(index for index, name in enumerate(header.values, 1) if name)
         self._known = known
         self._chosen = chosen
-        self.indexes = {field: self._require(name) for field, name in chosen.items()}
+        self.indexes = {field: self._require(name) for field, name in chosen.items() if name}
         # A column that the user gave one meaning has no second one by default.
         present = set(map(keyword, header.values)) - set(map(header_key, chosen.values()))
         for name, field in known.items():
-            if name in present and field not in self.indexes:
+            if name in present and field not in self.indexes and field not in chosen:
                 self.indexes[field] = self._find(name)
 
     def __contains__(self, field: str) -> bool:
@@ -56,18 +55,19 @@ def header_key(name: str) -> str:
     return keyword(name) or name
 
 
-@dataclass(frozen=True, slots=True)
 class Row:
-    place: str
-    values: Sequence[str]
-    columns: Columns
+    def __init__(self, cells: Cells, columns: Columns) -> None:
+        self.place = cells.place
+        self.columns = columns
+        self._values: dict[str, list[str]] = {}
+        for field, indexes in columns.indexes.items():
+            for index in indexes:
+                if index < len(cells.values) and (cell := cells.values[index]):
+                    self._values.setdefault(field, []).append(normalize("NFC", cell))
 
     def all(self, field: str) -> list[str]:
-        indexes = self.columns.indexes.get(field, ())
-        cells = (self.values[index] for index in indexes if index < len(self.values))
-        return [normalize("NFC", cell) for cell in cells if cell]
+        return self._values.get(field, [])
 
     def __getitem__(self, field: str) -> str:
         """The first value of a field; "" if it has none."""
-        values = self.all(field) if field in self.columns.indexes else None
-        return values[0] if values else ""
+        return self._values[field][0] if field in self._values else ""

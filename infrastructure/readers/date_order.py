@@ -1,14 +1,16 @@
 """The dates of one file, with the order of day and month settled once for all of them."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.limits import YEARS
 from mnemolog.infrastructure.readers.bad_rows import BadRow, shown
 from mnemolog.infrastructure.readers.dates import is_dotted, parse_moment, shows_day_first
 from mnemolog.infrastructure.readers.entries import Moment
 from mnemolog.infrastructure.readers.spelling import is_placeholder
 
+_REMEMBERED_DATES = 4096
 _ASK = "pass --day-first or --month-first"
 _EXAMPLE = "write a date such as 2024-01-31 or 2024-01-31T14:30:00+01:00"
 
@@ -24,18 +26,25 @@ class FileDates:
         """`every_date` gives each date of the file with its place. It runs only if needed."""
         self._chosen = day_first
         self._every_date = every_date
+        self._parse = lru_cache(_REMEMBERED_DATES)(self._parse_anew)
 
     def read(self, place: str, field: str, value: object) -> Moment | None:
         text = "" if value is None else str(value)
         if is_placeholder(text):
             return None
         try:
-            return parse_moment(text, lambda: self._day_first(text))
+            moment = self._parse(text)
         except _OrderUnknown as doubt:
             # Not a bad row: skipping it would leave out good data for want of an option.
             raise InvalidInput(f"{place}: {field} is {shown(value)}, and {doubt}; {_ASK}") from None
         except (ValueError, OverflowError):
             raise BadRow.value(field, value, self._fix(text)) from None
+        if moment.year not in YEARS:
+            raise BadRow.value(field, value, "that year is out of range, so mend or clear it")
+        return moment
+
+    def _parse_anew(self, text: str) -> Moment:
+        return parse_moment(text, lambda: self._day_first(text))
 
     def _day_first(self, text: str) -> bool:
         if self._chosen is not None:

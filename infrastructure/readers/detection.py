@@ -30,7 +30,6 @@ _FORMAT_OF_KEY = {
     "memory": Format.MEM0,
     "results": Format.MEM0,
     "messages": Format.CHAT,
-    "role": Format.CHAT,
 }
 _TASK_ONLY_HEADERS = frozenset({"task", "taskid", "taskname", "issuekey"})
 _HEADERS_ON_TOP = 2
@@ -74,7 +73,7 @@ def _json_format(file: InputFile) -> Format:
     keys: list[str] = []
     for data in _first_objects(file):
         keys = keys or list(data)
-        if "text" not in data and {"type", "content"} <= data.keys():
+        if _is_message(data):
             return Format.CHAT
         for key, found in _FORMAT_OF_KEY.items():
             if key in data:
@@ -85,6 +84,12 @@ def _json_format(file: InputFile) -> Format:
         f"{file.name} is JSON of an unknown kind, with the keys {', '.join(keys):.200}; "
         "give each record a 'text', or each chat message a 'role' and 'content'"
     )
+
+
+def _is_message(data: JsonObject) -> bool:
+    has_speaker = "role" in data or {"type", "content"} <= data.keys()
+    is_record = "text" in data and ("source" in data or "ref" in data)
+    return has_speaker and not is_record and "memory" not in data
 
 
 def _first_objects(file: InputFile) -> Iterator[JsonObject]:

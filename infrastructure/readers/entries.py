@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Any
 
-ItemKind = Literal["task", "incident", "decision", "plan", "action"]
-ItemStatus = Literal["open", "started", "done", "cancelled"]
+from mnemolog.domain.items import Kind, Status
+
 Moment = date | datetime
 """A date where the file has no time of day; a naive datetime where it has no zone."""
 
@@ -23,14 +23,14 @@ class ItemEntry:
     """One item as it stood when it was exported. An id comes once in a file."""
 
     place: str
-    kind: ItemKind
+    kind: Kind
     id: str
     title: str | None = None
     team: str | None = None
     context: str | None = None
     due: Moment | None = None
     parent: str | None = None
-    status: ItemStatus = "open"
+    status: Status = "open"
     created: Moment | None = None
     started: Moment | None = None
     finished: Moment | None = None

@@ -4,7 +4,6 @@ KIB = 1024
 MIB = 1024 * KIB
 GIB = 1024 * MIB
 
-MAX_TEXT_BYTES = 256 * KIB
 MAX_LINE_CHARACTERS = 4 * MIB
 MAX_JSON_VALUE_CHARACTERS = 64 * MIB
 """One value can be a whole conversation, with its images inline."""

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import get_args
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.items import Status
 from mnemolog.domain.sources import Source
-from mnemolog.infrastructure.readers.entries import ItemStatus
 
 TASK_FIELDS = (
     *("id", "title", "kind", "team", "context", "status", "parent"),
@@ -44,10 +44,10 @@ class ReadOptions:
     sheet: str | None = None
     skip_bad_rows: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
-    """A column's header, by the field that it holds."""
+    """A column's header, by the field that it holds. An empty one means that no column does."""
     metadata_columns: Sequence[str] = ()
     """Further columns of a table of notes, to keep as metadata."""
-    statuses: Mapping[str, ItemStatus] = field(default_factory=dict)
+    statuses: Mapping[str, Status] = field(default_factory=dict)
     """What the team's own status names mean."""
     source: Source | None = None
     """The source of records for which the file gives neither a source nor a role."""
@@ -55,7 +55,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         _require("format", [self.format], list(Format))
         _require("column field", list(self.columns), COLUMN_FIELDS)
-        _require("status", list(self.statuses.values()), get_args(ItemStatus))
+        _require("status", list(self.statuses.values()), get_args(Status))
         _require("source", [self.source], get_args(Source))
 
     def columns_among(self, fields: Sequence[str]) -> dict[str, str]:

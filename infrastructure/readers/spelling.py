@@ -20,6 +20,11 @@ def keyword(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
 
 
+def name_key(name: str) -> str:
+    """Gentler than `keyword`, for people's own names of things: "C#" is not "C++"."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 def vocabulary(words: Mapping[Meaning, str]) -> dict[str, Meaning]:
     """Turn comma-separated synonyms into a look-up by keyword, in the order given."""
     return {

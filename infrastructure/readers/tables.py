@@ -74,7 +74,7 @@ class Table:
             if delimited and len(cells.values) < width:
                 counts = f"the row has {len(cells.values)} cells and the header {width}"
                 yield Notice(cells.place, f"{counts}; the rest are read as empty")
-            yield Row(cells.place, cells.values, columns)
+            yield Row(cells, columns)
 
 
 def find_table(file: InputFile) -> Table:
@@ -91,7 +91,7 @@ def find_table(file: InputFile) -> Table:
 
 def _best_in(file: InputFile, grid: Grid) -> Table | None:
     chosen = {*file.options.columns.values(), *file.options.metadata_columns}
-    known = {*TASK_HEADERS, *NOTE_HEADERS, *map(header_key, chosen)}
+    known = {*TASK_HEADERS, *NOTE_HEADERS, *map(header_key, filter(None, chosen))}
     best = None
     for index, cells in enumerate(islice(grid.rows(), _HEADER_SEARCH_ROWS)):
         if isinstance(cells, Cells):

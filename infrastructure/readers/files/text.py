@@ -43,14 +43,14 @@ class InputFile:
             raise self._undecodable() from None
 
     def lines(self) -> Iterator[str]:
-        """Every line, with any line end as a newline."""
+        """Every line, with any line end as a newline and no-break spaces as plain ones."""
         try:
             with self._open() as stream:
                 bounded = iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), "")
                 for number, line in enumerate(bounded, 1):
                     if len(line) > MAX_LINE_CHARACTERS:
                         raise self._too_long(number)
-                    yield _PADDING.sub("", line)
+                    yield _PADDING.sub("", line).replace("\xa0", " ")
         except UnicodeError:
             raise self._undecodable() from None
 

@@ -66,4 +66,4 @@ def _text(cell: Any) -> str:
     if value is None:
         return ""
     # Excel stores a carriage return as this escape, which openpyxl leaves in.
-    return str(value).replace("_x000D_", "").replace("\r\n", "\n").strip()
+    return str(value).replace("_x000D_", "").replace("\r\n", "\n").replace("\xa0", " ").strip()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mnemolog.infrastructure.readers.limits import MAX_TEXT_BYTES
+from mnemolog.domain.limits import TEXT_BYTES
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _CLOSING_HASHES = re.compile(r"\s#+$")
@@ -44,6 +44,12 @@ def blocks(lines: Iterable[tuple[int, str]], *, markdown: bool) -> Iterator[Bloc
     yield from pending.flush()
 
 
+def without_bullet(line: str) -> str:
+    """The marker is dropped, so that renumbering a list does not make its items new."""
+    bullet = _BULLET.match(line)
+    return line[bullet.end() :] if bullet else line
+
+
 class _Pending:
     """The lines of the block that is being read."""
 
@@ -61,16 +67,15 @@ class _Pending:
         if not self._lines:
             self._first = number
         # Past the limit the block is refused anyway, so the rest need not be held.
-        if self._size <= 2 * MAX_TEXT_BYTES:
+        if self._size <= 2 * TEXT_BYTES:
             self._lines.append(line)
             self._size += len(line) + 1
 
     def add_prose(self, number: int, line: str) -> Iterator[Block]:
-        # The marker is dropped, so that renumbering a list does not make its items new.
-        if bullet := _BULLET.match(line):
+        if _BULLET.match(line):
             yield from self.flush()
-            line, self._is_item = line[bullet.end() :], True
-        self.add(number, line)
+            self._is_item = True
+        self.add(number, without_bullet(line))
 
     def flush(self, level: int = 0) -> Iterator[Block]:
         if self._lines:

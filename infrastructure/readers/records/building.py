@@ -6,11 +6,12 @@ from datetime import date
 from typing import Any
 from unicodedata import normalize
 
+from mnemolog.domain.limits import TEXT_BYTES
 from mnemolog.domain.sources import Source
 from mnemolog.infrastructure.readers.bad_rows import BadRow
 from mnemolog.infrastructure.readers.dates import as_datetime
 from mnemolog.infrastructure.readers.entries import Entry, Notice, RecordEntry, Skipped
-from mnemolog.infrastructure.readers.limits import KIB, MAX_TEXT_BYTES
+from mnemolog.infrastructure.readers.limits import KIB
 from mnemolog.infrastructure.readers.refs import Refs
 
 _NAMES = ("space", "session", "actor", "context", "ref")
@@ -73,6 +74,6 @@ def _text(fields: Mapping[str, Any]) -> str:
 
 
 def _check_size(text: str) -> None:
-    if (size := len(text.encode())) > MAX_TEXT_BYTES:
-        limit = f"its {size:,} bytes are over the limit of {MAX_TEXT_BYTES // KIB} KiB, so split it"
+    if (size := len(text.encode())) > TEXT_BYTES:
+        limit = f"its {size:,} bytes are over the limit of {TEXT_BYTES // KIB} KiB, so split it"
         raise BadRow.value("text", text, limit)

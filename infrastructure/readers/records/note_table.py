@@ -3,13 +3,14 @@
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 from unicodedata import normalize
 
 from mnemolog.domain.messages import PROMPT_ROLES, SOURCE_OF_ROLE
 from mnemolog.domain.sources import Source
-from mnemolog.infrastructure.readers.bad_rows import BadRow, Finding, guarded
+from mnemolog.infrastructure.readers.bad_rows import BadRow, Finding, guarded, shown
 from mnemolog.infrastructure.readers.columns import Columns, Row
 from mnemolog.infrastructure.readers.date_order import FileDates
 from mnemolog.infrastructure.readers.entries import Notice, Skipped
@@ -17,7 +18,7 @@ from mnemolog.infrastructure.readers.files.text import InputFile
 from mnemolog.infrastructure.readers.headers import NOTE_HEADERS
 from mnemolog.infrastructure.readers.options import NOTE_FIELDS
 from mnemolog.infrastructure.readers.records.building import RecordBuilder
-from mnemolog.infrastructure.readers.spelling import is_placeholder, keyword, truth
+from mnemolog.infrastructure.readers.spelling import is_placeholder, keyword, name_key, truth
 from mnemolog.infrastructure.readers.tables import find_table
 
 _KEPT = "metadata."
@@ -37,8 +38,22 @@ def read_note_table(file: InputFile) -> Iterator[Finding]:
         message = f"columns not read: {', '.join(unused)}; --metadata-column keeps one"
         yield Notice(table.header.place, message)
     builder, dates = RecordBuilder(file.options.source), table.dates(columns, "at")
+    spellings: defaultdict[str, list[str]] = defaultdict(list)
     for row in table.rows(columns):
-        yield from guarded(row.place, _note(row, builder, dates)) if isinstance(row, Row) else [row]
+        if isinstance(row, Row):
+            yield from guarded(row.place, _note(row, builder, dates))
+            yield from _respelled_context(row, spellings[name_key(row["context"])])
+        else:
+            yield row
+
+
+def _respelled_context(row: Row, earlier: list[str]) -> Iterator[Notice]:
+    """Only a notice: choosing one spelling would change the refs of notes already stored."""
+    context = row["context"]
+    if context not in earlier:
+        if earlier:
+            yield Notice(row.place, f"the context {shown(context)} was {shown(earlier[0])} above")
+        earlier.append(context)
 
 
 def _note(row: Row, builder: RecordBuilder, dates: FileDates) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from itertools import islice
 from mnemolog.infrastructure.readers.bad_rows import Finding, guarded
 from mnemolog.infrastructure.readers.entries import Skipped
 from mnemolog.infrastructure.readers.files.text import InputFile
-from mnemolog.infrastructure.readers.records.blocks import Block, blocks
+from mnemolog.infrastructure.readers.records.blocks import Block, blocks, without_bullet
 from mnemolog.infrastructure.readers.records.building import RecordBuilder
 
 _FRONT_MATTER_LINES = 200
@@ -16,7 +16,7 @@ _FRONT_MATTER_KEY = re.compile(r"[\w-]+:")
 
 def read_lines(file: InputFile) -> Iterator[Finding]:
     lines = enumerate(map(str.strip, file.lines()), 1)
-    return _records(file, (Block(number, line) for number, line in lines if line))
+    return _records(file, (Block(number, without_bullet(line)) for number, line in lines if line))
 
 
 def read_text(file: InputFile) -> Iterator[Finding]:

@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from unicodedata import normalize
 
 from mnemolog.infrastructure.readers.columns import Row
 from mnemolog.infrastructure.readers.headers import LIST_HEADERS
-from mnemolog.infrastructure.readers.spelling import keyword
+from mnemolog.infrastructure.readers.spelling import keyword, name_key
 
 
 class Groups:
@@ -17,7 +16,7 @@ class Groups:
 
     def survey(self, row: Row) -> None:
         for name in filter(None, _team_and_context(row)):
-            self._spellings[_same(name)][name] += 1
+            self._spellings[name_key(name)][name] += 1
 
     def of(self, row: Row) -> tuple[str | None, str | None]:
         team, context = _team_and_context(row)
@@ -25,11 +24,16 @@ class Groups:
 
     def respellings(self) -> Iterator[tuple[str, str]]:
         for counts in self._spellings.values():
-            (usual, _), *rare = counts.most_common()
-            yield from ((name, usual) for name, _ in rare)
+            usual = _most_common(counts)
+            yield from ((name, usual) for name in counts if name != usual)
 
     def _usual(self, name: str) -> str | None:
-        return self._spellings[_same(name)].most_common(1)[0][0] if name else None
+        return _most_common(self._spellings[name_key(name)]) if name else None
+
+
+def _most_common(counts: Counter[str]) -> str:
+    """A tie goes to the plainest spelling, so that the order of the rows does not decide."""
+    return max(counts, key=lambda name: (counts[name], name.isascii(), -len(name), name))
 
 
 def _team_and_context(row: Row) -> tuple[str, str]:
@@ -37,7 +41,7 @@ def _team_and_context(row: Row) -> tuple[str, str]:
     if "context" in row.columns:
         return team, _first_name(row, "context")
     others = (_first_name(row, field) for field in ("project", "section", "label"))
-    return team, next((name for name in others if name and _same(name) != _same(team)), "")
+    return team, next((name for name in others if name and name_key(name) != name_key(team)), "")
 
 
 def _first_name(row: Row, field: str) -> str:
@@ -45,7 +49,3 @@ def _first_name(row: Row, field: str) -> str:
     if "," in cell and keyword(row.columns.name(field)) in LIST_HEADERS:
         cell = cell.partition(",")[0]
     return " ".join(cell.split())
-
-
-def _same(name: str) -> str:
-    return normalize("NFKC", name).casefold().rstrip(".")

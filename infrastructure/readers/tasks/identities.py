@@ -15,6 +15,10 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,](\d+))?E\+(\d{1,2})", re.I)
 _SPREADSHEET_ERROR = re.compile(r"#+|#(REF|VALUE|NAME|NUM|DIV/0|N/A)[!?]?")
 _WHOLE_NUMBER = re.compile(r"\d+[.,]0|\d{1,3}([, ]\d{3})+|\d{1,3}(\.\d{3}){2,}")
 _MAYBE_ROUNDED = re.compile(r"\d{11,}0")
+_SURELY_ROUNDED = re.compile(r"\d{6,}0{6}")
+_BEYOND_SPREADSHEETS = re.compile(r"\d{16,}")
+"""A spreadsheet keeps fifteen digits of a number."""
+_ZEROS_BEYOND_CHANCE = 5
 _ISSUE_KEY = re.compile(r"[A-Z][A-Z0-9]*-\d+")
 
 
@@ -28,8 +32,8 @@ class _Sighting(NamedTuple):
 
     @property
     def mark(self) -> object:
-        """What tells two items with one id apart. A title can change, a creation date cannot."""
-        return self.created or self.title
+        """What tells two items with one id apart."""
+        return self.title, self.created
 
 
 class Identities:
@@ -92,12 +96,15 @@ class Identities:
         return named if _ISSUE_KEY.fullmatch(named) else None
 
     def _rounded_ids(self) -> set[str]:
-        """Long numbers that different items share, since a spreadsheet zeroed their ends."""
+        """Long numbers whose last digits a spreadsheet turned into zeros."""
         owners: defaultdict[str, set[object]] = defaultdict(set)
         for row in self._rows:
             if _MAYBE_ROUNDED.fullmatch(row.id):
-                owners[row.id].add((row.title, row.created))
-        return {item_id for item_id, items in owners.items() if len(items) > 1}
+                owners[row.id].add(row.mark)
+        shared = {item_id for item_id, items in owners.items() if len(items) > 1}
+        long = {row.id for row in self._rows if _BEYOND_SPREADSHEETS.fullmatch(row.id)}
+        all_end_in_zero = len(long) >= _ZEROS_BEYOND_CHANCE and long <= owners.keys()
+        return shared | long if all_end_in_zero else shared
 
 
 def _content(row: _Sighting) -> object:
@@ -106,10 +113,12 @@ def _content(row: _Sighting) -> object:
 
 def _usable(cell: str) -> str:
     """The id as it was before a spreadsheet formatted it; "" if digits were lost."""
+    if not cell:
+        return ""
     text = normalize("NFKC", cell)
     if match := _SCIENTIFIC.fullmatch(text):
         is_exact = len(match[1] or "") == int(match[2])
         return f"{Decimal(text.replace(',', '.')):f}" if is_exact else ""
     if _WHOLE_NUMBER.fullmatch(text):
-        return re.sub(r"[.,]0$|\D", "", text)
-    return "" if _SPREADSHEET_ERROR.fullmatch(text) else text
+        text = re.sub(r"[.,]0$|\D", "", text)
+    return "" if _SPREADSHEET_ERROR.fullmatch(text) or _SURELY_ROUNDED.fullmatch(text) else text

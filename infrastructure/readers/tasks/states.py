@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 
+from mnemolog.domain.items import Kind, Status
 from mnemolog.infrastructure.readers.columns import Row
-from mnemolog.infrastructure.readers.entries import ItemKind, ItemStatus
 from mnemolog.infrastructure.readers.spelling import keyword, truth, vocabulary
 
-_KIND_WORDS: dict[ItemKind, str] = {
+_KIND_WORDS: dict[Kind, str] = {
     "incident": "bug,bugs,incident,incidents,[system] incident,defect,outage,error,incidente,"
     "erro,defecto,defeito,bogue,anomalie,fehler,vorfall",
     "decision": "decision,decisão,entscheidung",
     "plan": "plan,plano,mind map",
     "action": "action,prepared action,acción,ação,aktion",
 }
-_STATUS_WORDS: dict[ItemStatus, str] = {
+_STATUS_WORDS: dict[Status, str] = {
     "open": "open,to do,new,backlog,triage,not started,unstarted,planned,pending,reopened,ready,"
     "incomplete,not done,selected for development,on hold,waiting,por hacer,tareas por hacer,"
     "abierta,abierto,pendiente,a fazer,aberto,aberta,pendente,itens pendentes,tarefas pendentes,"
@@ -32,10 +32,10 @@ _STATUS_WORDS: dict[ItemStatus, str] = {
 }
 _KINDS = vocabulary(_KIND_WORDS)
 _STATUSES = vocabulary(_STATUS_WORDS)
-FINISHED: frozenset[ItemStatus] = frozenset({"done", "cancelled"})
+FINISHED: frozenset[Status] = frozenset({"done", "cancelled"})
 
 
-def kind_of(row: Row) -> ItemKind:
+def kind_of(row: Row) -> Kind:
     if row["kind"]:
         return _KINDS.get(keyword(row["kind"]), "task")
     # Linear and Asana have no types, and mark a bug with a label.
@@ -44,10 +44,10 @@ def kind_of(row: Row) -> ItemKind:
 
 
 class Statuses:
-    def __init__(self, own: Mapping[str, ItemStatus]) -> None:
+    def __init__(self, own: Mapping[str, Status]) -> None:
         self._own = {keyword(name): status for name, status in own.items()}
 
-    def stated(self, row: Row) -> ItemStatus | None:
+    def stated(self, row: Row) -> Status | None:
         """What the row says in words or with a tick; None if that leaves it to the dates."""
         if own := self._own.get(keyword(row["status"])):
             return own
@@ -63,6 +63,6 @@ class Statuses:
     def is_known(self, name: str) -> bool:
         return self._meaning(name) is not None or truth(name) is not None
 
-    def _meaning(self, name: str) -> ItemStatus | None:
+    def _meaning(self, name: str) -> Status | None:
         word = keyword(name)
         return self._own.get(word) or _STATUSES.get(word)

@@ -5,10 +5,11 @@ from contextlib import suppress
 from datetime import UTC, datetime, time
 from itertools import count
 
+from mnemolog.domain.items import Status
 from mnemolog.infrastructure.readers.bad_rows import BadRow, Finding, guarded, shown
 from mnemolog.infrastructure.readers.columns import Columns, Row
 from mnemolog.infrastructure.readers.dates import calendar_day
-from mnemolog.infrastructure.readers.entries import ItemEntry, ItemStatus, Moment, Notice, Skipped
+from mnemolog.infrastructure.readers.entries import ItemEntry, Moment, Notice, Skipped
 from mnemolog.infrastructure.readers.files.text import InputFile
 from mnemolog.infrastructure.readers.headers import TASK_HEADERS
 from mnemolog.infrastructure.readers.options import TASK_FIELDS
@@ -71,6 +72,8 @@ class _TaskTable:
 
     def _column_notices(self) -> Iterator[Notice]:
         place, columns = self._table.header.place, self._columns
+        if "title" not in columns:
+            yield Notice(place, "no column of titles; see --title-column")
         if "id" not in columns and "number" not in columns:
             yield Notice(place, "no id column, so a renamed item is a new one; see --id-column")
         if "due" not in columns:
@@ -120,7 +123,7 @@ class _TaskTable:
             return None
         return self._dates.read(row.place, row.columns.name(field), cell)
 
-    def _status(self, row: Row, dates: _Dates) -> ItemStatus:
+    def _status(self, row: Row, dates: _Dates) -> Status:
         status = self._statuses.stated(row) or _status_by_dates(row, dates)
         if row["status"] and not self._statuses.is_known(row["status"]):
             unknown = f"the status {shown(row['status'])} is unknown, and read as {status}"
@@ -140,7 +143,7 @@ def _title(row: Row) -> str:
     return " ".join(row["title" if "title" in row.columns else "description"].split())
 
 
-def _status_by_dates(row: Row, dates: _Dates) -> ItemStatus:
+def _status_by_dates(row: Row, dates: _Dates) -> Status:
     if dates["cancelled"]:
         return "cancelled"
     if dates["finished"]:
@@ -148,7 +151,7 @@ def _status_by_dates(row: Row, dates: _Dates) -> ItemStatus:
     return "started" if dates["started"] or truth(row["started"]) else "open"
 
 
-def _finished(status: ItemStatus, dates: _Dates) -> Moment | None:
+def _finished(status: Status, dates: _Dates) -> Moment | None:
     if status == "cancelled":
         return dates["cancelled"] or dates["finished"]
     return dates["finished"] if status == "done" else None

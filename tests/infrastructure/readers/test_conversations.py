@@ -126,3 +126,7 @@ def test_mem0_expiry_is_kept_and_relations_are_reported(load):
     reading = load("m.json", json.dumps({"results": [memory], "relations": [{}]}), source="user")
     assert (reading.field("ttl"), reading.field("source")) == ([timedelta(days=2)], ["user"])
     assert reading.reasons == ["graph relations"]
+
+
+def test_a_message_can_hold_its_words_under_text(load):
+    assert load("c.jsonl", [{"role": "model", "text": "Hi"}]).field("source") == ["assistant"]

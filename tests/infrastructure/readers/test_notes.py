@@ -85,3 +85,9 @@ def test_a_note_can_be_longer_than_the_csv_modules_default(load):
 def test_a_bad_cell_is_named(load, column, cell):
     with pytest.raises(InvalidInput, match=f"line 2: {column} is '{cell}'; "):
         load("n.csv", f"text,{column}\na,{cell}\n")
+
+
+def test_a_context_in_two_spellings_is_pointed_out(load):
+    reading = load("n.csv", "text,topic\na\xa0b,work\nc,WORK\nd,WORK\n")
+    assert reading.texts[0] == "a b"
+    assert reading.notices == "the context 'WORK' was 'work' above"

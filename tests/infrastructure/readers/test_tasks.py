@@ -127,3 +127,17 @@ def test_a_bad_row_can_be_skipped(load):
     reading = load("t.csv", "ID,Task,Due\n1,a,soon\n2,b,\n", skip_bad_rows=True)
     assert reading.column("id") == ["2"]
     assert reading.reasons[0].startswith("unreadable: Due is 'soon'")
+
+
+def test_ids_cut_to_fifteen_digits_are_not_trusted(load):
+    def ids(last_digits):
+        rows = "".join(f"12083456789012{n}{d},t{n}\n" for n, d in enumerate(last_digits))
+        return load("t.csv", "ID,Task\n" + rows).column("id")
+
+    assert all(item_id.startswith("row:") for item_id in ids("00000"))
+    assert ids("00007")[0] == "1208345678901200"
+
+
+def test_an_empty_header_turns_a_default_column_off(load):
+    (item,) = load("t.csv", "Task,Complete\na,50%\n", columns={"finished": ""}).items
+    assert item.status == "open"
