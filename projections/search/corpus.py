@@ -7,13 +7,15 @@ from datetime import datetime, tzinfo
 import numpy as np
 
 from mnemolog.projections.search.arrays import Array, Column
-from mnemolog.projections.search.dates import days_mentioned
-from mnemolog.projections.search.splitting import passages
+from mnemolog.projections.search.dates import mentions
+from mnemolog.projections.search.splitting import passages, statements_and_questions
 from mnemolog.projections.search.traits import traits
 from mnemolog.projections.search.words import fold, stem, words
 
 NOBODY = 0
 """The number of the missing actor and of the missing session."""
+
+FAMILY_LETTERS = 5
 
 COLUMN_TYPES = {
     # One entry per document.
@@ -60,9 +62,11 @@ class Corpus:
         self.actors = Names([None])
         self.sessions = Names([None])
         self.postings: list[array[int]] = []
-        """For each term, the passage of each of its occurrences, in order."""
+        """For each term, its occurrences: twice the passage, plus one if within a question."""
         self.actors_called: dict[str, list[int]] = {}
         """For each word, the actors that have it in their name."""
+        self.families: dict[str, list[str]] = {}
+        """The terms that begin with the same few letters."""
         self._term_of_word: dict[str, int] = {}
 
     def __len__(self) -> int:
@@ -88,16 +92,16 @@ class Corpus:
         day = local_day(at, zone)
         said: list[str] = []
         for start, end in passages(text):
-            said += self._add_passage(doc, start, end, words(fold(text[start:end])))
-        mentions = days_mentioned(text, said, day)
-        for first, last in mentions:
+            said += self._add_passage(doc, start, end, text[start:end])
+        dates = mentions(fold(text), said, day, any_year=False)
+        for first, last in {days: None for mention in dates for days in mention.readings}:
             columns["mention_doc"].append(doc)
             columns["mention_first"].append(first)
             columns["mention_last"].append(last)
         columns["first_passage"].append(self.passage_count)
         columns["session"].append(self.sessions.number(session))
         columns["day"].append(day)
-        columns["traits"].append(traits(text, said, source, dated=bool(mentions)))
+        columns["traits"].append(traits(text, said, source, dated=bool(dates)))
         columns["actor"].append(self.actor_number(actor))
         return doc
 
@@ -107,18 +111,29 @@ class Corpus:
                 self.actors_called.setdefault(word, []).append(len(self.actors.names))
         return self.actors.number(actor)
 
+    def file_in_family(self, term: str) -> None:
+        if len(term) >= FAMILY_LETTERS and term.isalpha():
+            self.families.setdefault(term[:FAMILY_LETTERS], []).append(term)
+
     def occurrences(self, term: str) -> Array:
         number = self.terms.numbers.get(term)
         # A copy, because an `array` cannot grow while a view of it is alive.
         data = b"" if number is None else self.postings[number].tobytes()
         return np.frombuffer(data, np.int32)
 
-    def _add_passage(self, doc: int, start: int, end: int, said: list[str]) -> list[str]:
+    def _add_passage(self, doc: int, start: int, end: int, text: str) -> list[str]:
         passage, columns = self.passage_count, self.columns
         known, postings = self._term_of_word, self.postings
-        tokens = [known[word] if word in known else self._learn(word) for word in said]
-        for token in tokens:
-            postings[token].append(passage)
+        said: list[str] = []
+        tokens: list[int] = []
+        for part, asks in statements_and_questions(text):
+            found = words(fold(part))
+            numbers = [known[word] if word in known else self._learn(word) for word in found]
+            posting = passage << 1 | asks
+            for number in numbers:
+                postings[number].append(posting)
+            said += found
+            tokens += numbers
         columns["start"].append(start)
         columns["end"].append(end)
         columns["length"].append(len(tokens))
@@ -131,6 +146,7 @@ class Corpus:
         number = self._term_of_word[word] = self.terms.number(stem(word))
         if number == len(self.postings):
             self.postings.append(array("i"))
+            self.file_in_family(self.terms.names[number])
         return number
 
 

@@ -12,7 +12,12 @@ from mnemolog.projections.search import snapshot
 from mnemolog.projections.search.arrays import Array
 from mnemolog.projections.search.corpus import Corpus, local_day
 from mnemolog.projections.search.match import Match
-from mnemolog.projections.search.ranking import rank
+from mnemolog.projections.search.evidence import gather
+from mnemolog.projections.search.people import in_first_person
+from mnemolog.projections.search.query import read_query
+from mnemolog.projections.search.ranking import matches
+from mnemolog.projections.search.scope import Scope
+from mnemolog.projections.search.shortlist import Shortlist, shortlist
 from mnemolog.projections.search.vectors import Vectors, dots
 
 # Loading in batches keeps the copies small enough for the processor's cache.
@@ -81,14 +86,34 @@ class SearchIndex:
         limit: int,
     ) -> list[Match]:
         """The best visible documents, scored exactly as if the others had never been added."""
-        visible = np.asarray(visible, bool)
-        if visible.shape != (len(self),):
-            raise InvalidInput(f"`visible` has shape {visible.shape} for {len(self)} documents")
-        direction = self.vectors.direction(vector)
-        if limit <= 0 or not visible.any():
-            return []
-        today = local_day(now, zone)
-        return rank(self.corpus, self.vectors, query, direction, visible, today, limit)
+        found = self.shortlist(
+            query, vector=vector, visible=visible, now=now, zone=zone, at_least=limit
+        )
+        return matches(found, limit) if found and limit > 0 else []
+
+    def shortlist(
+        self,
+        query: str,
+        *,
+        vector: Array | None,
+        visible: Array,
+        now: datetime,
+        zone: tzinfo,
+        at_least: int = 0,
+    ) -> Shortlist | None:
+        """The documents that `rank` looks at closely, with the evidence for each."""
+        scope, direction = self._scope(visible), self.vectors.direction(vector)
+        if not scope.docs.any():
+            return None
+        asked = read_query(query, scope, local_day(now, zone))
+        return shortlist(gather(asked, scope, self.vectors, direction), at_least)
+
+    def wording(self, query: str, *, visible: Array) -> str:
+        """The query as it is best embedded: a speaker that it names becomes "I".
+
+        People do not say their own name, so with it the vector is nearest to greetings.
+        """
+        return in_first_person(query, self._scope(visible))
 
     def similarity(self, doc_a: int, doc_b: int) -> float | None:
         """The cosine of two documents, or None unless each is one passage with a vector."""
@@ -117,6 +142,12 @@ class SearchIndex:
         index.corpus = snapshot.load(data)
         index.clear_vectors()
         return index
+
+    def _scope(self, visible: Array) -> Scope:
+        mask = np.asarray(visible, bool)
+        if mask.shape != (len(self),):
+            raise InvalidInput(f"`visible` has shape {mask.shape} for {len(self)} documents")
+        return Scope(self.corpus, mask)
 
     def _passages_of(self, docs: Sequence[int]) -> tuple[Array, Array]:
         numbers = np.asarray(docs, np.intp)

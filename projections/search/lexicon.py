@@ -26,13 +26,12 @@ STOP_WORDS = _set("""
 
 # Words that frame a request without saying what it is about.
 FRAMING_WORDS = _set("""
-    according anything describe described kind kinds know likely mention mentioned mentions please
+    according anything describe described happen happened kind kinds know likely mention mentioned mentions please
     recall remember remind said say says something sort tell thing things told type types
-    diga disse falou lembra tipo
+    aconteceu diga disse falou lembra tipo
 """)
 
 FIRST_PERSON = _set("i me my mine myself we our ours eu meu meus minha minhas nosso nossa")
-SECOND_PERSON = _set("you your yours yourself voce voces teu tua")
 
 # Forms that no suffix rule joins. Those that are words of their own ("left", "rose") are left out.
 _IRREGULAR = """

@@ -1,41 +1,28 @@
-"""Ranks by words and meaning."""
+"""Weighs a shortlist's signals and puts it in order."""
 
 import numpy as np
 
-from mnemolog.projections.search.arrays import Array, best, runs
-from mnemolog.projections.search.corpus import Corpus
-from mnemolog.projections.search.lexicon import STOP_WORDS
+from mnemolog.projections.search.arrays import best
 from mnemolog.projections.search.match import Match
-from mnemolog.projections.search.vectors import Vectors, cosines
-from mnemolog.projections.search.words import fold, stem, words
+from mnemolog.projections.search.relevance import relevance
+from mnemolog.projections.search.shortlist import Shortlist
+from mnemolog.projections.search.signals import signals
+from mnemolog.projections.search.weights import CHOSEN, WITH_VECTORS, WORDS_ALONE
 
 
-def rank(
-    corpus: Corpus,
-    vectors: Vectors,
-    query: str,
-    direction: Array | None,
-    visible: Array,
-    today: int,
-    limit: int,
-) -> list[Match]:
-    seen = visible[corpus["doc"]]
-    share, cosine, total = np.zeros(len(seen)), np.zeros(len(seen)), 0.0
-    for term in dict.fromkeys(stem(w) for w in words(fold(query)) if w not in STOP_WORDS):
-        held = runs(corpus.occurrences(term))[0]
-        held = held[seen[held]]
-        idf = float(np.log((seen.sum() + 1) / (len(held) + 0.5)))
-        share[held] += idf
-        total += idf
-    share /= total or 1
-    if direction is not None:
-        cosine = cosines(vectors.rows[: len(seen)], vectors.inverse[: len(seen)], direction)
-        cosine = np.maximum(cosine, 1e-6) * seen
-    found: dict[int, Match] = {}
-    for row in best(share + cosine, 8 * limit):
-        why = {"words": float(share[row]), "meaning": float(cosine[row])}
-        doc, span = int(corpus["doc"][row]), (int(corpus["start"][row]), int(corpus["end"][row]))
-        top = min(1.0, max(why.values()))
-        relevant = why["words"] > 0.15 or top > 0.28
-        found.setdefault(doc, Match(doc, sum(why.values()), why, span, top, relevant))
-    return list(found.values())[:limit]
+def matches(found: Shortlist, limit: int) -> list[Match]:
+    weights = CHOSEN | (WITH_VECTORS if found.evidence.meaning else WORDS_ALONE)
+    terms = {
+        name: weights[name] * value for name, value in signals(found).items() if name in weights
+    }
+    table = np.array(list(terms.values()), np.float64)
+    chosen = best(table.sum(axis=0), limit)
+    whys = [
+        {name: value for name, value in zip(terms, column, strict=True) if value}
+        for column in table[:, chosen].T.tolist()
+    ]
+    corpus, passages = found.evidence.scope.corpus, found.passages[chosen]
+    spans = zip(corpus["start"][passages].tolist(), corpus["end"][passages].tolist(), strict=True)
+    relevances, verdicts = (values[chosen].tolist() for values in relevance(found))
+    rows = zip(found.docs[chosen].tolist(), whys, spans, relevances, verdicts, strict=True)
+    return [Match(doc, sum(why.values()), why, *rest) for doc, why, *rest in rows]

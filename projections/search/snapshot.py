@@ -13,7 +13,7 @@ from mnemolog.projections.search.arrays import Column
 from mnemolog.projections.search.corpus import COLUMN_TYPES, Corpus, Names
 
 # Change it whenever the same text would be indexed differently.
-_FORMAT = b"mnemoix1"
+_FORMAT = b"mnemoix2"
 _PREFIX = struct.Struct("<8sIQ")
 _TYPES = {**COLUMN_TYPES, "posting_counts": "<i8", "postings": "<i4"}
 
@@ -38,6 +38,8 @@ def load(data: bytes) -> Corpus:
     corpus = Corpus()
     corpus.columns = {name: Column(arrays[name].copy()) for name in COLUMN_TYPES}
     corpus.terms, corpus.sessions = Names(terms), Names(sessions)
+    for term in terms:
+        corpus.file_in_family(term)
     for actor in actors:
         corpus.actor_number(actor)
     postings = array("i", arrays["postings"].astype(np.int32).tobytes())

@@ -16,6 +16,8 @@ _SENTENCE_END = re.compile(
 )
 _TITLE = re.compile(r"(?:^|\W)(?:Mrs?|Ms|Dra?|Sra?|St|Prof|vs|e\.g|i\.e)$")
 _LONGEST_TITLE = 5
+_QUESTION_MARK = re.compile("[?？؟]")
+_CLAUSE = re.compile(r"[^.!?。！？؟\n]+[?？؟]?")
 _WORD = re.compile(r"\S+")
 
 
@@ -38,6 +40,13 @@ def sentences(text: str, span: Span) -> list[Span]:
     cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end) if not _ends_title(cut)]
     found = (trimmed(text, part) for part in zip([start, *cuts], [*cuts, end], strict=True))
     return [(first, last) for first, last in found if first < last]
+
+
+def statements_and_questions(text: str) -> list[tuple[str, bool]]:
+    """The whole text in consecutive parts, each with whether it asks something."""
+    if not _QUESTION_MARK.search(text):
+        return [(text, False)]
+    return [(part, part[-1] in "?？؟") for part in _CLAUSE.findall(text)]
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -1,41 +1,47 @@
-"""The manner of a document: what kind of thing it says, whatever it is about."""
+"""The manner of a document: what kind of thing it says, whatever it is about. One bit each."""
 
 import re
 
 from mnemolog.domain.sources import TRUSTED
-from mnemolog.projections.search.lexicon import FIRST_PERSON, SECOND_PERSON
+from mnemolog.projections.search.lexicon import FIRST_PERSON
+from mnemolog.projections.search.periods import NUMBERS, UNITS
 
 ASKS = 1
 ENDS_ASKING = 2
 SPEAKS_OF_SELF = 4
-SPEAKS_OF_OTHER = 8
-DATED = 16
-IS_TRUSTED = 32
+ADDRESSES_SOMEONE = 8
+HAS_DATE = 16
+HAS_DURATION = 32
 HAS_NAME = 64
 HAS_NUMBER = 128
-ONLY_ASKS = 256
+IS_TRUSTED = 256
+BY_ASSISTANT = 512
 
-_QUESTION_MARK = re.compile("[?？؟]")
 _FULL_STOP = re.compile(r"[.!。！](?:\s|$)")
-_NAME = re.compile(r' (?:(?<=[a-z] )[A-Z][A-Za-z]|["“]\w)')
-_DIGIT = re.compile("[0-9]")
-_NUMBERS = frozenset(
-    {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice", "second"}
-    | {"third", "dois", "duas", "tres", "quatro", "cinco", "seis", "sete", "oito", "nove", "dez"}
+_NAME = re.compile(r' (?:(?<=[a-zà-ÿ] )[A-ZÀ-Ý]\w|["“]\w)')
+# A capitalised word that stands alone before a pause, as in "Thanks, Ana!" or "Hi Bo, ...".
+_ADDRESS = re.compile(
+    r"[A-ZÀ-Ý](?:(?<=^.)|(?<=[,.!?] .)|(?<=\b[HhOo]i .)|(?<=[Hh]ey .)|(?<=ello .)|(?<=anks .)"
+    r"|(?<=you .)|(?<=[Ww]ow .)|(?<=[Oo]l[aá] .))\w+(?: ?[,.!?]| -|$)"
 )
+_DIGIT = re.compile(r"\d")
+_NUMBER_WORDS = frozenset(name for name, number in NUMBERS.items() if number > 1)
+_UNIT_WORDS = frozenset(UNITS)
 
 
 def traits(text: str, words: list[str], source: str, *, dated: bool) -> int:
     last_question = max(text.rfind("?"), text.rfind("？"), text.rfind("؟"))
     asks = last_question >= 0
+    said = set(words)
     return (
         ASKS * asks
         | ENDS_ASKING * (asks and not _FULL_STOP.search(text, last_question))
-        | ONLY_ASKS * (asks and not _FULL_STOP.search(text))
-        | SPEAKS_OF_SELF * (not FIRST_PERSON.isdisjoint(words))
-        | SPEAKS_OF_OTHER * (not SECOND_PERSON.isdisjoint(words))
-        | DATED * dated
-        | IS_TRUSTED * (source in TRUSTED)
+        | SPEAKS_OF_SELF * (not FIRST_PERSON.isdisjoint(said))
+        | ADDRESSES_SOMEONE * bool(_ADDRESS.search(text))
+        | HAS_DATE * dated
+        | HAS_DURATION * (not _UNIT_WORDS.isdisjoint(said))
         | HAS_NAME * bool(_NAME.search(text))
-        | HAS_NUMBER * (bool(_DIGIT.search(text)) or not _NUMBERS.isdisjoint(words))
+        | HAS_NUMBER * (not _NUMBER_WORDS.isdisjoint(said) or bool(_DIGIT.search(text)))
+        | IS_TRUSTED * (source in TRUSTED)
+        | BY_ASSISTANT * (source == "assistant")
     )

@@ -67,7 +67,7 @@ def cosines(rows: Array, inverse: Array, direction: Array) -> Array:
     products = dots(rows, target)
     products *= inverse
     products *= inverse_lengths(target[None])[0]
-    return products
+    return products.astype(np.float32)
 
 
 class Vectors:
