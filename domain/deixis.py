@@ -9,9 +9,9 @@ _PERSONAL = word_set("""
     i i'm i've i'd i'll im ive me my mine myself we we're we've we'd we'll us our ours ourselves
     let's you you're you've you'd you'll your yours yourself u ur here mom mum dad mother father
     wife husband son daughter boss grandma grandpa home
-    eu mim comigo meu minha meus minhas nós nosso nossa nossos nossas connosco conosco gente tu te ti
-    teu tua você vocês seu sua aqui cá mãe pai sou estou tenho vou fui fiz quero preciso moro gosto
-    ik mijn ons onze ich mein meine wir yo mi mis je mon mes io mio mia jeg jag min mitt
+    eu mim comigo meu minha meus minhas nós nosso nossa nossos nossas connosco conosco gente tu te
+    ti teu tua você vocês seu sua aqui cá mãe pai sou estou tenho vou fui fiz quero preciso
+    moro gosto ik mijn ons onze ich mein meine wir yo mi mis je mon mes io mio mia jeg jag min mitt
 """)
 _THIRD_PERSON_VERBS = word_set("""
     is isn't are aren't was wasn't were weren't has hasn't doesn't lives works likes loves hates

@@ -10,19 +10,28 @@ _GREETINGS = word_set("""
     oi olá ola tchau adeus obrigado obrigada valeu parabéns
 """)
 PLEASANTRIES = _GREETINGS | word_set("""
-    ok okay k kk okey yes yeah yep yup ya nope nah sure alright right fine good great nice cool
-    awesome amazing perfect lovely wonderful fantastic excellent brilliant sweet neat glad sorry
-    please pls oh ah aw aww oops hm hmm mhm um uh haha hehe lol lmao omg woohoo yay sounds sound
-    agreed agree exactly indeed totally absolutely definitely noted understood gotcha see talk soon
-    later morning afternoon evening night day take care luck problem worries np appreciate
-    appreciated lot anytime well hear makes sense true know like love keep going go way interesting
-    fun one everyone guys man buddy mate catch how's happy help helpful works
-    sim claro certo beleza blz bom boa dia tarde noite tudo bem legal fixe ótimo perfeito combinado
-    entendi percebi nada logo breve amanhã desculpa desculpe favor tá ta pois exato abraço beijos
-    gracias hola adiós vale sí merci bonjour salut oui d'accord danke hallo tschüss ja nein grazie
-    ciao спасибо привет пока да нет ок хорошо ладно شكرا شكراً مرحبا نعم حسنا धन्यवाद नमस्ते
-    감사합니다 안녕하세요 네
+    ok okay k kk okey yes yeah yep yup nope nah sure alright great nice cool awesome amazing perfect
+    lovely wonderful fantastic brilliant glad sorry oh ah aw aww oops hm hmm mhm um uh haha hehe lol
+    lmao omg woohoo yay sounds agreed agree exactly indeed totally absolutely definitely noted
+    understood gotcha np appreciate appreciated anytime
+    sim claro beleza blz legal fixe ótimo perfeito combinado entendi percebi desculpa desculpe tá ta
+    pois exato abraço beijos gracias hola adiós vale sí merci bonjour salut oui d'accord danke hallo
+    tschüss ja nein grazie ciao спасибо привет пока да нет ок хорошо ладно شكرا شكراً مرحبا نعم حسنا
+    धन्यवाद नमस्ते 감사합니다 안녕하세요 네
 """)
+# Small talk when nothing else is said ("have a good night"), but ordinary words in a note.
+_CHATTER = (
+    PLEASANTRIES
+    | STOP_WORDS
+    | word_set("""
+    ya right fine good excellent sweet neat please pls sound see talk soon later tomorrow morning
+    afternoon evening night day weekend take care luck problem worries lot well hear makes sense
+    true know like love keep going go way interesting fun funny one everyone guys man buddy mate
+    catch how's happy help helpful works thing meet pleasure bunch million many chat next time
+    certo bom boa dia tarde noite tudo bem nada logo breve amanhã favor
+""")
+)
+_CALLING = _GREETINGS | word_set("care luck soon later")
 # Said of something ("the day is fine", "I am happy"), these words make a note after all.
 _SUBJECT = re.compile(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you\b)")
 _DUMMY_SUBJECT = re.compile(r"\b(?:that|this|it|how|what|you|all|isso|isto) (?:is|are|é) |the help")
@@ -42,10 +51,15 @@ _KEY_RUNS = {
     for keys in (row, row[::-1])
     for start in range(len(row) - _KEY_RUN + 1)
 } - word_set("erty wert trew прол апро ролд смит мить")
+_CONSONANT = "[b-df-hj-np-tv-xz]"
 _UNPRONOUNCEABLE = re.compile(
     "|".join(sorted(_KEY_RUNS))
-    + r"|^(?:asd|qwe|zxc|sdf|dfg|fgh|jkl|xcv)|q[b-df-hjkmnpvxz]|[fhjkvxz]q|[jkqvz]x|x[jkz]|j[fhq]"
-    + r"|^[b-df-hj-np-tv-xz]{6}|[b-df-hj-np-tv-xz]{7}|(.)\1{4}|^(..)\2{3}|^(...)\3{2}"
+    + r"|^(?:asd|qwe|zxc|sdf|dfg|fgh|jkl|xcv|lkj|mnb|j[kl]|[fl]k|[dfhs]j[dfhks])"
+    + r"|q[b-df-hjkmnpv-xz]|[b-df-hjkpv-xz]q(?![ul])|[bgjqvz]x|x[jkz]"
+    + rf"|{_CONSONANT}j{_CONSONANT}"
+    + r"|kj(?![aeiouyæøå])|[fv][jk][^aeiouyöø]|[gjqvxz]{3}"
+    + rf"|^(?!https|xhtml){_CONSONANT}{{5}}(?<!sch..)|^(?!.*sch).*{_CONSONANT}{{7}}"
+    + r"|(.)\1{4}|^(..)\2{3}|^(...)\3{2}"
 )
 _SHORTEST_JUDGED_WORD = 3
 _SENTENCE_PUNCTUATION = ".,!?;"
@@ -57,10 +71,11 @@ def is_small_talk(text: str, words: Sequence[str]) -> bool:
         return True
     if len(words) > _LONGEST_SMALL_TALK:
         return False
-    rest = {word for word in words if word not in STOP_WORDS and word not in PLEASANTRIES}
+    rest = {word for word in words if word not in _CHATTER}
     if len(rest) > 2:
         return False
-    rest -= _names_called(text) if rest else set()
+    if rest and not _CALLING.isdisjoint(words):
+        rest -= _names_called(text)
     if not all(_LAUGH_OR_DRAWL.fullmatch(word) for word in rest):
         return False
     return not _SUBJECT.search(_DUMMY_SUBJECT.sub("", " ".join(words)))

@@ -13,6 +13,7 @@ from mnemolog.domain.words import fold, word_set
 
 _KEY_BYTES = 16
 _CONTENT = re.compile(r"[^\s.,!;:…\"“”'’]")
+_SYMBOL = re.compile(r"[^\w\s.,!;:…\"“”'’\u0300-\u036f–—-]")
 _ENCLOSING = '?"“”()'
 
 # What two texts may differ in and still collapse. Anything unlisted keeps them apart.
@@ -53,11 +54,15 @@ def merge_key(text: str, speaker: str, day: date, statements: Sequence[Statement
     said = tokens(text)
     words = _bare(said, text)
     dated = depends_on_day(words)
-    if not dated and _says_nothing_else(text, statements):
-        content = sorted({_fact(text, statement) for statement in statements})
+    facts = [_fact(text, statement) for statement in statements]
+    only_facts = _says_nothing_else(text, statements)
+    if only_facts and not dated:
+        content = sorted(set(facts)) + _SYMBOL.findall(text)
     else:
-        content = [" ".join(said), *(_fact(text, statement) for statement in statements)]
-    who = fold(speaker) if _is_personal(text, words, speaker, statements) else None
+        content = [" ".join(said), *facts]
+    # A fact names its subject, so an unwritten "I" is in the key already.
+    personal = names_a_person_present(words) if only_facts else depends_on_speaker(words)
+    who = fold(speaker) if personal else None
     parts = (who, day.isoformat() if dated else None, content, cased_parts(text))
     return hashlib.blake2b(ascii(parts).encode(), digest_size=_KEY_BYTES).hexdigest()
 
@@ -111,20 +116,12 @@ def _fact(text: str, statement: Statement) -> str:
     return ascii((*map(fold, names), statement.negated, statement.displaces))
 
 
-def _is_personal(text: str, words: list[str], speaker: str, said: Sequence[Statement]) -> bool:
-    if not _says_nothing_else(text, said):
-        return depends_on_speaker(words)
-    # "Moro no Porto" has no pronoun, and its subject is nowhere in the text.
-    folded = fold(text)
-    unwritten = any(fold(statement.subject) not in folded for statement in said[:1])
-    return names_a_person_present(words) or (unwritten and fold(said[0].subject) == fold(speaker))
-
-
 def _only_facts(text: str, speaker: str) -> set[str]:
     statements = extract(text, speaker)
     if not _says_nothing_else(text, statements):
         return set()
-    return {_fact(text, statement._replace(displaces=False)) for statement in statements}
+    facts = {_fact(text, statement._replace(displaces=False)) for statement in statements}
+    return facts.union(_SYMBOL.findall(text))
 
 
 def _essentials(said: list[str]) -> list[str]:

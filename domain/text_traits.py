@@ -28,7 +28,8 @@ _UNREAL = word_set("""
     gostaria queria seria espero oxalá tomara fosse tivesse
 """)
 _FEELINGS = word_set("""
-    ugh argh grr omg wtf ffs damn dammit fuck fucking shit crap sucks stupid furious aff porra merda
+    ugh argh grr omg wtf ffs damn dammit fuck fucking shit crap sucks stupid furious angry
+    aff porra merda
 """)
 _LISTENER = word_set("you your you're you've you'll yours ya você vocês teu tua te")
 _POINTERS = word_set("""
@@ -77,15 +78,13 @@ def read_text(text: str) -> TextTraits:
     question, exclaimed = _asked_and_exclaimed(text, joined)
     return TextTraits(
         junk=False,
-        gibberish=gibberish if gibberish < MOSTLY else MOSTLY / 2,
+        gibberish=gibberish,
         incoherence=_incoherence(said, vocabulary),
         hedging=_hedging(joined, vocabulary),
         question=question,
-        small_talk=_small_talk(said, vocabulary),
+        small_talk=_small_talk(vocabulary),
         emotion=_emotion(text, vocabulary, exclaimed),
-        hypothetical=_counted(len(vocabulary & _UNREAL), full=1)
-        if "if" == said[0] or "wish" in vocabulary
-        else _counted(len(vocabulary & _UNREAL), full=3),
+        hypothetical=_hypothetical(said, vocabulary),
         context_dependence=_context_dependence(joined, vocabulary),
         specificity=_counted(len(_PARTICULAR.findall(text)), full=2),
     )
@@ -128,8 +127,14 @@ def _hedging(joined: str, vocabulary: set[str]) -> float:
     )
 
 
-def _small_talk(said: list[str], vocabulary: set[str]) -> float:
-    return min(0.5, len(vocabulary & PLEASANTRIES) / len(vocabulary - STOP_WORDS or said))
+def _hypothetical(said: list[str], vocabulary: set[str]) -> float:
+    if said[0] == "if" or "wish" in vocabulary:
+        return 1.0
+    return _counted(len(vocabulary & _UNREAL), full=3)
+
+
+def _small_talk(vocabulary: set[str]) -> float:
+    return len(vocabulary & PLEASANTRIES) / (len(vocabulary - STOP_WORDS) + 1)
 
 
 def _emotion(text: str, vocabulary: set[str], exclaimed: float) -> float:

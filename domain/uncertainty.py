@@ -19,13 +19,13 @@ _SCALE = 1000
 # weights together cannot make up for junk.
 WEIGHTS = {
     "coherence": 250,
-    "gibberish": 600,
+    "gibberish": 700,
     "hedging": 380,
     "question": 380,
     "small_talk": 600,
     "emotion": 380,
     "hypothetical": 300,
-    "context_dependence": 240,
+    "context_dependence": 210,
     "specificity": -60,
     "assertion": -60,
     "dispute": 380,

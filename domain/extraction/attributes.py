@@ -33,7 +33,10 @@ ONE_VALUE = _names("""
     email, time zone, manager, salary, rent, blood type, shoe size, job title, passport number,
     reference, deadline, budget, wifi password, wife, husband, favourite colour, favourite food,
     favourite drink, favourite film, favourite book, favourite band, favourite team,
-    favourite season, favourite number, favourite animal, favourite sport
+    favourite season, favourite number, favourite animal, favourite sport, favourite song,
+    favourite editor, favourite restaurant, favourite city, favourite language, favourite author,
+    favourite programming language, favourite fruit, favourite dessert, favourite cuisine,
+    favourite flower, favourite artist, favourite singer, favourite game, favourite show
 """)
 """Of these, one particular person or thing has only one at a time."""
 PROPERTIES = (
@@ -45,6 +48,10 @@ PROPERTIES = (
     """)
 )
 """Nouns that name a value, where "car" or "meeting" names a thing that has values."""
+INVERTIBLE = _names("manager, doctor, dentist, landlord, employer") | {
+    name for name in ONE_VALUE if name.startswith(FAVOURITE)
+}
+"""Also said value first. "Music is my home" is why this is a list."""
 STATES = word_set("status priority occupation role password plan level tier")
 """Their values may look like mere description: "pending", "high"."""
 

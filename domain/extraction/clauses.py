@@ -42,10 +42,16 @@ def stated_clauses(text: str, sentence: Sentence, language: Language) -> list[Cl
         if piece.forms or piece.is_keyed:
             clauses.append(piece)
         elif clauses:
-            clauses[-1] = clauses[-1]._replace(reach=piece.end)
+            clauses[-1] = _followed_by(clauses[-1], piece)
         elif language.frame.regex.match(text, piece.body, piece.end):
             break
     return clauses
+
+
+def _followed_by(clause: Clause, piece: Clause) -> Clause:
+    """An afterthought such as ", actually" joins the clause. Anything else only trails it."""
+    is_afterthought = clause.language.closer.regex.fullmatch(clause.text, clause.end, piece.end)
+    return clause._replace(end=piece.end if is_afterthought else clause.end, reach=piece.end)
 
 
 def _pieces(text: str, sentence: Sentence, language: Language) -> Iterator[Clause]:

@@ -19,7 +19,7 @@ _DATE = rf"""(?:(?:the )?(?:{_ORDINAL}|\d\d?) (?:of )?{_MONTH}
     |{_MONTH}(?: (?:the )?(?:{_ORDINAL}|\d\d?))?|the {_ORDINAL}
     |\d{{4}}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{{2,4}})?)(?:,? \d{{4}})?"""
 _CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]\.?m\.?|o'clock)|\d\d?:\d\d|noon|midnight|midday"
-_FROM = r"(?:from (?:\S+ ){1,4}?)?"
+_FROM = r"(?P<aside>from (?:\S+ ){1,4}?)?"
 
 _FORMS = (
     Form(
@@ -39,12 +39,14 @@ _FORMS = (
     Form("moved", phrases("moved (?:out of|away from)"), "place", "home", negated=True),
     Form(
         "work works working employed",
-        phrases(r"(?:works?|working)(?: as an? (?:\w+ ){0,2}\w+)? (?:at|for)|employed (?:at|by)"),
+        phrases(
+            r"(?:works?|working)(?P<aside> as an? (?:\w+ ){0,2}\w+)? (?:at|for)|employed (?:at|by)"
+        ),
         "organisation",
         "employer",
     ),
     Form(
-        "started got took joined switched changed",
+        "started job joined switched changed",
         phrases(r"""started (?:working|work|a (?:new )?job|my new job) (?:at|for)|started at
             |(?:got|took) a (?:new )?job at|(?:switched|changed) (?:jobs|employers?) to
             |joined(?= .* as an? )"""),
@@ -62,23 +64,25 @@ _FORMS = (
     ),
     Form("work works working", phrases("(?:works?|working) as an?"), "phrase", "occupation"),
     Form(
-        "like likes love loves enjoy enjoys adore adores fan fond",
-        phrases("likes?|loves?|enjoys?|adores?|an? (?:big |huge )?fan of|fond of"),
+        "like likes love loves enjoy enjoys adore adores fan fond into",
+        phrases("""likes?|loves?|enjoys?|adores?|an? (?:big |huge )?fan of|fond of
+            |(?:(?<='m )|(?<= am )|(?<= is )|(?<= not )|(?<= really )|(?<= longer ))into"""),
         "things",
         "likes",
         many=True,
         negated_attribute="dislikes",
     ),
     Form(
-        "hate hates dislike dislikes detest detests loathe loathes stand bear gone",
+        "hate hates dislike dislikes detest detests loathe loathes stand bear gone liking liked",
         phrases("""hates?|dislikes?|detests?|loathes?|can(?:'?t|not| no longer) (?:stand|bear)
-            |gone off"""),
+            |gone off|stopped liking|never liked"""),
         "things",
         "likes",
         many=True,
         negated=True,
         negated_attribute="dislikes",
     ),
+    Form("prefer prefers", phrases("prefers?"), "preference"),
     Form("allergic", phrases("allergic to"), "things", "allergy", many=True),
     Form(
         "vegetarian vegan pescatarian",
@@ -87,13 +91,21 @@ _FORMS = (
         "diet",
     ),
     Form(
-        "changed moved rescheduled postponed pushed updated went gone increased decreased rose",
+        """changed moved switched rescheduled postponed pushed updated went gone increased
+        decreased rose""",
         phrases(rf"""(?:was )?(?:changed|moved|rescheduled|postponed|pushed(?: back)?|updated
-            |increased|decreased|rose|(?:went|gone) (?:up|down)) {_FROM}(?:to|until)"""),
+            |switched|increased|decreased|rose|(?:went|gone) (?:up|down))
+            \s{_FROM}(?:to|until)"""),
         "property",
         marks_change=True,
     ),
+    Form("old", phrases(r"(?:am|is|i'm)(?= \d{1,3} years old)"), "phrase", "age"),
     Form("is isn't isnt", phrases("is(?:n'?t)?"), "property"),
+    Form(
+        "name's number's email's",
+        Pattern(r"(?:(?<=name)|(?<=number)|(?<=email))'s(?= )"),
+        "property",
+    ),
     Form("are aren't", phrases("are(?:n't)?"), "property", many=True),
 )
 
@@ -102,7 +114,7 @@ ENGLISH = Language(
     telltales=word_set("the of my correction actually update"),
     joint=Pattern(r"""
         ,? (?:and|but|so(?! much)|because|although|though(?= ))\s|,\s(?!\d{4}\b)|\s[-–]+\s|\s?—\s?
-        |\s\("""),
+        |\s\((?!\d+\))"""),
     opener=openers("""
         correction|corrected|update|edit(?=:)|actually|in fact|i meant?|scratch that|my mistake
         |my bad|oops|sorry|wait|no(?=,| wait)|nope|yes|yeah|yep|ok|okay|oh|well|hi|hey|hello|thanks
@@ -110,11 +122,12 @@ ENGLISH = Language(
         |(?:just )?to (?:be clear|clarify)|(?:remember|note)(?: that)?|reminder|heads up|ps
         |(?:good|big|great) news|guess what|(?:quick|small) (?:update|correction)|change of plans?
         |(?:like|as) i said|right now|now|nowadays|these days|currently|from now on|personally
+        |um+|uh+|basically|literally|really
         |as of (?:today|now)|recently|yesterday|last (?:week|month)"""),
     helpers=word_set("""
         am is are have has been do does don't dont doesn't doesnt isn't aren't not no longer never
         now actually currently still also just recently finally already really absolutely totally
-        truly definitely simply quite honestly both called named
+        truly definitely literally basically simply quite honestly both called named
     """),
     closer=closers("""
         right now|now|nowadays|these days|any ?more|any longer|from now on|instead|actually|too
@@ -124,10 +137,13 @@ ENGLISH = Language(
         now(?!,)|now on|as of now|nowadays|these days|instead|as of today|change of plans?|update
         |any ?more|no longer"""),
     correction=phrases("""
-        correction|corrected|edit|actually|i meant|scratch that|my mistake|my bad|oops|no,? wait"""),
+        correction|corrected|edit|actually|i meant|scratch that|my mistake|my bad|oops
+        |no,? wait"""),
     heading=phrases("correction|corrected|update|edit|scratch that|change of plans?"),
     addition=phrases("also|too|as well|both"),
-    contrast=Pattern(r",? \(?(?:and )?(?:not|instead of|rather than) (?!only|just|far|that|too)"),
+    contrast=Pattern(
+        r"(?:(?:,|,? and) not| \(not|,? instead of) (?!only|just|far|that|too|sure|bad)"
+    ),
     unreal=phrases("""
         if|unless|whether|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetically|wish|hope
         |maybe|perhaps|probably|possibly|apparently|allegedly|supposedly|reportedly|rumou?rs?
@@ -148,16 +164,23 @@ ENGLISH = Language(
         |(?:on|at|every|most) (?:the )?(?:weekends?|weekdays?|nights?|{_WEEKDAY})
         |(?:in|for|over|this) (?:the )?(?:summer|winter|weekend|holidays?|week|day)s?
         |for (?:an?|one|two|three|a few|\d+) (?:day|night|week|semester|while|bit)s?
-        |half (?:of )?the|as a (?:kid|child|teen\w*|student|volunteer)|in my (?:dreams?|head)"""),
+        |for (?:a|one) month|half (?:of )?the|in my (?:dreams?|head)
+        |as a (?:kid|child|teen\w*|student|volunteer)"""),
     long_ago=phrases(r"years ago|in (?:19|20)\d\d|for (?:\w+ ){1,2}(?:months?|years?)"),
     sequel=phrases("""
         with|since|for|as|in|near|on|from|last|this|yesterday|recently|now|after|to|not|instead
         |which|where|full[ -]time|permanently|(?:\\w+ ){1,3}ago"""),
-    speaker=word_set("i we"),
+    speaker=word_set("i we i'm"),
     speaker_verbs=word_set("""
-        live reside work like love enjoy adore hate dislike detest loathe am i'm
+        live reside work like love enjoy adore hate dislike detest loathe prefer am i'm
     """),
     drops_subject=False,
+    never_before_verbs=word_set("""
+        it that this these those there here you they he she what which who how where why when the
+        your to would could will should things
+    """),
+    plural_subjects=word_set("parents"),
+    third_person_helpers=word_set("does doesn't doesnt"),
     possessives=word_set("my our"),
     articles=word_set("the"),
     genitive=Pattern(r"(?P<attribute>.+) (?:of|for) (?P<owner>.+)"),
@@ -171,7 +194,7 @@ ENGLISH = Language(
         it's that's there's here's what's he's she's old former previous last next first second
         third future ex only just even also never always often sometimes today tomorrow yesterday
         tonight now thing things part point problem issue truth fact idea reason question answer
-        best worst biggest hardest rest yours mine mijn ik ons onze
+        best worst biggest hardest rest yours mine mijn ik ons onze i'm i've two three
     """),
     pointers=word_set("""
         it it's its this that that's these those them they they're you you're your yours he she him
@@ -181,7 +204,8 @@ ENGLISH = Language(
     """),
     current=word_set("new current updated correct"),
     descriptive=phrases(r"""
-        \w{2,}(?:[^e]ed|ing|ful|ous|less|able|ible|ive|ly)|(?:dirt|rust|nois|mess|craz|funn|eas
+        \w{2,}(?:[^e]ed|ing|ful|ous|less|able|ible|\w\wive|ly)
+        |(?:dirt|rust|nois|mess|craz|funn|eas
         |bus|happ|heav|empt|read|prett|laz|tin|trick|scar|angr|hungr|health|cos|coz|love)y
         |so|too|very|quite|pretty|super|rather|more|less|much|way|such|kind|sort|bit|always|often
         |good|great|bad|nice|fine|ok|okay|awesome|cool|fun|best|better|worse|worst|wrong|right|weak
@@ -190,16 +214,22 @@ ENGLISH = Language(
         |private|different|important|perfect|special|cute|sweet|hot|cold|warm|wet|dry|clean|cheap
         |real|true|key|tight|close|near|far|soon|done|due|unknown|invalid|incorrect|correct|clear
         |fantastic|excellent|brilliant|unique|mess|nightmare|pain|joke|disaster|blast|well|sore
-        |to|in|on|at|for|with|about|like|as|from|of|by|under|the|my|no|not|worth|still|just"""),
+        |to|into|in|on|at|for|with|about|like|as|from|of|by|under|the|my|no|not|worth|still|just"""),
     list_joint=Pattern(r",? and |, "),
+    changed_by_speaker=Pattern(r"""
+        (?:i|we)(?:'ve| have)? (?:just )?(?:changed|moved|updated|rescheduled|switched)
+        \s(?P<topic>(?:my|our|the) .+?) to """),
     kinds={
-        "day": Pattern(rf"""(?:due )?(?:on |in |by )?(?P<value>
+        "day": Pattern(rf"""(?:due )?(?:on |in )?(?P<value>(?:by )?(?:
             (?:(?:next|this|every) )?{_WEEKDAY}(?: {_DATE}| morning| afternoon| evening| night)?
-            |{_DATE}|tomorrow|today|tonight|next (?:week|month))(?![\w/-])"""),
+            |{_DATE}|tomorrow|today|tonight|next (?:week|month)))(?![\w/-])"""),
         "time": Pattern(rf"(?:at )?(?P<value>{_CLOCK}|(?<=at )\d\d?$)(?!\w)"),
-        "location": Pattern(r"""(?:in|at|on|under|behind|inside|next to) (?P<value>
-            (?:the|my|our) (?!way|mood|works|details|past|future|same|air|rise|process).+
-            |(?:room|floor|gate|building) \w+|(?-i:[A-ZÀ-Þ]).*)|(?=room \w+$)"""),
+        "location": Pattern(r"""
+            (?:(?:in|at|on) (?=room |floor |gate |building )|(?:in|at) (?=(?-i:[A-ZÀ-Þ])))?
+            (?P<value>(?:room|floor|gate|building) \w+|(?:(?<=in )|(?<=at ))(?-i:[A-ZÀ-Þ]).*
+            |(?:(?:in|at|on|under|behind|inside|next to) |(?<=moved to ))(?:the|my|our)
+            \s(?!way|mood|works|details|past|future|same|air|rise|process|cards|.*list|mind|heart
+            |thoughts|blood|middle of).+|(?:on|under|behind|next to) (?-i:[A-ZÀ-Þ]).*)"""),
         "colour": Pattern("""(?P<value>(?:light |dark )?(?:red|green|blue|yellow|orange|purple|pink
             |brown|black|white|gr[ae]y|teal|silver|gold|navy|beige))$"""),
     },

@@ -8,8 +8,10 @@ from typing import Literal
 
 from mnemolog.domain.words import word_set
 
-Reading = Literal["place", "organisation", "things", "phrase", "property"]
-"""What follows a verb. With "property", the words before the verb name the attribute."""
+Reading = Literal["place", "organisation", "things", "phrase", "preference", "property"]
+"""What follows a verb. With "property", the words before the verb name the attribute.
+With "preference", the last word does: "dark mode" is a "preferred mode".
+"""
 Kind = Literal["day", "time", "location", "colour", "amount", "name", "plain"]
 """What sort of value something is."""
 
@@ -52,6 +54,7 @@ class Form:
     triggers: str
     """The pattern is tried only on a clause that holds one of these words."""
     verb: Pattern
+    """A group `aside` holds content that is no part of the claim: "moved *from Porto* to"."""
     reading: Reading
     attribute: str = ""
     many: bool = False
@@ -101,6 +104,12 @@ class Language:
     """Verb forms that cannot have a name as their subject."""
     drops_subject: bool
     """Those verb forms mean the speaker even when no pronoun is written."""
+    never_before_verbs: frozenset[str]
+    """After these, a trigger is not worth a closer look."""
+    plural_subjects: frozenset[str]
+    """Relatives who take the speaker's verb forms: "my parents live"."""
+    third_person_helpers: frozenset[str]
+    """With these, anyone takes those forms: "Ivo doesn't work"."""
     possessives: frozenset[str]
     articles: frozenset[str]
     genitive: Pattern
@@ -114,6 +123,8 @@ class Language:
     descriptive: Pattern
     """A word that comments on a thing without giving its value."""
     list_joint: Pattern
+    changed_by_speaker: Pattern
+    """Matches "I changed my email to ", with the group `topic`."""
     kinds: Mapping[Kind, Pattern]
     """Each has a group `value`, which leaves out the preposition."""
     attributes: Mapping[str, str]
@@ -125,6 +136,11 @@ class Language:
             word: tuple(form for form in self.forms if word in word_set(form.triggers))
             for word in self.triggers
         }
+
+    @cached_property
+    def before_speaker_verbs(self) -> frozenset[str]:
+        joints = word_set("and but")
+        return self.speaker | self.helpers | self.plural_subjects | joints
 
     @cached_property
     def triggers(self) -> frozenset[str]:

@@ -25,9 +25,6 @@ def read_marks(clause: Clause, heading: str, helpers: str, value_start: int) -> 
     """Only words in a marker's own position count: "now" inside a value marks nothing."""
     text, language = clause.text, clause.language
     closers = text[value_end(clause, value_start, clause.end) : clause.end]
-    afterthought = text[clause.end : clause.reach]
-    if language.closer.regex.fullmatch(afterthought):
-        closers += afterthought
     markers = f"{heading} {clause.opener} {helpers} {closers}"
     contrast = language.contrast.regex.search(text, value_start, clause.reach)
     return Marks(

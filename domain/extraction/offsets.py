@@ -1,4 +1,4 @@
-"""Lets the tables assume composed accents while spans still point into the text as written."""
+"""Lets the tables assume composed accents and single spaces, and maps spans back."""
 
 import re
 import unicodedata
@@ -6,28 +6,31 @@ from bisect import bisect_right
 
 from mnemolog.domain.statement import Span, Statement
 
-_ACCENTED = re.compile("[^\u0300-\u036f][\u0300-\u036f]{1,4}")
+_UNTIDY = re.compile("[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}")
 
 
-class Composed:
+def is_tidy(text: str) -> bool:
+    return text.isascii() and "  " not in text and "\t" not in text
+
+
+class Tidied:
     def __init__(self, original: str) -> None:
         self._ends = [0]
         self._losses = [0]
-        """How many characters composing had removed by each of `_ends`."""
-        plain = original.replace("’", "'").replace("\xa0", " ")
-        self.text = _ACCENTED.sub(self._compose, plain)
+        """How many characters tidying had removed by each of `_ends`."""
+        self.text = _UNTIDY.sub(self._tidy, original.replace("’", "'"))
 
     def in_original(self, statement: Statement) -> Statement:
         return statement._replace(
             span=self._span(statement.span), value_span=self._span(statement.value_span)
         )
 
-    def _compose(self, letter: re.Match[str]) -> str:
-        composed = unicodedata.normalize("NFC", letter[0])
-        lost = self._losses[-1] + len(letter[0]) - len(composed)
-        self._ends.append(letter.end() - lost)
+    def _tidy(self, found: re.Match[str]) -> str:
+        tidy = " " if found[0].isspace() else unicodedata.normalize("NFC", found[0])
+        lost = self._losses[-1] + len(found[0]) - len(tidy)
+        self._ends.append(found.end() - lost)
         self._losses.append(lost)
-        return composed
+        return tidy
 
     def _span(self, span: Span) -> Span:
         start, end = (at + self._losses[bisect_right(self._ends, at) - 1] for at in span)

@@ -4,26 +4,33 @@ from mnemolog.domain.extraction.attributes import ONE_VALUE
 from mnemolog.domain.extraction.clauses import Clause
 from mnemolog.domain.extraction.language import Form
 from mnemolog.domain.extraction.marks import Marks
-from mnemolog.domain.extraction.places import PLACES, PRODUCTS, REGIONS
+from mnemolog.domain.extraction.places import PLACES, PRODUCTS, REGIONS, STREETS
 from mnemolog.domain.extraction.subjects import Subject
 from mnemolog.domain.extraction.values import Value, read_list, read_name, read_phrase
+from mnemolog.domain.extraction.verbs import Verb
 from mnemolog.domain.statement import Statement
 from mnemolog.domain.words import fold
 
 
-def read_values(clause: Clause, form: Form, start: int, caseless: bool) -> list[Value]:
+def read_values(clause: Clause, form: Form, verb: Verb, caseless: bool) -> list[Value]:
+    start = verb.value_start
     if form.reading == "things":
         return read_list(clause, start)
     if _is_restricted(clause, start):
         return []
-    if form.reading == "phrase":
+    if form.reading == "preference":
+        value = _read_preference(clause, start)
+    elif form.reading == "phrase":
         value = _read_short_phrase(clause, start)
     else:
         value = read_name(clause, start, caseless)
     if value is None or _is_one_of_several(clause, value):
         return []
-    misplaced = PRODUCTS if form.reading == "place" else PLACES
-    return [] if fold(value.text) in misplaced else [value]
+    # "We moved to Snowflake" is what a team says of its tools.
+    by_group = form.reading == "place" and form.marks_change and verb.subject.lower() == "we"
+    if by_group and fold(value.text) not in PLACES:
+        return []
+    return [] if _is_misplaced(fold(value.text), form) else [value]
 
 
 def about_person(
@@ -37,7 +44,7 @@ def about_person(
     return [
         Statement(
             subject.name,
-            form.attribute,
+            form.attribute or f"preferred {fold(value.text).rpartition(' ')[2]}",
             value.text,
             span=(start, value.end),
             value_span=value.span,
@@ -71,8 +78,27 @@ def _read_short_phrase(clause: Clause, start: int) -> Value | None:
     return read_phrase(clause, start, clause.end)
 
 
+def _read_preference(clause: Clause, start: int) -> Value | None:
+    """Only "aisle seats" says among what it is preferred. "Tea" alone does not."""
+    value = read_phrase(clause, start, clause.end)
+    words = fold(value.text).split() if value else []
+    return value if len(words) == 2 and clause.language.function_words.isdisjoint(words) else None
+
+
+def _is_misplaced(name: str, form: Form) -> bool:
+    """A product or a street is no town, and a town is no employer."""
+    if form.reading == "place":
+        return name in PRODUCTS or name.rpartition(" ")[2] in STREETS
+    return form.reading == "organisation" and name in PLACES
+
+
 def _is_restricted(clause: Clause, start: int) -> bool:
-    return bool(clause.language.restriction.regex.search(clause.text, start, clause.reach))
+    """As in "in Oslo on weekends" and "in Oslo, but only until June"."""
+    text, language = clause.text, clause.language
+    if language.restriction.regex.search(text, start, clause.end):
+        return True
+    joint = language.joint.regex.match(text, clause.end, clause.reach)
+    return bool(joint and language.restriction.regex.match(text, joint.end(), clause.reach))
 
 
 def _is_one_of_several(clause: Clause, value: Value) -> bool:

@@ -25,8 +25,10 @@ REGIONS = _names("""
     south_dakota tennessee texas utah vermont virginia west_virginia wisconsin wyoming midwest
     bay_area ontario alberta british_columbia queensland bavaria catalonia tuscany yorkshire
     algarve alentejo minho açores madeira bahia minas_gerais paraná pernambuco ceará santa_catarina
+    brooklyn manhattan queens bronx harlem soho camden hackney kreuzberg alfama copacabana ipanema
 """)
-"""Each holds many towns, so living in one does not contradict living in a town."""
+"""Larger or smaller than a town, so living in one need not contradict living in a town."""
+STREETS = word_set("street road avenue lane square drive house hall tower")
 
 CITIES = _names("""
     amsterdam antwerp athens atlanta auckland austin bangalore bangkok barcelona beijing belfast
@@ -54,7 +56,8 @@ NOT_NAMES = word_set("""
     java javascript typescript rust go kotlin react vue linux windows mac macos ubuntu android ios
     iphone postgres postgresql mysql sqlite mongodb kubernetes docker aws azure gcp vim neovim emacs
     vs vscode chrome firefox gmail outlook excel jira teams english portuguese spanish french home
-    sala andar equipa equipe casa segunda terça quarta quinta sexta sábado domingo
+    flat apartment block building unit rua avenida sala andar
+    equipa equipe casa segunda terça quarta quinta sexta sábado domingo
 """)
 """Capitalised, and yet neither a person, a town nor an employer."""
 PRODUCTS = word_set("slack zoom notion github gitlab google apple spotify netflix figma linear")

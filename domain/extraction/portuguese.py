@@ -14,7 +14,7 @@ from mnemolog.domain.words import word_set
 _IN = "(?:em|n[oa]s?)"
 _OF = "(?:de|d[oa]s?)"
 _TO = "(?:para|pra|pro)(?: [oa]s?)?"
-_FROM = rf"(?:{_OF} (?:\S+ ){{1,4}}?)?"
+_FROM = rf"(?P<aside>{_OF} (?:\S+ ){{1,4}}?)?"
 _ADVERB = "(?: (?:agora|mais|atualmente|muito|imenso|bastante|mesmo|tanto|nada|também))?"
 _WEEKDAY = r"(?:(?:segunda|ter[çc]a|quarta|quinta|sexta)s?(?:[- ]feiras?)?|s[áa]bados?|domingos?)"
 _MONTH = """(?:janeiro|fevereiro|mar[çc]o|abril|maio|junho|julho|agosto|setembro|outubro|novembro
@@ -41,7 +41,7 @@ _FORMS = (
     Form(
         "trabalho trabalha trabalhando trabalhar",
         phrases(f"""(?:trabalh(?:o|a|ando)|est(?:ou|á) a trabalhar){_ADVERB}
-            (?: como \\w+)? (?:n[oa]s?|{_TO})"""),
+            (?P<aside> como \\w+)? (?:n[oa]s?|{_TO})"""),
         "organisation",
         "employer",
     ),
@@ -92,9 +92,10 @@ _FORMS = (
         "phrase",
         "diet",
     ),
+    Form("anos", phrases(r"te(?:nho|m)(?= \d{1,3} anos(?! de))"), "phrase", "age"),
     Form("chamo chamo-me", phrases("chamo(?:-me)?"), "phrase", "name"),
     Form(
-        "mudou passou subiu baixou foi",
+        "mudou passou subiu baixou foi mudei alterei troquei adiei",
         phrases(f"""(?:mudou|passou|subiu|baixou|foi (?:adiad|alterad|remarcad|antecipad|mudad)[oa])
             \\s{_FROM}(?:para|pra)|passou a ser"""),
         "property",
@@ -112,6 +113,7 @@ PORTUGUESE = Language(
         correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|na verdade|na realidade|afinal|aliás
         |ou melhor|quer dizer|enganei-me|me enganei|desculp[ae]|ops|n[ãa]o(?=,)|sim|ok|olá|oi|olha
         |bem(?=,)|bom(?=,)|então|e|mas|ah|já agora|a propósito|nota|lembrete|lembr[ae](?:-te)? que
+        |sinceramente|basicamente
         |a partir de (?:agora|hoje)|agora|ac?tualmente|hoje em dia|recentemente|ontem"""),
     helpers=word_set("""
         não nao já ja nunca agora afinal ainda também atualmente actualmente realmente
@@ -126,7 +128,7 @@ PORTUGUESE = Language(
         |me enganei"""),
     heading=phrases("correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|enganei-me|me enganei"),
     addition=phrases("também"),
-    contrast=Pattern(r",? \(?(?:e )?(?:n[ãa]o (?!s[óo]|sei)|em vez d)"),
+    contrast=Pattern(r"(?:,|,? e) n[ãa]o (?!s[óo]|sei|gost)|,? em vez d"),
     unreal=phrases("""
         se(?! mud| cham)(?<!-se)|caso|talvez|provavelmente|aparentemente|supostamente|imagin[ae]
         |suponha|supondo|acho|acha|achava|penso|pensa|creio|duvido|espero|parece|oxalá|tomara
@@ -135,8 +137,8 @@ PORTUGUESE = Language(
     frame=phrases("""
         em|n[oa]s?|aos?|às|para|durante|quando|enquanto|antes|antigamente|até|amanhã|um dia|há"""),
     staging=phrases("""
-        imagin[ae]|imaginemos|suponha(?:mos)?|supõe|finge|finja|faz de conta|tradu(?:z|za)|reescrev[ae]
-        |digamos|e se"""),
+        imagin[ae]|imaginemos|suponha(?:mos)?|supõe|finge|finja|faz de conta|tradu(?:z|za)
+        |reescrev[ae]|digamos|e se"""),
     question=phrases("qual|quais|onde|quando|quem|como|o que|podes?|conheces?|sabes?|algum[a]?"),
     restriction=phrases(rf"""
         até|durante|quando|enquanto|às vezes|temporariamente|ou|só|apenas|amanhã|hoje|próxim[oa]
@@ -154,6 +156,9 @@ PORTUGUESE = Language(
         curto odeio detesto suporto sou tenho chamo chamo-me estou tô estamos
     """),
     drops_subject=True,
+    never_before_verbs=word_set("isso isto aquilo ele ela eles elas você que qual como onde quem"),
+    plural_subjects=frozenset(),
+    third_person_helpers=frozenset(),
     possessives=word_set("meu minha meus minhas nosso nossa nossos nossas"),
     articles=word_set("o a os as"),
     genitive=Pattern(r"(?P<attribute>.+) (?:d[oa]s?|de(?= (?-i:[A-ZÀ-Þ]))) (?P<owner>.+)"),
@@ -178,13 +183,16 @@ PORTUGUESE = Language(
         |curt[oa]|suj[oa]|limp[oa]|chei[oa]|vazi[oa]|cert[oa]|segur[oa]|chat[oa]|melhor|pior|feliz
         |triste|fri[oa]|alt[oa]|baix[oa]|perto|longe|sempre|em|n[oa]|com|sem|para|por|de|a|não"""),
     list_joint=Pattern(rf",? (?:e|nem) (?:{_OF} )?|, (?:{_OF} )?"),
+    changed_by_speaker=Pattern("(?:eu )?(?:mudei|alterei|troquei|adiei) (?P<topic>.+?) para "),
     kinds={
         "day": Pattern(rf"""(?:(?:n[oa]|em|às?|aos?|a|o) )?(?P<value>
             (?:próxim[oa] )?{_WEEKDAY}|{_DATE}|amanhã|hoje)(?![\w/-])"""),
         "time": Pattern(r"""(?:(?:às?|as|ao) )?(?P<value>
             \d\d?(?:h(?:\d\d)?|:\d\d)|(?<=s )\d\d?(?: horas|$)|meio-dia|meia-noite)(?!\w)"""),
-        "location": Pattern(r"""(?:n[oa]s?|em(?= (?-i:[A-ZÀ-Þ]))|(?:debaixo|atrás|dentro) d[oa])
-            \s(?P<value>.+)|(?=(?:a )?sala \w+$)"""),
+        "location": Pattern(r"""
+            (?:(?:n[oa]|em) (?=sala |(?-i:[A-ZÀ-Þ]))|a (?=sala ))?
+            (?P<value>sala \w+|(?:(?<=n[oa] )|(?<=em ))(?-i:[A-ZÀ-Þ]).*
+            |(?:n[oa]s?|(?:debaixo|atrás|dentro|em cima) d[oa]) .+)"""),
         "colour": Pattern("""(?P<value>vermelh[oa]|verde|azul|amarel[oa]|laranja|rox[oa]|rosa
             |castanh[oa]|marrom|pret[oa]|branc[oa]|cinza|cinzent[oa])$"""),
     },
@@ -224,6 +232,7 @@ PORTUGUESE = Language(
         book = livro;
         band = banda;
         team = equipa;
+        favourite team = time favorito, time preferido;
         project = projeto, projecto;
         client = cliente;
         doctor = médico, médica;

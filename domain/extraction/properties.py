@@ -1,123 +1,81 @@
-"""Statements whose noun names the attribute: "my Y is Z", "X's Y is Z", "Key: value"."""
-
-from typing import NamedTuple
+"""Statements whose noun names the attribute: "my Y is Z", "X's Y is Z"."""
 
 from mnemolog.domain.extraction import attributes
 from mnemolog.domain.extraction.clauses import Clause
-from mnemolog.domain.extraction.marks import Marks
-from mnemolog.domain.extraction.places import REGIONS
-from mnemolog.domain.extraction.subjects import Identity, Subject, Topic
-from mnemolog.domain.extraction.values import Value, is_description
+from mnemolog.domain.extraction.language import Form
+from mnemolog.domain.extraction.marks import read_marks
+from mnemolog.domain.extraction.places import PLACES
+from mnemolog.domain.extraction.slots import about_topic
+from mnemolog.domain.extraction.subjects import Topic, read_topic
+from mnemolog.domain.extraction.values import (
+    Value,
+    read_list,
+    read_typed,
+    value_end,
+    with_whole_value,
+)
+from mnemolog.domain.extraction.verbs import Verb, with_later_helpers
 from mnemolog.domain.statement import Statement
 from mnemolog.domain.words import fold
 
-_FEWEST_PHONE_DIGITS = 6
-_ASPECTS = frozenset({"day", "time", "location", "colour"})
-"""Kinds of value that a thing has side by side, so that each gets a slot of its own."""
+
+def read(clause: Clause, form: Form, verb: Verb, speaker: str, heading: str) -> list[Statement]:
+    """The statements of a clause with "is" or "changed to"."""
+    verb = with_later_helpers(clause, verb)
+    topic, values = _read_inverted(clause, verb, speaker) or (None, [])
+    if topic is None:
+        topic = read_topic(verb.subject, speaker, clause.language)
+        if topic is None:
+            return []
+        if not form.many:
+            is_address = topic.attribute.endswith("address")
+            clause = with_whole_value(clause, verb.value_start, commas=is_address)
+        values = _read_values(clause, form, topic, verb.value_start)
+    marks = read_marks(clause, heading, verb.helpers, verb.value_start)
+    if form.marks_change and marks.negated:
+        return []
+    marks = marks._replace(changed=marks.changed or form.marks_change)
+    return about_topic(clause, topic, values, marks, many=form.many)
 
 
-class Slot(NamedTuple):
-    subject: Subject
-    attribute: str
+def _read_values(clause: Clause, form: Form, topic: Topic, start: int) -> list[Value]:
+    values = read_typed(clause, start, clause.end)
+    if not values or _is_qualified(clause, values[-1].end):
+        return []
+    first = values[0]
+    if form.many and first.kind in {"name", "plain"}:
+        return [item._replace(kind=first.kind) for item in read_list(clause, start)]
+    is_place = fold(first.text) in PLACES and not attributes.is_property(topic.attribute)
+    if form.marks_change and is_place:
+        return [first._replace(kind="location")]
+    return values
 
 
-def about_topic(
-    clause: Clause, topic: Topic, values: list[Value], marks: Marks, *, many: bool
-) -> list[Statement]:
-    statements: list[Statement] = []
-    start = clause.start
-    for value in values:
-        slot = _slot(clause, topic, value)
-        if slot is None:
-            break
-        adds_up = slot.attribute in attributes.MANY_VALUES or (many and value.kind not in _ASPECTS)
-        statements.append(
-            Statement(
-                slot.subject.name,
-                slot.attribute,
-                value.text,
-                span=(start, value.end),
-                value_span=value.span,
-                displaces=not adds_up and _displaces(clause, topic, slot, value, marks),
-                many=adds_up,
-                negated=marks.negated,
-            )
-        )
-        start = value.end
-    return statements
-
-
-def _slot(clause: Clause, topic: Topic, value: Value) -> Slot | None:
-    attribute = _refined(topic.attribute, value)
-    if attributes.is_property(attribute):
-        if not _fits(clause, attribute, value):
-            return None
-        if attribute in {"deadline", "birthday"} and value.kind == "time":
-            attribute += " time"
-        return Slot(topic.owner, attribute) if topic.owner else _ownerless(topic, attribute)
-    if value.kind in _ASPECTS:
-        return Slot(topic.thing, value.kind)
-    if value.kind == "amount" and attribute in attributes.RELATIVES:
-        return Slot(topic.thing, value.kind)
-    if topic.owner is None:
-        # Without an article it may be a person, of whom "Portuguese" and "CTO" are both true.
-        has_article = clause.words.split()[0].lower() in clause.language.articles
-        named = value.kind == "name" and has_article and topic.thing.name.islower()
-        return Slot(topic.thing, value.kind) if named or value.kind == "amount" else None
-    if value.kind == "plain" and not _may_be_plain(clause, topic.owner, attribute, value):
+def _read_inverted(clause: Clause, verb: Verb, speaker: str) -> tuple[Topic, list[Value]] | None:
+    """As in "Priya is my manager now" and "Green is my favourite colour"."""
+    text, language = clause.text, clause.language
+    if language.possessives.isdisjoint(text[verb.value_start : clause.end].split()[:2]):
         return None
-    return Slot(topic.owner, attribute)
-
-
-def _ownerless(topic: Topic, attribute: str) -> Slot | None:
-    """There is one rent to speak of, but "the status" could be that of anything."""
-    if attribute in {"status", "name", "type", "priority"}:
+    phrase = text[verb.value_start : value_end(clause, verb.value_start, clause.end)]
+    topic = read_topic(phrase, speaker, language)
+    if topic is None or topic.attribute not in attributes.INVERTIBLE:
         return None
-    return Slot(topic.thing._replace(name=attribute), "value")
+    start = clause.body
+    article, _, rest = verb.subject.partition(" ")
+    if rest and language.drops_subject and article.lower() in language.articles:
+        start += len(article) + 1
+    values = read_typed(clause, start, clause.body + len(verb.subject))
+    if len(values) != 1 or language.function_words.issuperset(fold(values[0].text).split()):
+        return None
+    return topic, [values[0]._replace(end=clause.end)]
 
 
-def _refined(attribute: str, value: Value) -> str:
-    """A phone may be a number or a Pixel, and a number need not be a phone's."""
-    dialled = sum(map(str.isdigit, value.text)) >= _FEWEST_PHONE_DIGITS
-    if attribute in {"phone", "mobile"} and dialled:
-        return "phone number"
-    return attribute
-
-
-def _fits(clause: Clause, attribute: str, value: Value) -> bool:
-    if clause.is_keyed:
+def _is_qualified(clause: Clause, end: int) -> bool:
+    """Whether what follows limits the value, as in "on Tuesday or Thursday"."""
+    language = clause.language
+    if language.restriction.regex.search(clause.text, end, clause.end):
         return True
-    if value.kind not in attributes.kinds_of(attribute):
+    joint = language.list_joint.regex.match(clause.text, clause.end, clause.reach)
+    if joint is None or joint[0] == ", ":
         return False
-    if value.kind != "plain":
-        return True
-    if attribute.startswith(attributes.FAVOURITE):
-        # "Hiking" and "fried rice" look like descriptions and are favourites.
-        first = value.text.split()[0]
-        return first.endswith(("ing", "ed")) or not is_description(
-            value._replace(text=first), clause.language
-        )
-    if attribute.rpartition(" ")[2] in attributes.STATES:
-        return " " not in value.text or not is_description(value, clause.language)
-    return not is_description(value, clause.language)
-
-
-def _may_be_plain(clause: Clause, owner: Subject, attribute: str, value: Value) -> bool:
-    if clause.is_keyed:
-        return True
-    if owner.identity is not Identity.CERTAIN or attribute in attributes.RELATIVES:
-        return False
-    return not is_description(value, clause.language)
-
-
-def _displaces(clause: Clause, topic: Topic, slot: Slot, value: Value, marks: Marks) -> bool:
-    known = attributes.is_property(topic.attribute)
-    if value.kind == "plain" and not known and not clause.is_keyed:
-        # "My car is now electric" may be said of the same Honda.
-        marks = marks._replace(changed=False)
-    elif topic.is_new and (known or value.kind not in _ASPECTS):
-        marks = marks._replace(changed=True)
-    if f"{fold(slot.subject.name)} {slot.attribute}" in attributes.ONE_VALUE:
-        return marks.displace(slot.subject._replace(identity=Identity.CERTAIN), one_value=True)
-    one_value = slot.attribute in attributes.ONE_VALUE and fold(value.text) not in REGIONS
-    return marks.displace(slot.subject, one_value=one_value)
+    return bool(language.kinds["day"].regex.match(clause.text, joint.end(), clause.reach))

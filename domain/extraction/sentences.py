@@ -50,7 +50,8 @@ def sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for stop in _END.finditer(text):
         if _ends_sentence(text, stop):
-            yield _trimmed(text, start, stop.start(), stop[0])
+            if stop.start() > start + 1:
+                yield _trimmed(text, start, stop.start(), stop[0])
             start = stop.end()
     if start < len(text):
         yield _trimmed(text, start, len(text), "")
@@ -79,7 +80,7 @@ def _blank(quotation: re.Match[str]) -> str:
     quoted = quotation[0]
     if quoted[0] in '"“«' and not _INNER_END.search(quoted):
         return quoted
-    return ("\0" if quoted[0] in '"“«' else " ") * len(quoted)
+    return "\0" * len(quoted)
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:

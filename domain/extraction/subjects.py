@@ -74,6 +74,8 @@ def read_topic(phrase: str, speaker: str, language: Language) -> Topic | None:
     if mine:
         thing = _relative(words, speaker) or Subject(f"{speaker}'s {attribute}", Identity.LIKELY)
         return Topic(thing, Subject(speaker, Identity.CERTAIN), attribute, is_new)
+    if words[-1].isdigit():
+        return Topic(Subject(bare, Identity.LIKELY), None, attribute)  # "Step 6", "Room 4".
     if len(words) == 1 or attribute in attributes.PROPERTIES - {"wifi password"}:
         return Topic(Subject(bare, Identity.LIKELY), None, attribute, is_new)
     return _compound(words, named=phrase != bare and words[0][0].isupper())._replace(is_new=is_new)

@@ -15,10 +15,14 @@ LONGEST_LIST_ITEM = 2
 
 _WORD = re.compile(r"\S+")
 _PARTICLES = frozenset({"de", "da", "do", "dos", "das", "del", "of", "upon", "am", "van", "&"})
-_AMOUNT = Pattern(r"(?:[A-Z]{0,3}[$€£¥] ?|(?-i:[A-Z]{3}) |[+(-])?\(?\d[\d.,()% -]*(?![\w@-])")
+_AMOUNT = Pattern(
+    r"(?:[A-Z]{0,3}[$€£¥] ?|(?-i:[A-Z]{3}) |[+(-])?\(?\d[\d.,()% -]*(?-i:[a-z]{0,3})(?![\w@-])"
+)
 _CODE = re.compile(r"[\d@_/\\]|\w\.\w")
 _DECORATION = re.compile(r"(?: [^\w\s]+)+$")
 _QUALIFIER = re.compile(r", ([^\W\d][\w ]*?)(?=$|,| now| agora)")
+_NAME_PART = re.compile(r"(,| and| e) ((?:the )?(?!I\b)[A-ZÀ-Þ\d][\w.-]*(?: [A-ZÀ-Þ\d][\w.-]*)*)")
+_ARTICLE_OF_NAME = re.compile(r"[oa]s? (?=[A-ZÀ-Þ])")
 _FIXED_PAIRS = Pattern("""
     fish and chips|mac(?:aroni)? and cheese|rock and roll|salt and (?:pepper|vinegar)|drum and bass
     |gin and tonic|black and white|sweet and sour|arroz e feijão""")
@@ -37,7 +41,8 @@ def value_end(clause: Clause, start: int, end: int) -> int:
     if decoration := _DECORATION.search(clause.text, start, end):
         end = decoration.start()
     closer = clause.language.closer.regex.search(clause.text, start, end)
-    return closer.start() if closer else end
+    # The "Now" of a title is no marker.
+    return closer.start() if closer and not closer[0].istitle() else end
 
 
 def read_name(clause: Clause, start: int, caseless: bool) -> Value | None:
@@ -68,6 +73,8 @@ def read_phrase(clause: Clause, start: int, end: int) -> Value | None:
     words = phrase.lower().split()
     if not 0 < len(words) <= LONGEST_VALUE or "\0" in phrase or not any(map(str.isalnum, phrase)):
         return None
+    if ": " in phrase or (clause.language.function_words.issuperset(words) and phrase.islower()):
+        return None
     if not clause.language.pointers.isdisjoint(words) and not _is_title(phrase):
         return None
     return Value(phrase, (start, stop), end)
@@ -87,7 +94,21 @@ def read_list(clause: Clause, start: int) -> list[Value]:
     ends = [joint.start() for joint in joints[1:]] + [clause.reach]
     rest = [read_phrase(clause, j.end(), end) for j, end in zip(joints, ends, strict=True)]
     items = [item for item in rest if item and _is_list_item(item, clause.language)]
-    return [first, *items] if len(items) == len(rest) else [first]
+    parallel = len(items) == len(rest) and (
+        len(joints) > 1 or _is_list_item(first, clause.language)
+    )
+    return [first, *items] if parallel else [first]
+
+
+def with_whole_value(clause: Clause, start: int, *, commas: bool) -> Clause:
+    """The clause, lengthened where a joint cut "War and Peace" or "12 Elm Street, Leeds"."""
+    end = clause.end
+    while part := _NAME_PART.match(clause.text, end, clause.reach):
+        is_day = clause.language.kinds["day"].regex.match(clause.text, part.start(2), part.end())
+        if is_day or (part[1] == "," and not commas) or clause.text[start : clause.end].islower():
+            break
+        end = part.end()
+    return clause._replace(end=end)
 
 
 def read_typed(clause: Clause, start: int, end: int) -> list[Value]:
@@ -102,7 +123,12 @@ def read_typed(clause: Clause, start: int, end: int) -> list[Value]:
     if values:
         whole = position >= stop and not contrast
         return [*values[:-1], values[-1]._replace(end=end)] if whole else values
-    value = read_phrase(clause, start, contrast.start() if contrast else end)
+    if clause.language.drops_subject and (
+        article := _ARTICLE_OF_NAME.match(clause.text, start, stop)
+    ):
+        start = article.end()
+    remark = _remark_start(clause, start, stop)
+    value = read_phrase(clause, start, remark or (contrast.start() if contrast else end))
     return [value._replace(kind=_kind(value, clause.language))] if value else []
 
 
@@ -110,6 +136,19 @@ def is_description(value: Value, language: Language) -> bool:
     """Whether it says what something is like ("too long") and not what it is."""
     too_long = len(value.text.split()) > LONGEST_PLAIN_VALUE
     return too_long or bool(language.descriptive.regex.search(value.text))
+
+
+def _remark_start(clause: Clause, start: int, stop: int) -> int | None:
+    """Where "555-0199 during the day" or "900 with bills" goes on to say something else."""
+    phrase, language = clause.text[start:stop], clause.language
+    if phrase.partition(" ")[0].isalpha() and (phrase.islower() or _is_title(phrase)):
+        return None
+    starts = [
+        found.start() - 1
+        for pattern in (language.sequel, language.restriction)
+        if (found := pattern.regex.search(clause.text, start + 1, stop)) and found[0].islower()
+    ]
+    return min(starts, default=None)
 
 
 def _of_listed_kind(clause: Clause, start: int, stop: int) -> Value | None:
@@ -128,12 +167,13 @@ def _of_listed_kind(clause: Clause, start: int, stop: int) -> Value | None:
 def _kind(value: Value, language: Language) -> Kind:
     if value.kind == "name":
         return "name"
-    if _AMOUNT.regex.match(value.text):
-        return "amount"
+    if amount := _AMOUNT.regex.match(value.text):
+        is_degree = "%" in amount[0] and language.descriptive.regex.search(value.text)
+        return "plain" if is_degree else "amount"
     words = value.text.split()
     if len(words) > 1 and words[0] in {"a", "an", "the", "o", "um", "uma"}:
         del words[0]
-    if words[0].isupper() and words[0].isalpha() and is_description(value, language):
+    if words[0].isupper() and language.descriptive.regex.fullmatch(words[0]):
         return "plain"
     return "name" if not words[0].islower() or _CODE.search(words[0]) else "plain"
 
@@ -163,9 +203,13 @@ def _lower_case_name_end(clause: Clause, start: int, stop: int, caseless: bool) 
 
 
 def _is_title(phrase: str) -> bool:
-    return " " in phrase and phrase.istitle()
+    """As "Gone with the Wind" is, and "Dr. Silva on Main Street" might be."""
+    first, _, rest = phrase.partition(" ")
+    return first[:1].isupper() and rest.rpartition(" ")[2][:1].isupper() and first != "I"
 
 
 def _is_list_item(item: Value, language: Language) -> bool:
     words = item.text.lower().split()
-    return len(words) <= LONGEST_LIST_ITEM and language.function_words.isdisjoint(words[-1:])
+    return len(words) <= LONGEST_LIST_ITEM and language.function_words.isdisjoint(
+        words[1:] if words[0] in language.articles else words
+    )

@@ -1,0 +1,142 @@
+import unicodedata
+from datetime import date
+
+import pytest
+
+from mnemolog.domain.extraction import extract
+from mnemolog.domain.merging import may_collapse, merge_key
+
+MONDAY, TUESDAY = date(2025, 3, 3), date(2025, 3, 4)
+
+SAME = [
+    ("The boiler is in the attic", "the  boiler is in   the ATTIC."),
+    ("I love hiking in the mountains.", "I really love hiking in the mountains!"),
+    ("I love hiking", "Um, I absolutely love hiking"),
+    ("The printer jams a lot", "Well, the printer really jams a lot..."),
+    ("I don't drive", "I do not drive"),
+    ("I enjoy jazz", "I like jazz"),
+    ("I live in Porto", "I'm based in Porto"),
+    ("Harbour project reference: H-1", "The reference of the Harbour project is H-1."),
+    ("Gosto de café", "Gosto muito de café!"),
+    ("A reunião correu bem", unicodedata.normalize("NFD", "a reunião correu realmente bem")),
+    ("我周末去杭州", "我周末去杭州。"),
+]
+DIFFERENT = [
+    ("Take 5 mg", "Take 50 mg"),
+    ("Take 1.5 mg", "Take 15 mg"),
+    ("Take 5 mg", "Take 5 g"),
+    ("It draws 5 mW", "It draws 5 MW"),
+    ("The balance is -5", "The balance is 5"),
+    ("It costs $5", "It costs €5"),
+    ("The code is aB3x", "The code is Ab3X"),
+    ("The meeting is on Tuesday", "The meeting is on Thursday"),
+    ("The report is due on Friday", "The report is due by Friday"),
+    ("I prefer tea over coffee", "I prefer coffee over tea"),
+    ("Maria reports to Tom", "Tom reports to Maria"),
+    ("Maria reports to Tom", "Marta reports to Tom"),
+    ("I am allergic to nuts", "I am not allergic to nuts"),
+    ("The food was not very good", "The food was not good"),
+    ("No, smoking is allowed", "No smoking is allowed"),
+    ("The door is open", "The door is closed"),
+    ("The door is open", "The door was open"),
+    ("The door is open", "The door is open?"),
+    ("The soup is hot", "The soup is too hot"),
+    ("The key is under the mat", "The key is on the mat"),
+    ("I have a few friends", "I have few friends"),
+    ("I take vitamin A daily", "I take vitamin daily"),
+    ("I love C", "I love C++"),
+    ("I love C++", "I love C#"),
+    ("Review went 👍", "Review went 👎"),
+    ("I like jazz", "I like jazz 🙄"),
+    ("I live in Paris, Texas", "I live in Paris, France"),
+    ("I live in Porto", "I live in Porto with my wife"),
+    ("I work as a nurse at Mercy", "I work as a doctor at Mercy"),
+    ("I moved from Oslo to Ghent", "I moved from Porto to Ghent"),
+    ("Gosto de café", "Não gosto de café"),
+    ("A avó chegou", "A avô chegou"),
+]
+PERSONAL = [
+    "I love hiking in the mountains",
+    "My knee hurts",
+    "We sold the van",
+    "You owe Tom 5",
+    "Allergic to peanuts",
+    "Think it is broken",
+    "Mum is ill",
+    "Moro no Porto",
+    "Comprei um carro",
+    "O carro que comprei é azul",
+    "Mijn naam is Jan",
+    "Vivo en Madrid",
+    "我周末去杭州",
+]
+IMPERSONAL = [
+    "The boiler is in the attic",
+    "Rent is 900",
+    "Maria reports to Tom",
+    "Deploy failed on staging",
+    "Harbour project reference: H-1",
+    "A caldeira fica no sótão",
+]
+
+
+def key(text: str, speaker: str = "ana", day: date = MONDAY) -> str:
+    return merge_key(text, speaker, day, extract(text, speaker))
+
+
+@pytest.mark.parametrize(("a", "b"), SAME)
+def test_texts_that_say_the_same_merge_and_collapse(a: str, b: str) -> None:
+    assert key(a) == key(b, "Ana", TUESDAY)
+    assert may_collapse(a, "ana", b, "ana")
+
+
+@pytest.mark.parametrize(("a", "b"), DIFFERENT)
+def test_texts_that_differ_in_meaning_neither_merge_nor_collapse(a: str, b: str) -> None:
+    assert key(a) != key(b)
+    assert not may_collapse(a, "ana", b, "ana")
+    assert not may_collapse(b, "ana", a, "ana")
+
+
+@pytest.mark.parametrize("text", PERSONAL)
+def test_what_two_people_say_of_themselves_stays_apart(text: str) -> None:
+    assert key(text, "ana") != key(text, "bo")
+    assert not may_collapse(text, "ana", text, "bo")
+
+
+@pytest.mark.parametrize("text", IMPERSONAL)
+def test_what_two_people_say_of_something_else_merges(text: str) -> None:
+    assert key(text, "ana") == key(text, "bo")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I sold the van yesterday",
+        "Yesterday I moved to Ghent",
+        "The launch is next week",
+        "The parcel comes in 3 days",
+        "Vendi a carrinha na semana passada",
+        "昨天下雨了",
+    ],
+)
+def test_a_relative_date_merges_only_within_its_day(text: str) -> None:
+    assert key(text) == key(f"{text}.") != key(text, day=TUESDAY)
+    assert not may_collapse(text, "ana", text, "ana")
+
+
+def test_a_marked_change_is_not_hidden_behind_the_plain_statement() -> None:
+    assert key("The meeting is now on Thursday") != key("The meeting is on Thursday")
+    assert key("I live in Ghent now") == key("I live in Ghent")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("On Tuesday the bins go out", "The bins go out on Tuesday"),
+        ("I bought a big sofa", "I also purchased a large sofa"),
+        ("The printer needs toner", "Printer needs toner"),
+    ],
+)
+def test_light_rewordings_collapse_without_merging(a: str, b: str) -> None:
+    assert key(a) != key(b)
+    assert may_collapse(a, "ana", b, "ana")
