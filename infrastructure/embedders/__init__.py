@@ -3,12 +3,15 @@
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.ports import Embedder
 from mnemolog.infrastructure.embedders.local import DEFAULT_MODEL, OnnxEmbedder
+from mnemolog.infrastructure.embedders.remote import PREFIX, OpenAIEmbedder
 
-__all__ = ["DEFAULT_MODEL", "OnnxEmbedder", "embedder_named"]
+__all__ = ["DEFAULT_MODEL", "OnnxEmbedder", "OpenAIEmbedder", "embedder_named"]
 
 
 def embedder_named(name: str) -> Embedder:
     """The embedder for "default", a hub name, a folder or "openai:MODEL"."""
     if not name.strip():
         raise InvalidInput("An embedder is 'default', a hub name, a folder or 'openai:MODEL'")
+    if name.startswith(PREFIX):
+        return OpenAIEmbedder(name.removeprefix(PREFIX))
     return OnnxEmbedder(DEFAULT_MODEL if name == "default" else name)

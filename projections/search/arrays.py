@@ -32,7 +32,8 @@ class Column:
         return self._array[: self.size]
 
     def append(self, value: Any) -> None:
-        self._array = with_room(self._array, self.size + 1)
+        if self.size == len(self._array):
+            self._array = with_room(self._array, self.size + 1)
         self._array[self.size] = value
         self.size += 1
 
@@ -72,3 +73,14 @@ def best(scores: Array, count: int) -> Array:
         kept = scores[places]
         places = places[kept >= np.partition(kept, -count)[-count]]
     return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
+
+
+def bits_between(bits: Array, starts: Array, ends: Array) -> Array:
+    """The union of the bits in each range. Every end must be a valid place."""
+    # Ranges overlap, so the stretches between their edges are each read once.
+    edges = distinct(np.concatenate([starts, ends]))
+    stretches = np.bitwise_or.reduceat(bits, edges)
+    pairs = edges.searchsorted(np.stack([starts, ends], axis=1).ravel())
+    # `reduceat` also gives what lies between two ranges, and one item for an empty range.
+    unions: Array = np.bitwise_or.reduceat(stretches, pairs)[::2] * (starts < ends)
+    return unions

@@ -143,10 +143,11 @@ class Corpus:
         return said
 
     def _learn(self, word: str) -> int:
-        number = self._term_of_word[word] = self.terms.number(stem(word))
+        term = stem(word)
+        number = self._term_of_word[word] = self.terms.number(term)
         if number == len(self.postings):
             self.postings.append(array("i"))
-            self.file_in_family(self.terms.names[number])
+            self.file_in_family(term)
         return number
 
 

@@ -11,8 +11,8 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.projections.search import snapshot
 from mnemolog.projections.search.arrays import Array
 from mnemolog.projections.search.corpus import Corpus, local_day
-from mnemolog.projections.search.match import Match
 from mnemolog.projections.search.evidence import gather
+from mnemolog.projections.search.match import Match
 from mnemolog.projections.search.people import in_first_person
 from mnemolog.projections.search.query import read_query
 from mnemolog.projections.search.ranking import matches
@@ -129,7 +129,8 @@ class SearchIndex:
         starts, _ = self._passages_of(docs)
         rows, inverse = self.vectors.rows[starts], self.vectors.inverse[starts] * comparable
         products = np.array([dots(rows, row) for row in rows])
-        return np.clip(products * np.outer(inverse, inverse), -1, 1)
+        cosines: Array = np.clip(products * np.outer(inverse, inverse), -1, 1)
+        return cosines
 
     def dump(self) -> bytes:
         """Everything but the vectors."""

@@ -55,16 +55,20 @@ class Keywords:
 
     def weight_of(self, held: Array) -> Array:
         """The summed weight of the terms in each set of bits."""
-        total = np.zeros(held.shape)
-        for bit, term in enumerate(self.terms):
-            total += (held >> bit & 1) * term.weight
+        weights = np.array([term.weight for term in self.terms])
+        total: Array = ((held >> np.arange(len(weights))[:, None] & 1) * weights[:, None]).sum(0)
         return total
 
     def coverage(self, held: Array) -> Array:
         """The same, as a share of all the terms that the space has."""
         return self.weight_of(held) / (sum(term.weight for term in self.terms) or 1)
 
-    def bits(self, terms: set[str] | frozenset[str]) -> int:
+    def known_share(self) -> float:
+        """How much of the query's weight lies in terms that the space has."""
+        weights = [self.weights[term.text] for term in self.terms]
+        return sum(weights) / sum(sorted(self.weights.values())[-MOST_MATCHED_TERMS:])
+
+    def bits(self, terms: set[str]) -> int:
         return sum(1 << bit for bit, term in enumerate(self.terms) if term.text in terms)
 
     def _add(self, term: Term, bit: int, scope: Scope) -> None:
@@ -108,7 +112,7 @@ def _visible(postings: Array, scope: Scope) -> Array:
 
 
 def _merely_addresses(passages: Array, corpus: Corpus) -> Array:
-    """ "Thanks, Ana!" has her name and says nothing about her."""
+    """A turn such as "Thanks, Ana!" has her name and says nothing about her."""
     docs = corpus["doc"].take(passages)
     addresses: Array = corpus["traits"].take(docs) & ADDRESSES_SOMEONE > 0
     addresses &= corpus["session"].take(docs) != NOBODY

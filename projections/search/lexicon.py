@@ -26,8 +26,10 @@ STOP_WORDS = _set("""
 
 # Words that frame a request without saying what it is about.
 FRAMING_WORDS = _set("""
-    according anything describe described happen happened kind kinds know likely mention mentioned mentions please
-    recall remember remind said say says something sort tell thing things told type types
+    according anything describe described happen happened kind kinds know likely mention mentioned
+    mentions please recall remember remind said say says something sort tell thing things told
+    type types
+
     aconteceu diga disse falou lembra tipo
 """)
 

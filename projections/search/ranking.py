@@ -4,7 +4,7 @@ import numpy as np
 
 from mnemolog.projections.search.arrays import best
 from mnemolog.projections.search.match import Match
-from mnemolog.projections.search.relevance import relevance
+from mnemolog.projections.search.relevance import LEADERS, relevance
 from mnemolog.projections.search.shortlist import Shortlist
 from mnemolog.projections.search.signals import signals
 from mnemolog.projections.search.weights import CHOSEN, WITH_VECTORS, WORDS_ALONE
@@ -12,17 +12,19 @@ from mnemolog.projections.search.weights import CHOSEN, WITH_VECTORS, WORDS_ALON
 
 def matches(found: Shortlist, limit: int) -> list[Match]:
     weights = CHOSEN | (WITH_VECTORS if found.evidence.meaning else WORDS_ALONE)
-    terms = {
-        name: weights[name] * value for name, value in signals(found).items() if name in weights
-    }
-    table = np.array(list(terms.values()), np.float64)
-    chosen = best(table.sum(axis=0), limit)
-    whys = [
-        {name: value for name, value in zip(terms, column, strict=True) if value}
-        for column in table[:, chosen].T.tolist()
-    ]
-    corpus, passages = found.evidence.scope.corpus, found.passages[chosen]
+    values = signals(found)
+    table = np.array(list(values.values()), np.float64) * [[weights[name]] for name in values]
+    ranked = best(table.sum(axis=0), max(limit, LEADERS))
+    relevances, verdicts = (column.tolist() for column in relevance(found, ranked))
+    rows = ranked[:limit]
+    corpus, passages = found.evidence.scope.corpus, found.passages[rows]
     spans = zip(corpus["start"][passages].tolist(), corpus["end"][passages].tolist(), strict=True)
-    relevances, verdicts = (values[chosen].tolist() for values in relevance(found))
-    rows = zip(found.docs[chosen].tolist(), whys, spans, relevances, verdicts, strict=True)
-    return [Match(doc, sum(why.values()), why, *rest) for doc, why, *rest in rows]
+    whys = [
+        {name: term for name, term in zip(values, terms, strict=True) if term}
+        for terms in table[:, rows].T.tolist()
+    ]
+    columns = zip(found.docs[rows].tolist(), whys, spans, relevances, verdicts, strict=False)
+    return [
+        Match(doc, sum(why.values()), why, span, value, relevant)
+        for doc, why, span, value, relevant in columns
+    ]

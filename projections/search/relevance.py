@@ -1,15 +1,23 @@
 """Judges whether a document has anything to do with a query, on a scale that all queries share."""
 
+import math
+
 import numpy as np
 
 from mnemolog.projections.search import traits
 from mnemolog.projections.search.arrays import Array
+from mnemolog.projections.search.evidence import Evidence
 from mnemolog.projections.search.keywords import rarity
 from mnemolog.projections.search.meaning import ABSENT
 from mnemolog.projections.search.shortlist import Shortlist
 from mnemolog.projections.search.words import stem
 
 RELEVANT_FROM = 0.25
+# The more passages there are, the better the best of them matches by chance. So one of the
+# leaders must clear a higher bar before the query is taken to be about this space at all.
+LEADERS = 30
+BAR_PER_DOUBLING = 0.01
+HIGHEST_BAR = 0.35
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
 # Where there is a cosine, it says more than the words do.
@@ -23,59 +31,70 @@ CIRCUMSTANTIAL = 0.5
 _CLOSE_FIT = 0.5
 
 
-def relevance(found: Shortlist) -> tuple[Array, Array]:
-    """Each document's relevance from 0 to 1, and whether that is enough for a prompt."""
-    values = np.maximum(_own(found, 0), _circumstantial(found))
-    follows_on = found.in_dialogue | found.has(traits.ASKS, -1)
-    replies = np.zeros(len(values), bool)
-    for step, share in INHERITED.items():
-        linked = found.has_turn(step) & (follows_on if step == -1 else found.in_dialogue)
-        if linked.any():
-            other = _own(found, step) * linked
-            values = np.maximum(values, share * other)
-            replies |= (other >= RELEVANT_FROM) & (step == -1)
-    return values, replies | (values >= RELEVANT_FROM)
+def relevance(found: Shortlist, ranked: Array) -> tuple[Array, Array]:
+    """For these rows of the shortlist, best first: a value from 0 to 1, and whether it is enough."""
+    evidence, steps = found.evidence, [0, *INHERITED]
+    docs = np.concatenate([found.turn(step)[ranked] for step in steps])
+    held = np.concatenate([found.held(step, step)[ranked] for step in steps])
+    own, *others = _own(evidence, docs, held).reshape(len(steps), -1)
+    values = np.maximum(own, _circumstantial(evidence, found.docs[ranked]))
+    strongest = values
+    for (step, share), other in zip(INHERITED.items(), others, strict=True):
+        linked = other * _follows(found, step)[ranked]
+        values = np.maximum(values, share * linked)
+        # A reply is as fit for a prompt as what it replies to.
+        strongest = np.maximum(strongest, linked if step == -1 else values)
+    bar = _bar(evidence.scope.passage_count)
+    on_topic = strongest[:LEADERS].max(initial=0) >= bar
+    return values, strongest >= (RELEVANT_FROM if on_topic else bar)
 
 
-def _own(found: Shortlist, step: int) -> Array:
-    share, meaning = _matched_share(found, step), found.evidence.meaning
-    if meaning is None:
+def _bar(passages: int) -> float:
+    return min(RELEVANT_FROM + BAR_PER_DOUBLING * math.log2(passages), HIGHEST_BAR)
+
+
+def _follows(found: Shortlist, step: int) -> Array:
+    """Notes that merely share a session do not continue each other."""
+    linked = found.in_dialogue | (found.has(traits.ASKS, -1) if step == -1 else False)
+    follows: Array = linked & found.has_turn(step)
+    return follows
+
+
+def _own(evidence: Evidence, docs: Array, held: Array) -> Array:
+    share = _matched_share(evidence, docs, held)
+    if evidence.meaning is None:
         return share
-    cosine = found.highest(meaning.cosines, step).astype(np.float64)
+    cosine = evidence.scope.across_passages(np.maximum, evidence.meaning.cosines, docs)
     blended = COSINE_SHARE * cosine + (1 - COSINE_SHARE) * share
     both = np.maximum(np.maximum(blended, cosine), share * (share >= WORDS_SUFFICE))
-    return np.where(cosine == ABSENT, share, np.clip(both, 0, 1))
+    return np.where(cosine == ABSENT, share, np.minimum(both, 1))
 
 
-def _matched_share(found: Shortlist, step: int) -> Array:
+def _matched_share(evidence: Evidence, docs: Array, held: Array) -> Array:
     """The share of the query's weight that is held. Words that the space lacks count too."""
-    query, keywords = found.evidence.query, found.evidence.keywords
+    query, keywords = evidence.query, evidence.keywords
     if not (query.topic or query.people or query.periods):
-        return np.zeros(len(found.docs))
-    total = np.full(len(found.docs), sum(keywords.weights.values()))
-    held = found.held(step, step)
+        return np.zeros(len(docs))
+    total = np.full(len(docs), sum(keywords.weights.values()), float)
     for person in query.people:
         # Nobody says their own name, so it is not missing from what they said.
         name = {stem(word) for word in person.name}
-        unsaid = person.spoke.take(found.turn(step)) & (held & keywords.bits(name) == 0)
+        unsaid = person.spoke[docs] & (held & keywords.bits(name) == 0)
         total -= unsaid * sum(keywords.weights.get(term, 0) for term in sorted(name))
-    enough = ENOUGH_WORDS * rarity(1, found.evidence.scope.passage_count)
-    share: Array = keywords.weight_of(held) / np.clip(total, 1e-9, enough)
-    return np.minimum(share, 1)
+    enough = ENOUGH_WORDS * rarity(1, evidence.scope.passage_count)
+    share: Array = np.minimum(keywords.weight_of(held) / np.clip(total, 1e-9, enough), 1)
+    return share
 
 
-def _circumstantial(found: Shortlist) -> Array:
+def _circumstantial(evidence: Evidence, docs: Array) -> Array:
     """For a query that asks about a date or a speaker and not much else."""
-    query, timing = found.evidence.query, found.evidence.timing
-    fits = np.zeros(len(found.docs), bool)
+    query, timing = evidence.query, evidence.timing
+    fits = np.zeros(len(docs), bool)
     if timing and (query.spells_out_date or not query.topic):
-        fits = timing.mentioned.take(found.docs) >= _CLOSE_FIT
-        fits |= (timing.said.take(found.docs) == 1) & (not query.topic or _names_a_day(found))
+        names_a_day = all(first == last for first, last in query.periods)
+        if names_a_day or not query.topic:
+            fits = (timing.mentioned[docs] >= _CLOSE_FIT) | (timing.said[docs] == 1)
     elif not query.topic:
         for person in query.people:
-            fits |= person.spoke.take(found.docs)
+            fits |= person.spoke[docs]
     return fits * CIRCUMSTANTIAL
-
-
-def _names_a_day(found: Shortlist) -> bool:
-    return all(first == last for first, last in found.evidence.query.periods)

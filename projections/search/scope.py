@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mnemolog.projections.search.arrays import Array
+from mnemolog.projections.search.arrays import Array, ranges
 from mnemolog.projections.search.corpus import Corpus
 
 
@@ -37,9 +37,30 @@ class Scope:
         np.maximum.at(highest, self.corpus["doc"], values)
         return highest
 
+    def across_passages(self, combine: np.ufunc, values: Array, docs: Array) -> Array:
+        """For these documents only, their passages' values combined into one."""
+        if not self._split:
+            return values.take(docs)
+        rows, offsets = self._passages_of(docs)
+        return combine.reduceat(values.take(rows), offsets)
+
+    def best_passages(self, scores: Array, docs: Array) -> Array:
+        """For these documents, the first of the passages with the highest score."""
+        if not self._split:
+            return docs
+        rows, offsets = self._passages_of(docs)
+        values, sizes = scores.take(rows), np.diff(offsets, append=len(rows))
+        tops = (values == np.maximum.reduceat(values, offsets).repeat(sizes)).nonzero()[0]
+        chosen: Array = rows[tops[tops.searchsorted(offsets)]]
+        return chosen
+
     def spoken_by(self, actors: list[int]) -> Array:
         """Whether each document is visible and by one of these actors."""
         column = self.corpus["actor"]
         spoken: Array = column == actors[0] if len(actors) == 1 else np.isin(column, actors)
         spoken &= self.docs
         return spoken
+
+    def _passages_of(self, docs: Array) -> tuple[Array, Array]:
+        first = self.corpus["first_passage"]
+        return ranges(first.take(docs), first.take(docs + 1))

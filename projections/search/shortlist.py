@@ -1,10 +1,8 @@
 """The few hundred documents that are worth a closer look, with the turns around them."""
 
-from functools import cached_property
-
 import numpy as np
 
-from mnemolog.projections.search.arrays import Array, best, distinct, ranges
+from mnemolog.projections.search.arrays import Array, best, distinct
 from mnemolog.projections.search.evidence import Evidence
 from mnemolog.projections.search.threads import Threads
 
@@ -23,53 +21,37 @@ class Shortlist:
         self.docs = docs
         self.places = threads.places(docs)
         self._near, self._exists = threads.around(self.places, np.arange(-REACH, REACH + 1))
-        self.passages = self._best_passages(docs, evidence.passage_scores)
+        self.passages = evidence.scope.best_passages(evidence.passage_scores, docs)
         self.in_dialogue = threads.in_dialogue(self.places)
+        self._turns: Array = threads.docs.take(self._near)
+        self._held = self._held_nearby()
 
     def turn(self, step: int) -> Array:
         """The document that many turns on, or the document itself where there is none."""
-        return self.threads.docs.take(self._near[REACH + step])
+        docs: Array = self._turns[REACH + step]
+        return docs
 
     def has_turn(self, step: int) -> Array:
         exists: Array = self._exists[REACH + step]
         return exists
 
     def has(self, trait: int, step: int = 0) -> Array:
-        found: Array = self.evidence.scope.corpus["traits"].take(self.turn(step)) & trait > 0
-        return found & self.has_turn(step)
+        traits = self.evidence.scope.corpus["traits"].take(self.turn(step))
+        found: Array = (traits & trait > 0) & self.has_turn(step)
+        return found
 
     def held(self, first: int = 0, last: int = 0) -> Array:
         """The query's terms that the turns from `first` to `last` hold between them, as bits."""
         bits: Array = np.bitwise_or.reduce(self._held[REACH + first : REACH + last + 1])
         return bits
 
-    def highest(self, passage_values: Array, step: int = 0) -> Array:
-        """The highest value among the passages of the document that many turns on."""
-        rows, offsets = self._rows(self.turn(step))
-        return np.maximum.reduceat(passage_values.take(rows), offsets)
-
-    @cached_property
-    def _held(self) -> Array:
+    def _held_nearby(self) -> Array:
         # A long text holds every common word somewhere, so only its best passage counts.
-        keywords = self.evidence.keywords
-        places = distinct(self._near.ravel())
-        passages = self._best_passages(self.threads.docs.take(places), keywords.scores)
+        keywords, places = self.evidence.keywords, distinct(self._near.ravel())
+        passages = self.evidence.scope.best_passages(keywords.scores, self.threads.docs[places])
         by_place = np.zeros(len(self.threads.docs), np.uint32)
         by_place[places] = keywords.held.take(passages)
         return by_place.take(self._near)
-
-    def _rows(self, docs: Array) -> tuple[Array, Array]:
-        first = self.evidence.scope.corpus["first_passage"]
-        return ranges(first.take(docs), first.take(docs + 1))
-
-    def _best_passages(self, docs: Array, scores: Array) -> Array:
-        rows, offsets = self._rows(docs)
-        if len(rows) == len(docs):
-            return rows
-        values = scores.take(rows)
-        sizes = np.diff(offsets, append=len(rows))
-        tops = (values == np.maximum.reduceat(values, offsets).repeat(sizes)).nonzero()[0]
-        return rows.take(tops.take(tops.searchsorted(offsets)))
 
 
 def shortlist(evidence: Evidence, at_least: int) -> Shortlist | None:

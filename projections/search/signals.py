@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from mnemolog.projections.search import traits
-from mnemolog.projections.search.arrays import Array, ranges
+from mnemolog.projections.search.arrays import Array, bits_between, ranges
 from mnemolog.projections.search.shortlist import REACH, Shortlist
 from mnemolog.projections.search.words import stem
 
@@ -19,8 +19,9 @@ Signals = dict[str, Array]
 OFF_TOPIC_SHARE = 0.3
 LATER_NAMED_SHARE = 0.5
 OPENING_TURNS = 3
-# Nearness rises smoothly from nothing at about this standing, and straight beyond it.
-KNEE = 0.25
+# A name or a date sets a turn apart from small talk. A note is no small talk, with or without.
+NOTE_FIT = (0.5, 0.75)
+# Nearness fades smoothly to nothing below the mean, so that it keeps its order there.
 SHARPNESS = 4.0
 
 
@@ -37,19 +38,24 @@ def signals(found: Shortlist) -> Signals:
 
 
 def _by_words(found: Shortlist) -> Signals:
-    keywords, words = found.evidence.keywords, found.evidence.words
+    evidence = found.evidence
+    keywords, words = evidence.keywords, evidence.words
     if not keywords.terms:
         return {}
-    return {
+    asked = evidence.scope.across_passages(np.maximum, keywords.asked, found.turn(-1))
+    values = {
         "words": words.take(found.docs),
         "phrase": _phrases(found),
         "first_mention": keywords.coverage(_first_mentions(found)),
-        "answers_words": found.highest(keywords.asked, -1) / keywords.top * found.has_turn(-1),
+        "answers_words": asked / keywords.top * found.has_turn(-1),
         "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
         "nearby_words": keywords.coverage(found.held(-2, 1)),
         "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
         "session_words": found.threads.highest(words, found.places),
     }
+    # A query in words that the space does not use is a paraphrase, and meaning should decide.
+    share = min(keywords.known_share(), 1) if evidence.meaning else 1
+    return {name: value * share for name, value in values.items()}
 
 
 def _by_meaning(found: Shortlist) -> Signals:
@@ -99,7 +105,8 @@ def _by_manner(found: Shortlist) -> Signals:
         "source": found.has(traits.IS_TRUSTED),
     }
     if query.expects:
-        manner["answer_type"] = np.mean([found.has(trait) for trait in query.expects], axis=0)
+        fits = np.mean([found.has(trait) for trait in query.expects], axis=0)
+        manner["answer_type"] = np.where(found.in_dialogue, fits, np.interp(fits, (0, 1), NOTE_FIT))
     if query.of_assistant is not None and not query.people:
         manner["role"] = found.has(traits.BY_ASSISTANT) == query.of_assistant
     return manner
@@ -107,28 +114,22 @@ def _by_manner(found: Shortlist) -> Signals:
 
 def _on_topic(found: Shortlist, topical: Signals) -> Array:
     total: Array = sum(topical.values(), np.zeros(len(found.docs)))
-    return total / total.max() if total.any() else np.ones_like(total)
+    return np.sqrt(total / total.max()) if total.any() else np.ones_like(total)
 
 
 def _nearness(standing: Array) -> Array:
-    softened: Array = np.logaddexp(0, SHARPNESS * (standing.astype(np.float64) - KNEE))
+    softened: Array = np.logaddexp(0, SHARPNESS * standing.astype(np.float64))
     return softened / SHARPNESS
 
 
 def _first_mentions(found: Shortlist) -> Array:
     """The terms that each turn is the first of its dialogue to use: news is told once."""
-    corpus, threads = found.evidence.scope.corpus, found.threads
-    starts = threads.starts(found.places)
-    repeated = np.zeros(len(found.docs), np.uint32)
-    holds = np.zeros(len(corpus), np.uint32)
-    for bit, term in enumerate(found.evidence.keywords.terms):
-        holds[corpus["doc"].take(term.passages)] |= np.uint32(1 << bit)
-    by_place = holds.take(threads.docs)
-    for bit in range(len(found.evidence.keywords.terms)):
-        places = (by_place & np.uint32(1 << bit) > 0).nonzero()[0]
-        earlier = places.searchsorted(starts) < places.searchsorted(found.places)
-        repeated |= (earlier & found.in_dialogue) * np.uint32(1 << bit)
-    return found.held() & ~repeated
+    keywords, threads = found.evidence.keywords, found.threads
+    held = found.held()
+    rows = ((held > 0) & found.in_dialogue).nonzero()[0]
+    by_place = found.evidence.scope.across_passages(np.bitwise_or, keywords.held, threads.docs)
+    held[rows] &= ~bits_between(by_place, threads.starts(found.places[rows]), found.places[rows])
+    return held
 
 
 def _phrases(found: Shortlist) -> Array:

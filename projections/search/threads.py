@@ -24,13 +24,13 @@ class Threads:
         wanted[NOBODY] = False
         chosen = wanted.take(self._sessions) & scope.docs
         chosen[members] = True
-        self._keys = np.sort(self._key(chosen.nonzero()[0]), kind="stable")
+        self._keys: Array = np.sort(self._key(chosen.nonzero()[0]), kind="stable")
         self.docs: Array = self._keys & (1 << _DOC_BITS) - 1
         _, sizes = runs(self._keys >> _DOC_BITS)
-        self._ends = np.cumsum(sizes)
-        self._starts = self._ends - sizes
+        self._ends: Array = np.cumsum(sizes)
+        self._starts: Array = self._ends - sizes
         by_assistant = corpus["traits"].take(self.docs) & BY_ASSISTANT > 0
-        self.voices: Array = corpus["actor"].take(self.docs) * 2 + by_assistant
+        self._voices: Array = corpus["actor"].take(self.docs) * 2 + by_assistant
 
     def places(self, docs: Array) -> Array:
         return self._keys.searchsorted(self._key(docs))
@@ -52,8 +52,8 @@ class Threads:
 
     def in_dialogue(self, places: Array) -> Array:
         """Whether more than one voice speaks in the thread of each place."""
-        lowest = np.minimum.reduceat(self.voices, self._starts)
-        mixed: Array = lowest != np.maximum.reduceat(self.voices, self._starts)
+        lowest = np.minimum.reduceat(self._voices, self._starts)
+        mixed: Array = lowest != np.maximum.reduceat(self._voices, self._starts)
         return mixed.take(self._thread(places))
 
     def _thread(self, places: Array) -> Array:
@@ -61,4 +61,5 @@ class Threads:
 
     def _key(self, docs: Array) -> Array:
         sessions = self._sessions.take(docs).astype(np.int64)
-        return np.where(sessions == NOBODY, -1 - docs, sessions) << _DOC_BITS | docs
+        keys: Array = np.where(sessions == NOBODY, -1 - docs, sessions) << _DOC_BITS | docs
+        return keys
