@@ -34,7 +34,7 @@ NEWTON_STEPS = 12
 
 class Question(NamedTuple):
     space: str
-    index: SearchIndex
+    searched: SearchIndex
     text: str
     arguments: dict[str, Any]
     credit: Array
@@ -114,14 +114,14 @@ def summary(recalls: list[float]) -> str:
 
 def measure(asked: list[Question]) -> str:
     ranked = [
-        question.index.rank(question.text, **question.arguments, limit=K) for question in asked
+        question.searched.rank(question.text, **question.arguments, limit=K) for question in asked
     ]
     pairs = zip(asked, ranked, strict=True)
     return summary([question.credit[[m.doc for m in found]].sum() for question, found in pairs])
 
 
 def examples(asked: list[Question]) -> tuple[list[str], list[Example]]:
-    lists = [(q, q.index.shortlist(q.text, **q.arguments)) for q in asked]
+    lists = [(q, q.searched.shortlist(q.text, **q.arguments)) for q in asked]
     scored = [(q, found.docs, signals(found)) for q, found in lists if found]
     names = list({name: None for _, _, values in scored for name in values})
     return names, [

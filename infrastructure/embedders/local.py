@@ -1,6 +1,7 @@
 """The default embedder: a sentence encoder that runs in this process."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from mnemolog.infrastructure.embedders.onnx_model import OnnxModel
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # Without a pause, every write on a machine without a network would wait for the hub again.
 RETRY_AFTER_SECONDS = 60.0
+
+_LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
 
 
 class OnnxEmbedder:
@@ -35,14 +38,23 @@ class OnnxEmbedder:
         return self._model
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit vector per text."""
+        """One unit vector per text, or zeros for a text that the model cannot read."""
         if not texts:
             return np.zeros((0, 0), np.float32)
         model = _models.get(self._model)
         try:
-            return np.stack(_on_all_cores(model, texts))
+            vectors = np.stack(_on_all_cores(model, texts))
         except Exception as error:
             raise EmbedderError(f"The embedding model '{self._model}' failed: {error}") from error
+        if self._model == DEFAULT_MODEL:
+            # It knows no other script, and finds any two texts in one alike. Without a
+            # direction, they are searched by their words.
+            vectors[[not _mostly_latin(text) for text in texts]] = 0
+        return vectors
+
+
+def _mostly_latin(text: str) -> bool:
+    return text.isascii() or len(_LATIN_LETTER.findall(text)) * 2 >= sum(map(str.isalpha, text))
 
 
 def _on_all_cores(model: OnnxModel, texts: Sequence[str]) -> list[NDArray[np.float32]]:

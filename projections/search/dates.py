@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date
+from datetime import MAXYEAR, MINYEAR, date
 from typing import NamedTuple
 
 from mnemolog.domain.statement import Span
@@ -55,6 +55,7 @@ _SEASON = rf"(?P<season>{_any(SEASONS)})"
 _DURING = "(?:in|during|of|since|until|by|early|late|mid|last|next|this|em|de|desde|ate)[ -]"
 
 Parts = dict[str, str]
+Reader = Callable[[Parts, int], list[Days]]
 
 
 class Mention(NamedTuple):
@@ -70,16 +71,23 @@ def mentions(folded: str, words: Iterable[str], today: int, *, any_year: bool) -
     for needs, pattern, read in _FORMS if cues else ():
         if needs.isdisjoint(cues):
             continue
-        for match in pattern.finditer(folded):
-            with suppress(ValueError, OverflowError):  # No such date.
-                parts = {name: part for name, part in match.groupdict().items() if part}
-                if readings := read(parts, today):
-                    yearless = "month" in parts and "year" not in parts
-                    kept = _nearest(readings, today) if yearless and not any_year else readings
-                    found.append(Mention(match.span(), kept))
-            # Blank it, so that "9 March 2021" is not read again as "March 2021".
-            folded = folded[: match.start()] + "_" * len(match[0]) + folded[match.end() :]
+        matches = list(pattern.finditer(folded))
+        for match in matches:
+            if readings := _readings(match, read, today, any_year):
+                found.append(Mention(match.span(), readings))
+        # Blank them, so that "9 March 2021" is not read again as "March 2021".
+        folded = pattern.sub(lambda match: "_" * len(match[0]), folded) if matches else folded
     return found
+
+
+def _readings(match: re.Match[str], read: Reader, today: int, any_year: bool) -> list[Days]:
+    parts = {name: part for name, part in match.groupdict().items() if part}
+    try:
+        readings = read(parts, today)
+    except (ValueError, OverflowError):  # Beyond the calendar.
+        return []
+    yearless = "month" in parts and "year" not in parts
+    return _nearest(readings, today) if readings and yearless and not any_year else readings
 
 
 def _nearest(readings: list[Days], today: int) -> list[Days]:
@@ -90,7 +98,7 @@ def _years(parts: Parts, today: int) -> range:
     if "year" in parts:
         return range(int(parts["year"]), int(parts["year"]) + 1)
     year = date.fromordinal(today).year
-    return range(year - YEARS_BACK, year + 2)
+    return range(max(year - YEARS_BACK, MINYEAR), min(year + 2, MAXYEAR))
 
 
 def _days(years: Iterable[int], month: int, day: int) -> list[Days]:
@@ -153,8 +161,8 @@ def _weekday(parts: Parts, today: int) -> list[Days]:
 
 
 def _form(
-    needs: Iterable[str], pattern: str, read: Callable[[Parts, int], list[Days]]
-) -> tuple[frozenset[str], re.Pattern[str], Callable[[Parts, int], list[Days]]]:
+    needs: Iterable[str], pattern: str, read: Reader
+) -> tuple[frozenset[str], re.Pattern[str], Reader]:
     """A pattern is only tried on a text that has one of the words it needs."""
     return frozenset(needs), re.compile(rf"\b(?:{pattern})\b"), read
 

@@ -32,7 +32,7 @@ class Meaning:
     def standing(self, scope: Scope, word_shares: Array) -> Array:
         """How many standard deviations each passage lies above the mean.
 
-        A passage that waits for its vector is assumed to match in meaning as it does in words.
+        A passage without a vector is assumed to match in meaning as it does in words.
         """
         standing: Array = (self.cosines - np.float32(self.mean)) / np.float32(self.spread)
         if self.count < scope.passage_count:

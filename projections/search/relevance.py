@@ -32,7 +32,7 @@ _CLOSE_FIT = 0.5
 
 
 def relevance(found: Shortlist, ranked: Array) -> tuple[Array, Array]:
-    """For these rows of the shortlist, best first: a value from 0 to 1, and whether it is enough."""
+    """For these rows of the shortlist, best first: a value from 0 to 1, and if it is enough."""
     evidence, steps = found.evidence, [0, *INHERITED]
     docs = np.concatenate([found.turn(step)[ranked] for step in steps])
     held = np.concatenate([found.held(step, step)[ranked] for step in steps])

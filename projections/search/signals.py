@@ -18,6 +18,8 @@ Signals = dict[str, Array]
 # What a speaker or a date is worth to a document that is off the topic.
 OFF_TOPIC_SHARE = 0.3
 LATER_NAMED_SHARE = 0.5
+# A phrase with another word inside it.
+GAPPED_SHARE = 0.5
 OPENING_TURNS = 3
 # A name or a date sets a turn apart from small talk. A note is no small talk, with or without.
 NOTE_FIT = (0.5, 0.75)
@@ -146,5 +148,8 @@ def _phrases(found: Shortlist) -> Array:
         after = np.minimum(at + np.array([[1], [2]]), len(tokens) - 1)
         follows = tokens.take(after) == corpus.terms.numbers.get(other.text, -1)
         follows &= owners.take(after) == owners.take(at)
-        shares[owners.take(at[follows.any(axis=0)])] += (one.weight + other.weight) / 2
+        closeness = np.zeros(len(shares))
+        closeness[owners.take(at[follows[1]])] = GAPPED_SHARE
+        closeness[owners.take(at[follows[0]])] = 1
+        shares += closeness * (one.weight + other.weight) / 2
     return shares / sum(term.weight for term in keywords.terms)

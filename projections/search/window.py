@@ -13,6 +13,8 @@ from mnemolog.projections.search.words import fold, is_unspaced, stem, terms, wo
 
 # How many words to either side count towards the place where the query's words gather.
 _REACH = 4
+# The words that match name a subject, and what is said of it follows them.
+_WORDS_AHEAD = 3
 _WORD = re.compile(r"\S+")
 
 
@@ -44,7 +46,7 @@ def _best_words(
     ends = [after[1] if after[0] == unit[1] else unit[1] for unit, after in pairwise(units)]
     reaches = zip(units, [*ends, sentence[1]], strict=True)
     found = [wanted.intersection(terms(text[start:end])) for (start, _), end in reaches]
-    return _grown(text, units, _best_unit(found, _REACH), fits)
+    return _grown(text, units, _best_unit(found, _REACH), fits, _WORDS_AHEAD)
 
 
 def _breakable(word: re.Match[str]) -> list[Span]:
@@ -64,8 +66,10 @@ def _best_unit(found: Sequence[set[str]], reach: int) -> int:
     return max(range(len(found)), key=worth)
 
 
-def _grown(text: str, units: list[Span], centre: int, fits: Callable[[str], bool]) -> Span | None:
-    """Grow evenly from the centre, then to whichever side still has room."""
+def _grown(
+    text: str, units: list[Span], centre: int, fits: Callable[[str], bool], lean: int = 1
+) -> Span | None:
+    """Grow by `lean` units to the right for each to the left, then wherever there is room."""
 
     def window(left: int, right: int) -> Span:
         return units[max(0, centre - left)][0], units[min(len(units) - 1, centre + right)][1]
@@ -82,6 +86,7 @@ def _grown(text: str, units: list[Span], centre: int, fits: Callable[[str], bool
 
     if too_large(0, 0):
         return None
-    even = furthest(lambda more: too_large(more, more))
-    right = even + furthest(lambda more: too_large(even, even + more))
-    return window(even + furthest(lambda more: too_large(even + more, right)), right)
+    steps = furthest(lambda more: too_large(more // lean, more))
+    left = steps // lean
+    right = steps + furthest(lambda more: too_large(left, steps + more))
+    return window(left + furthest(lambda more: too_large(left + more, right)), right)

@@ -1,0 +1,51 @@
+"""Plain notes and questions about them, all model-written."""
+
+# Each note, a question that shares a word with it, and one that shares none.
+NOTES = [
+    ("The boiler is in the attic.", "Where is the boiler?", "Where do I find the water heater?"),
+    ("I am allergic to peanuts.", "What am I allergic to?", "Which foods should I avoid?"),
+    ("Rent is 900 a month.", "How much is the rent?", "What do I pay my landlord?"),
+    ("My dog is called Biscuit.", "What is my dog's name?", "Do I have any pets?"),
+    ("I prefer dark mode in every editor.", "Which mode do I prefer?", "What IDE theme suits me?"),
+    ("Noor moved to Ghent.", "Where does Noor live?", "Who relocated to Belgium?"),
+    ("We deploy on Fridays after the standup.", "When do we deploy?", "What is the release day?"),
+    ("The spare key is in the blue pot.", "Where is the spare key?", "How do I unlock the door?"),
+    ("I play the cello in a quartet.", "Who plays cello?", "What musical instrument do I know?"),
+    (
+        "My sister works as a nurse in Leeds.",
+        "What does my sister do?",
+        "Any siblings in medicine?",
+    ),
+    ("The wifi password is on the fridge.", "wifi password", "How do I get on the internet?"),
+    ("I drive a green Volvo estate.", "What do I drive?", "What car do I own?"),
+    (
+        "Invoices go to billing by the fifth.",
+        "When are invoices due?",
+        "deadline for sending bills",
+    ),
+    ("I run ten kilometres every Sunday.", "How far do I run?", "What exercise do I do?"),
+    ("I have been vegetarian since college.", "Am I vegetarian?", "Do I eat meat?"),
+    ("The staging database is PostgreSQL 16.", "Which database is on staging?", "What SQL server?"),
+    ("Dentist appointment at half past three.", "When is the dentist?", "teeth check-up"),
+    ("I take 5 mg of ramipril each morning.", "What dose of ramipril?", "What medication am I on?"),
+    ("Our flight to Lisbon leaves at dawn.", "When is the flight?", "travel plans for Portugal"),
+    ("I can't stand jazz.", "Do I like jazz?", "What music do I dislike?"),
+]
+UNRELATED = [
+    "What is the capital of Mongolia?",
+    "Explain quantum chromodynamics",
+    "Who won the 1998 World Cup?",
+    "How do volcanoes form?",
+    "What is the boiling point of mercury?",
+    "Write a sonnet about glaciers",
+    "What is the weather like today?",
+    "How tall is the Eiffel Tower?",
+    "Solve this quadratic equation for me",
+    "Why did the Roman empire fall?",
+    "How do vaccines train the immune system?",
+    "What is the best way to sharpen a chisel?",
+    "asdkjh qwe zzxq",
+    "How many moons does Jupiter have?",
+    "Translate good morning into Finnish",
+    "What causes inflation?",
+]
