@@ -1,0 +1,62 @@
+"""The `(subject, attribute, value)` claim, as callers give it and as reads return it."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from pydantic import model_validator
+
+from mnemolog.domain.fields import Frozen, Moment, Name, Text
+from mnemolog.domain.sources import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A claim that holds from its record's `at` up to, and not including, `until`.
+
+    With `many`, values add up; otherwise the latest holds. Reads fill in where it came from.
+    """
+
+    subject: str
+    attribute: str
+    value: str
+    until: datetime | None = None
+    many: bool = False
+    _: KW_ONLY
+    record_id: str | None = field(default=None, compare=False)
+    at: datetime | None = field(default=None, compare=False)
+    source: Source | None = field(default=None, compare=False)
+    actor: str | None = field(default=None, compare=False)
+
+
+class StatedFact(Frozen):
+    """A `Fact`, checked, as an event holds it."""
+
+    subject: Name
+    attribute: Name
+    value: Text
+    until: Moment | None = None
+    many: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_fact(cls, given: Any) -> Any:
+        if isinstance(given, Fact):
+            given = {name: getattr(given, name) for name in cls.model_fields}
+        if isinstance(given, dict) and type(given.get("value")) in (int, float):
+            return {**given, "value": str(given["value"])}
+        return given
+
+    def as_fact(self) -> Fact:
+        return Fact(self.subject, self.attribute, self.value, self.until, self.many)
+
+
+class QuotedFact(Frozen):
+    """A fact that a language model proposed, with the words it rests on."""
+
+    subject: Name
+    attribute: Name
+    value: Text
+    quote: Text
+    many: bool = False
+    replaces: bool = False

@@ -1,0 +1,166 @@
+"""Checked field types, and the one place where pydantic's errors become ours."""
+
+import math
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+)
+
+from mnemolog.domain import limits
+from mnemolog.domain.errors import InvalidInput
+
+ZoneSource = Callable[[], tzinfo]
+"""Gives the policy's zone. It is called only for a time that has none."""
+
+_ISO_DATE_LENGTH = len("2000-01-01")
+_SHOWN_CHARACTERS = 40
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def parse(model: type[Model], given: object, zone: ZoneSource | None = None) -> Model:
+    try:
+        return model.model_validate(given, context=zone)
+    except ValidationError as error:
+        raise InvalidInput("; ".join(map(_describe, error.errors()[:3]))) from None
+
+
+def _describe(problem: Any) -> str:
+    field = ".".join(ascii(part).strip("'")[:_SHOWN_CHARACTERS] for part in problem["loc"])
+    wording = {
+        "extra_forbidden": "unknown field",
+        "missing": "is required",
+        "model_type": "must be an object with named fields",
+        "string_unicode": "holds half a surrogate pair, which is not text",
+    }
+    message = wording.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+    return f"{field}: {message}" if field else message
+
+
+def to_moment(given: object, zone: ZoneSource | None) -> datetime:
+    """A time in UTC. One without a zone is read in the policy's, never the server's."""
+    if isinstance(given, str):
+        try:
+            given = datetime.fromisoformat(given.strip())
+        except ValueError:
+            shown = str(given)[:_SHOWN_CHARACTERS]
+            raise ValueError(f"{shown!r} is not an ISO time such as 2026-03-01T09:30Z") from None
+    if not isinstance(given, date):
+        raise ValueError("must be a datetime, a date or an ISO time such as 2026-03-01T09:30Z")
+    _check_year(given)
+    moment = given if isinstance(given, datetime) else datetime.combine(given, time())
+    if moment.utcoffset() is None:
+        moment = moment.replace(tzinfo=zone() if zone else UTC)
+    return moment.astimezone(UTC)
+
+
+def _check_year(given: date) -> date:
+    if given.year not in limits.YEARS:
+        raise ValueError(f"the year must be from {limits.YEARS[0]} to {limits.YEARS[-1]}")
+    return given
+
+
+def _moment(given: object, info: ValidationInfo) -> datetime:
+    return to_moment(given, info.context)
+
+
+def _due(given: object, info: ValidationInfo) -> date:
+    if isinstance(given, str) and len(given) == _ISO_DATE_LENGTH:
+        given = _day(given)
+    if isinstance(given, date) and not isinstance(given, datetime):
+        return _check_year(given)
+    return _moment(given, info)
+
+
+def _day(given: str) -> date:
+    try:
+        return date.fromisoformat(given)
+    except ValueError:
+        raise ValueError(f"{given!r} is not an ISO date such as 2026-03-01") from None
+
+
+def _within(limit: int) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if len(text) > limit or len(text.encode()) > limit:
+            raise ValueError(f"is over the limit of {limit // 1024} KiB")
+        return text
+
+    return check
+
+
+def _filled(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _no_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("must not hold a NUL character")
+    return text
+
+
+def _whole_number_as_text(given: object) -> object:
+    return str(given) if type(given) is int else given
+
+
+def _check_json(value: object, depth: int) -> None:
+    if depth > limits.METADATA_DEPTH:
+        raise ValueError(f"is nested deeper than {limits.METADATA_DEPTH} levels")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"holds {value}, which JSON cannot store")
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_json(inner, depth + 1)
+
+
+def _json_object(given: dict[str, Any]) -> dict[str, Any]:
+    """The object as it will read back, so that a write and its replay agree."""
+    _check_json(given, 1)
+    try:
+        encoded = orjson.dumps(given)
+    except orjson.JSONEncodeError as error:
+        raise ValueError(f"cannot be stored as JSON ({error})") from None
+    if len(encoded) > limits.METADATA_BYTES:
+        raise ValueError(f"is over the limit of {limits.METADATA_BYTES // 1024} KiB")
+    return dict(orjson.loads(encoded))
+
+
+Text = Annotated[
+    str, Field(min_length=1), AfterValidator(_within(limits.TEXT_BYTES)), AfterValidator(_filled)
+]
+Query = Annotated[str, Field(min_length=0), AfterValidator(_within(limits.QUERY_BYTES))]
+Name = Annotated[
+    str,
+    Field(min_length=1, max_length=limits.NAME_CHARACTERS),
+    BeforeValidator(_whole_number_as_text),
+    AfterValidator(_filled),
+    AfterValidator(_no_nul),
+]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Due = Annotated[
+    datetime | date,
+    PlainValidator(_due, json_schema_input_type=str),
+    PlainSerializer(lambda due: due.isoformat(), return_type=str, when_used="json"),
+]
+Duration = Annotated[timedelta, Field(gt=timedelta(0), le=timedelta(days=limits.DURATION_DAYS))]
+JsonObject = Annotated[dict[str, Any], AfterValidator(_json_object)]
+Count = Annotated[int, Field(ge=0, lt=2**53, strict=True)]
+HitCount = Annotated[int, Field(ge=1, le=limits.HITS, strict=True)]

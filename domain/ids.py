@@ -1,0 +1,33 @@
+"""Public ids. Each names its stream, so an id from another space finds nothing."""
+
+import re
+from hashlib import blake2b
+
+_PREFIX_LENGTH = 8
+EVENT_ID = rf"[0-9a-f]{{{_PREFIX_LENGTH}}}-[1-9][0-9]{{0,14}}"
+MEMORY_ID = r"m-[0-9a-f]{16}"
+_EVENT_ID = re.compile(EVENT_ID)
+
+
+def event_id(stream: str, position: int) -> str:
+    """The id of the record, receipt or other thing that the event at `position` made."""
+    return f"{stream[:_PREFIX_LENGTH]}-{position}"
+
+
+def position_of(stream: str, id: str) -> int | None:
+    if _EVENT_ID.fullmatch(id) and id.startswith(stream[:_PREFIX_LENGTH]):
+        return int(id[_PREFIX_LENGTH + 1 :])
+    return None
+
+
+def memory_id(stream: str, *key: str) -> str:
+    return "m-" + blake2b("\0".join((stream, *key)).encode(), digest_size=8).hexdigest()
+
+
+def pattern_id(stream: str, rule: str, team: str | None, title: str | None) -> str:
+    return memory_id(stream, "pattern", rule, team or "", title or "")
+
+
+def target_id(stream: str, target: int | tuple[str, str | None, str | None]) -> str:
+    """The public id of a record's position or of a pattern's name."""
+    return event_id(stream, target) if isinstance(target, int) else pattern_id(stream, *target)

@@ -1,0 +1,1 @@
+"""What reads and writes give back. All of it is frozen."""

@@ -1,0 +1,132 @@
+"""What a search finds, what a recall hands out, and the evidence of both."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from mnemolog.domain.events import RecallKind
+from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.sources import Source
+from mnemolog.domain.statement import Span
+
+State = Literal["stored", "eligible", "recalled", "admitted", "submitted"]
+Check = Literal["unchecked", "missing", "confirmed"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    record_id: str
+    """For a pattern that a rule found, which has no record, the memory's id."""
+    ref: str | None
+    text: str
+    span: Span
+    """The passage of `text` that matched best."""
+    score: float
+    why: dict[str, float]
+    """The terms that add up to `score`."""
+    relevant: bool
+    """Only relevant hits are admitted to a prompt."""
+    memory: Memory
+    source: Source | Literal["rule"]
+    actor: str | None
+    at: datetime
+    session: str | None
+    metadata: dict[str, Any]
+    corrected_by: str | None = None
+    disputed: bool = False
+    replaced: bool = False
+    """Only with `history=True`: the text holds a value that is no longer current."""
+
+
+class Hits(list[Hit]):
+    """Hits, best first, and anything that limited the search."""
+
+    def __init__(self, hits: Iterable[Hit] = (), notices: Iterable[str] = ()) -> None:
+        super().__init__(hits)
+        self.notices = tuple(notices)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recall:
+    id: str
+    hits: list[Hit]
+    admitted: tuple[str, ...]
+    """The `record_id` of each block of `text`."""
+    text: str
+    tokens: int
+    notices: tuple[str, ...]
+
+
+class Recommendations(list[Memory]):
+    """Reusable memories, with their receipt's id and their text for a prompt."""
+
+    def __init__(self, memories: Iterable[Memory] = (), id: str = "", text: str = "") -> None:
+        super().__init__(memories)
+        self.id = id
+        self.text = text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Delivery:
+    """Which blocks were seen in one request. It does not show that the model relied on them."""
+
+    recall_id: str
+    model: str
+    checked: datetime
+    submitted: tuple[str, ...]
+    missing: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandedOut:
+    record_id: str
+    span: Span
+    hash: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Receipt:
+    """The record of one recall. An erased one keeps only its time and what it handed out."""
+
+    id: str
+    position: int
+    recorded: datetime
+    erased: bool
+    kind: RecallKind
+    query: str
+    k: int
+    budget: int | None
+    session: str | None
+    context: str | None
+    where: dict[str, Any] | None
+    known: int
+    now: datetime
+    embedder: str | None
+    ranked: tuple[str, ...]
+    admitted: tuple[str, ...]
+    blocks: tuple[HandedOut, ...]
+    deliveries: tuple[Delivery, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """How far one record got in one recall, and why it stopped there."""
+
+    record_id: str
+    text: str
+    state: State
+    reason: str
+    rank: int | None = None
+    check: Check | None = None
+    """For an admitted record: whether its block was looked for in a request, and found."""
+    models: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trace:
+    receipt: Receipt
+    steps: tuple[Step, ...]
+    """Furthest first."""
+    counts: dict[str, int]
+    """How many records stopped in each state, whether or not `steps` lists them."""

@@ -1,0 +1,148 @@
+"""Records, and what happens to them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from mnemolog.domain.confidence import Stage
+from mnemolog.domain.facts import Fact
+from mnemolog.domain.sources import Source
+
+RecordKind = Literal["note", "correction", "observation", "signal", "insight"]
+ChangeKind = Literal[
+    "stated", "corrected", "replaced", "disputed", "retracted", "signalled", "stage"
+]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """One thing said or observed."""
+
+    id: str
+    position: int
+    kind: RecordKind = "note"
+    text: str
+    ref: str | None = None
+    at: datetime
+    recorded: datetime
+    source: Source = "user"
+    actor: str | None = None
+    session: str | None = None
+    context: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    facts: tuple[Fact, ...] = ()
+    expires: datetime | None = None
+    pinned: bool = False
+    salience: float = 1.0
+    corrects: str | None = None
+    erased: bool = False
+    """Its `ref` was stored and then erased, so nothing was written and `text` is empty."""
+    new: bool = field(default=False, compare=False)
+    """This call wrote it; it was not there already under its `ref`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Retraction:
+    id: str
+    position: int
+    retracted: tuple[str, ...]
+    disputed: tuple[str, ...]
+    """Trusted records that an untrusted retraction left standing, with a conflict open."""
+    twins: tuple[str, ...]
+    """Records of the same memory that still count."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Erasure:
+    """What went. `events` counts everything that was blanked, the records among it."""
+
+    records: int = 0
+    items: int = 0
+    receipts: int = 0
+    events: int = 0
+    ids: tuple[str, ...] = ()
+    twins: tuple[str, ...] = ()
+    """Records that say the same thing, and remain."""
+    scrub_pending: bool = False
+    """A reader keeps old pages alive. The next open or sweep finishes the job."""
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Dispute:
+    """A trusted record that stands, and the claims against it that lack the authority."""
+
+    kind: Literal["claim", "correction", "retraction"]
+    record_id: str
+    challenger_ids: tuple[str, ...]
+    opened: datetime
+    subject: str | None = None
+    attribute: str | None = None
+    standing: str
+    challenge: str
+    source: Source
+    actor: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    """One line of a memory's history. `position` is the causing event; time passing has none."""
+
+    kind: ChangeKind
+    at: datetime
+    position: int | None
+    cause: str
+    recorded: datetime | None = None
+    record_id: str | None = None
+    actor: str | None = None
+    source: Source | None = None
+    reason: str | None = None
+    text: str | None = None
+    previous: str | None = None
+    stage: Stage | None = None
+    previous_stage: Stage | None = None
+    confidence: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LoggedEvent:
+    """A raw event. Once it is erased or has expired, `data` holds no content."""
+
+    position: int
+    topic: str
+    recorded: datetime
+    hash: str
+    data: dict[str, Any]
+    erased: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Consent:
+    granted: bool
+    actor: str | None = None
+    since: datetime | None = None
+    retention: timedelta | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Insight:
+    id: str
+    text: str
+    sources: tuple[str, ...]
+    level: int
+    source: Source
+    model: str | None
+    question: str | None
+    stands: bool
+    reason: str | None
+    """Why it does not stand."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Extraction:
+    """One run of a model over the records that it had not yet read."""
+
+    records: int
+    facts: int
+    failures: int
