@@ -1,0 +1,76 @@
+"""Which value stands?"""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from mnemolog.projections.claims import Claim
+
+
+class Verdict(NamedTuple):
+    kind: Literal["holds", "ended", "replaced", "disputed"]
+    by: Claim | None = None
+    """What replaced it, or what it lacks the authority to replace."""
+
+
+HOLDS = Verdict("holds")
+_Value = tuple[str, bool]
+
+
+def contradicts(claim: Claim, value: _Value) -> bool:
+    statement = claim.statement
+    if claim.value == value[0]:
+        return statement.negated != value[1]
+    return statement.displaces and not (statement.many or statement.negated or value[1])
+
+
+def may_displace(claim: Claim, earlier: Claim) -> bool:
+    if not earlier.trusted:
+        return True
+    if not claim.trusted:
+        return False
+    of_themselves = earlier.slot[0] == earlier.voice
+    entitled = claim.voice == earlier.voice or claim.source == "verified" or claim.corrected
+    return entitled or not of_themselves
+
+
+def judge(claims: Iterable[Claim], lasts: Callable[[Claim], bool]) -> dict[Claim, Verdict]:
+    """Take one slot's claims in the order they were said, and give those that do not hold.
+
+    A claim that does not last (its record expired) still replaces, but guards nothing.
+    """
+    verdicts: dict[Claim, Verdict] = {}
+    standing: dict[_Value, list[Claim]] = {}
+    disputes: dict[Claim, list[Claim]] = {}
+    for claim in sorted(claims, key=lambda claim: claim.order):
+        rivals = [value for value in standing if contradicts(claim, value)]
+        guards = (g for v in rivals for g in reversed(standing[v]) if not may_displace(claim, g))
+        if guard := next(guards, None):
+            verdicts[claim] = Verdict("disputed", guard)
+            disputes.setdefault(guard, []).append(claim)
+            continue
+        for value in rivals:
+            verdicts.update(dict.fromkeys(standing.pop(value), Verdict("replaced", claim)))
+        agreeing = [claim, *_settle(claim, disputes, verdicts)]
+        standing.setdefault(_value(claim), []).extend(filter(lasts, agreeing))
+    return verdicts
+
+
+def _settle(
+    claim: Claim, disputes: dict[Claim, list[Claim]], verdicts: dict[Claim, Verdict]
+) -> list[Claim]:
+    """Close the disputes that this claim has the authority to, and give those it proves right."""
+    upheld = []
+    for guard in list(disputes):
+        speaks_to_it = guard in verdicts or _value(guard) == _value(claim)
+        if speaks_to_it and may_displace(claim, guard):
+            for challenger in disputes.pop(guard):
+                if _value(challenger) == _value(claim):
+                    del verdicts[challenger]
+                    upheld.append(challenger)
+                else:
+                    verdicts[challenger] = Verdict("replaced", claim)
+    return upheld
+
+
+def _value(claim: Claim) -> _Value:
+    return claim.value, claim.statement.negated

@@ -1,0 +1,34 @@
+"""Which words belong to one memory alone?"""
+
+from datetime import datetime
+
+from mnemolog.domain.events import Corrected, Entry, Observed, Remembered
+from mnemolog.domain.strength import DIGITS
+from mnemolog.domain.words import content_words
+from mnemolog.projections.cut import Cut
+from mnemolog.projections.records import Records
+
+
+class Novelty:
+    topics = (Remembered.topic, Observed.topic, Corrected.topic)
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._owner: dict[str, tuple[str, int]] = {}
+        self._shared: dict[str, tuple[int, datetime]] = {}
+
+    def apply(self, entry: Entry) -> None:
+        if not (said := self._records.get(entry.position)):
+            return
+        owner = (said.memory, said.origin)
+        for word in content_words(said.text):
+            if word not in self._shared:
+                memory, origin = self._owner.setdefault(word, owner)
+                if memory != said.memory and origin != said.origin:
+                    self._shared[word] = (said.position, said.at)
+                    del self._owner[word]
+
+    def of(self, words: frozenset[str], cut: Cut) -> float:
+        """The share of these words that no second memory had used."""
+        shared = sum(cut.sees(*use) for use in map(self._shared.get, words) if use)
+        return round(1 - shared / len(words), DIGITS) if words else 0.0

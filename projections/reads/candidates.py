@@ -1,0 +1,156 @@
+"""Turns the index's matches into candidates that say what holds now, one for each memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+
+import numpy as np
+
+from mnemolog.domain.statement import Span
+from mnemolog.projections.cut import END_OF_TIME
+from mnemolog.projections.reads.patterns import patterns
+from mnemolog.projections.reads.scope import Scope
+from mnemolog.projections.records import Said
+from mnemolog.projections.search import Match, SearchIndex
+from mnemolog.projections.search.arrays import Array
+from mnemolog.projections.view import View
+
+Embed = Callable[[Sequence[str]], Sequence[bytes | None]]
+"""Gives the packed vectors of each text, or None for one that it could not embed."""
+
+_SPARE = 12
+_WIDENING = 4
+_PATTERNS_EMBEDDED = 500
+
+
+@dataclass(slots=True)
+class Candidate:
+    memory: str
+    said: Said | None
+    text: str
+    span: Span
+    why: dict[str, float]
+    score: float
+    relevance: float
+    relevant: bool
+    replaced: bool = False
+
+    def add(self, term: str, amount: float) -> None:
+        self.why[term] = self.why.get(term, 0) + amount
+        self.score += amount
+
+
+def from_records(
+    scope: Scope, query: str, vector: Array | None, wanted: int, *, history: bool
+) -> list[Candidate]:
+    """Twins and stale records can fill the top of a ranking, so it widens until it is enough."""
+    view, catalog = scope.view, scope.view.state.catalog
+    limit = 2 * wanted + _SPARE
+    while True:
+        matches = catalog.index.rank(
+            query,
+            vector=vector,
+            visible=scope.mask,
+            now=view.now,
+            zone=view.policy.tzinfo,
+            limit=limit,
+        )
+        found: dict[tuple[str, bool], Candidate] = {}
+        for match in matches:
+            said = view.state.records[catalog.positions[match.doc]]
+            for candidate in _standing_for(scope, said, match, history):
+                found.setdefault((candidate.memory, candidate.replaced), candidate)
+        if len(found) >= wanted + _SPARE // 2 or len(matches) < limit:
+            return list(found.values())
+        limit *= _WIDENING
+
+
+def _standing_for(scope: Scope, said: Said, match: Match, history: bool) -> Iterator[Candidate]:
+    """A match on an old value finds the value that took its place."""
+    view = scope.view
+    text = view.serves(said)
+    if text:
+        yield _candidate(said, text, match)
+    if text == said.text:
+        return
+    status = view.status(said)
+    if history and status in ("live", "corrected"):
+        earlier = _candidate(said, said.text, match)
+        earlier.replaced = True
+        yield earlier
+    for later in _heirs(view, said) if status in ("live", "corrected") else ():
+        if scope.allows(later) and (current := view.serves(later)):
+            heir = _candidate(later, current, match._replace(span=(0, len(current))))
+            heir.why = {"replaces a match": match.score}
+            yield heir
+
+
+def _heirs(view: View, said: Said) -> Iterator[Said]:
+    if successor := view.successor(said):
+        yield successor
+        return
+    for claim in view.stale(said):
+        verdicts = view.verdicts(claim.slot)
+        holding = (
+            other
+            for other in reversed(view.state.claims.by_slot[claim.slot])
+            if other not in verdicts
+            and view.status(view.state.records[other.record]) == "live"
+            and other in view.claims(view.state.records[other.record])
+            and view.verdict(other).kind == "holds"
+        )
+        if heir := next(holding, None):
+            yield view.state.records[heir.record]
+
+
+def _candidate(said: Said, text: str, match: Match) -> Candidate:
+    span = match.span if text == said.text else (0, len(text))
+    return Candidate(
+        said.memory, said, text, span, dict(match.why), match.score, match.relevance, match.relevant
+    )
+
+
+def from_patterns(
+    view: View, query: str, vector: Array | None, embed: Embed | None, wanted: int
+) -> list[Candidate]:
+    """Patterns change with the calendar, so they have a small index of their own."""
+    found = patterns(view)
+    if not found:
+        return []
+    ids = list(found)
+    texts = [f"{each.pattern.text} {each.name.rule.replace('_', ' ')}" for each in found.values()]
+    index = _pattern_index(view, texts)
+    if vector is not None and embed and len(texts) <= _PATTERNS_EMBEDDED:
+        _embed_patterns(view, index, texts, embed)
+    everything, zone = np.ones(len(ids), bool), view.policy.tzinfo
+    matches = index.rank(
+        query, vector=vector, visible=everything, now=view.now, zone=zone, limit=wanted
+    )
+    candidates = []
+    for match in matches:
+        text = found[ids[match.doc]].pattern.text
+        why, span = dict(match.why), (0, len(text))
+        candidates.append(
+            Candidate(
+                ids[match.doc], None, text, span, why, match.score, match.relevance, match.relevant
+            )
+        )
+    return candidates
+
+
+def _pattern_index(view: View, texts: list[str]) -> SearchIndex:
+    kept: tuple[list[str], SearchIndex] | None = view.state.scratch.get("pattern_index")
+    if kept is None or kept[0] != texts:
+        kept = view.state.scratch["pattern_index"] = (texts, SearchIndex())
+        for text in texts:
+            kept[1].add(text, actor=None, session=None, at=END_OF_TIME, source="user", zone=UTC)
+    return kept[1]
+
+
+def _embed_patterns(view: View, index: SearchIndex, texts: list[str], embed: Embed) -> None:
+    if missing := index.missing_vectors():
+        before: dict[str, bytes | None] = view.state.scratch.get("pattern_vectors", {})
+        new = [text for text in texts if not before.get(text)]
+        known = {**before, **dict(zip(new, embed(new), strict=True))}
+        view.state.scratch["pattern_vectors"] = {text: known[text] for text in texts}
+        index.load_vectors((doc, blob) for doc in missing if (blob := known[texts[doc]]))

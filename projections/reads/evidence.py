@@ -1,0 +1,90 @@
+"""What counts as evidence for a memory?"""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from mnemolog.domain.confidence import Evidence, Occurrence
+from mnemolog.domain.policy import INSIGHT, OBSERVED, STATED
+from mnemolog.domain.rules import Pattern
+from mnemolog.domain.sources import TRUSTED
+from mnemolog.domain.uncertainty import TextTraits, read_text
+from mnemolog.domain.words import content_words
+from mnemolog.projections.records import Said
+from mnemolog.projections.view import View
+
+_READINGS_KEPT = 50_000
+
+
+class Reading(NamedTuple):
+    traits: TextTraits
+    words: frozenset[str]
+
+
+class Group(NamedTuple):
+    """The live records of one memory, and the one whose words stand for it."""
+
+    records: list[Said]
+    shown: Said
+    text: str
+
+    @property
+    def rule(self) -> str:
+        return {"observation": OBSERVED, "insight": INSIGHT}.get(self.shown.kind, STATED)
+
+
+def reading(view: View, said: Said) -> Reading:
+    kept: dict[int, Reading] = view.state.scratch.setdefault("readings", {})
+    if said.position not in kept:
+        if len(kept) >= _READINGS_KEPT:
+            kept.clear()
+        kept[said.position] = Reading(read_text(said.text), frozenset(content_words(said.text)))
+    return kept[said.position]
+
+
+def group(view: View, memory: str) -> Group | None:
+    """None if the memory has no record that still says anything."""
+    live = [said for said in view.state.records.of(memory) if view.status(said) == "live"]
+    ranked = sorted(live, key=lambda said: (not said.trusted, said.position))
+    for said in ranked:
+        if text := view.text(said):
+            return Group(live, said, text)
+    return None
+
+
+def signals(view: View, memory: str) -> list[datetime]:
+    return [
+        signal.at
+        for signal in view.state.signals.by_memory.get(memory, ())
+        if signal.source in TRUSTED
+        and view.cut.sees(signal.position, signal.at)
+        and not view.state.amendments.retraction(signal.position, view.cut)
+    ]
+
+
+def of_pattern(view: View, memory: str, pattern: Pattern) -> Evidence:
+    return Evidence(pattern.occurrences, [*pattern.signals, *signals(view, memory)])
+
+
+def of_group(view: View, found: Group) -> Evidence:
+    """Only trusted records count. Without any, or for junk, the latest one stands for all."""
+    shown, vouched = found.shown, signals(view, found.shown.memory)
+    if shown.kind == "insight":
+        # As old as its oldest record, so that it is never surer than that one.
+        leaves = view.state.insights.proposals[shown.position].leaves
+        oldest = min(view.state.records[leaf].at for leaf in leaves)
+        return Evidence([Occurrence(oldest, (), tuple(map(view.id, leaves)))], vouched)
+    trusted = [said for said in found.records if said.trusted]
+    counted = trusted or found.records
+    if len(counted) > 1:
+        junk = shown.kind != "observation" and reading(view, shown).traits.junk
+        if junk or not (trusted or vouched):
+            counted = [max(counted, key=lambda said: (said.at, said.position))]
+        else:
+            # One correction of many twins was said once.
+            counted = list({said.call or said.position: said for said in counted}.values())
+    return Evidence([_occurrence(view, said) for said in counted], vouched)
+
+
+def _occurrence(view: View, said: Said) -> Occurrence:
+    context = said.context or said.session
+    return Occurrence(said.at, (context,) if context else (), (view.id(said.position),))

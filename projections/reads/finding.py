@@ -1,0 +1,154 @@
+"""Ranks memories: relevance first, then strength, then retention."""
+
+from copy import deepcopy
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from mnemolog.domain.confidence import weigh
+from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.results.recalls import Hit
+from mnemolog.projections.claims import Slot
+from mnemolog.projections.reads import evidence
+from mnemolog.projections.reads.candidates import Candidate, Embed, from_patterns, from_records
+from mnemolog.projections.reads.memories import Weighed, build, weighed
+from mnemolog.projections.reads.related import near_duplicates
+from mnemolog.projections.reads.scope import Scope
+from mnemolog.projections.records import Said
+from mnemolog.projections.search.arrays import Array
+from mnemolog.projections.view import View
+
+_SCORE_DIGITS = 6
+_NEUTRAL_STRENGTH = 0.5
+_COMPARABLE = 0.6
+"""The share of a score within which two statements on one attribute are ordered by date."""
+_JUST_ABOVE = 1.001
+# Each of these is less than the record that it stands beside, by this share of its score.
+_DISCOUNTS = {"insight": 0.15, "disputed": 0.2, "replaced": 0.2}
+
+
+class Question(NamedTuple):
+    query: str
+    k: int
+    vector: Array | None = None
+    embed: Embed | None = None
+    history: bool = False
+
+
+def find(scope: Scope, question: Question) -> list[Hit]:
+    view, (query, k, vector, embed, history) = scope.view, question
+    candidates = from_records(scope, query, vector, k, history=history)
+    if not scope.filtered:
+        candidates = _interleave(candidates, from_patterns(view, query, vector, embed, k))
+    related: dict[str, list[str]] = {}
+    if vector is not None and view.policy.collapse:
+        candidates, related = _collapse(view, candidates)
+    ranked = _strengthen(view, candidates, k)
+    _current_first(view, [candidate for candidate, _ in ranked])
+    ranked.sort(key=lambda pair: (-round(pair[0].score, _SCORE_DIGITS), -pair[1].retention))
+    return [
+        as_hit(view, each, replace(memory, related=tuple(related[memory.id])))
+        if memory.id in related
+        else as_hit(view, each, memory)
+        for each, memory in ranked[:k]
+    ]
+
+
+def _interleave(records: list[Candidate], patterns: list[Candidate]) -> list[Candidate]:
+    """Scores of two indexes do not compare, but relevance does."""
+    if not (records and patterns):
+        return records or patterns
+    best = max(each.relevance for each in records)
+    for each in patterns:
+        share = 2 * each.relevance / ((each.relevance + best) or 1)
+        each.add("against the records", records[0].score * share - each.score)
+    return sorted(records + [each for each in patterns if each.score > 0], key=lambda c: -c.score)
+
+
+def _collapse(
+    view: View, candidates: list[Candidate]
+) -> tuple[list[Candidate], dict[str, list[str]]]:
+    whole = [each.said for each in candidates if each.said and not each.replaced]
+    related: dict[str, list[str]] = {}
+    gone = set()
+    for first, second in near_duplicates(view, whole):
+        if first.memory not in gone and second.memory not in gone:
+            # An echo must not hide the trusted record that it echoes.
+            kept, dropped = (second, first) if second.trusted > first.trusted else (first, second)
+            related.setdefault(kept.memory, []).append(dropped.memory)
+            gone.add(dropped.memory)
+    return [each for each in candidates if each.replaced or each.memory not in gone], related
+
+
+def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[tuple[Candidate, Memory]]:
+    """Adds the strength term, stopping where no strength could reach the top `k` any more."""
+    weight, ranked = view.policy.strength_weight, list[tuple[Candidate, Memory]]()
+    for each in candidates:
+        if len(ranked) >= k:
+            last = sorted((other.score for other, _ in ranked), reverse=True)[k - 1]
+            if each.score * (1 + weight * (1 - _NEUTRAL_STRENGTH)) < last:
+                break
+        memory = _memory(view, each)
+        relevance = each.score
+        each.add("strength", relevance * weight * (memory.strength - _NEUTRAL_STRENGTH))
+        applies = (memory.rule == "insight", each.said and view.disputed(each.said), each.replaced)
+        for (term, discount), applied in zip(_DISCOUNTS.items(), applies, strict=True):
+            if applied:
+                each.add(term, -relevance * discount)
+        ranked.append((each, memory))
+    return ranked
+
+
+def _memory(view: View, each: Candidate) -> Memory:
+    found = weighed(view, each.memory)
+    if found is None:
+        assert each.said, "only an earlier version has no memory that counts"
+        group = evidence.Group([each.said], each.said, each.text)
+        proof = evidence.of_group(view, group)
+        standing = weigh(proof, view.policy.settings(group.rule), view.now)
+        found = Weighed(each.memory, group.rule, group, proof, standing)
+    return build(view, found, each.text)
+
+
+def _current_first(view: View, candidates: list[Candidate]) -> None:
+    """Of statements on one attribute that all stand, the trusted and then the newer comes first."""
+    by_slot: dict[Slot, list[tuple[Any, Candidate]]] = {}
+    for each in candidates:
+        for claim in view.claims(each.said) if each.said and not each.replaced else ():
+            kind = view.verdict(claim).kind
+            if kind in ("holds", "disputed") and not claim.statement.many:
+                order = (kind == "holds", claim.trusted, claim.order)
+                by_slot.setdefault(claim.slot, []).append((order, each))
+    for rivals in by_slot.values():
+        rivals.sort(key=lambda pair: pair[0])
+        for (_, older), (_, newer) in pairwise(rivals):
+            if newer is not older and older.score * _COMPARABLE <= newer.score <= older.score:
+                newer.add("newer statement", older.score * _JUST_ABOVE - newer.score)
+
+
+def plain_hit(view: View, found: Weighed, said: Said | None, text: str) -> Hit:
+    """A hit that no query chose: a recommendation, or one of a session's last turns."""
+    candidate = Candidate(found.id, said, text, (0, len(text)), {}, 0, 1, True)
+    return as_hit(view, candidate, build(view, found, text))
+
+
+def as_hit(view: View, each: Candidate, memory: Memory) -> Hit:
+    said = each.said
+    return Hit(
+        record_id=view.id(said.position) if said else memory.id,
+        ref=said.ref or view.state.records[said.origin].ref if said else None,
+        text=each.text,
+        span=each.span,
+        score=round(each.score, _SCORE_DIGITS),
+        why={term: round(amount, _SCORE_DIGITS) for term, amount in each.why.items()},
+        relevant=each.relevant,
+        memory=memory,
+        source=said.source if said else "rule",
+        actor=said.speaker if said else None,
+        at=said.said_at if said else memory.latest,
+        session=said.session if said else None,
+        metadata=deepcopy(said.metadata) if said and said.metadata else {},
+        corrected_by=said.actor if said and said.corrects else None,
+        disputed=bool(said and not each.replaced and view.disputed(said)),
+        replaced=each.replaced,
+    )

@@ -1,0 +1,50 @@
+"""Which memories are so close that they share a hit?"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mnemolog.domain.merging import may_collapse
+from mnemolog.domain.words import content_words
+from mnemolog.projections.reads.evidence import group
+from mnemolog.projections.records import Said
+from mnemolog.projections.view import View
+
+COLLAPSE_COSINE = 0.92
+_COMPARED_AT_ONCE = 20
+
+
+def near_duplicates(view: View, records: Sequence[Said]) -> Iterator[tuple[Said, Said]]:
+    """Pairs in the order given. Cosine alone is unsafe, so the words have a veto."""
+    catalog = view.state.catalog
+    docs = catalog["position"].searchsorted([said.position for said in records])
+    cosines = catalog.index.similarities(docs.tolist())
+    for first, second in np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)):
+        one, other = records[first], records[second]
+        whole = view.text(one) == one.text and view.text(other) == other.text
+        alike = whole and one.facts == other.facts and view.disputed(one) == view.disputed(other)
+        if alike and may_collapse(one.text, one.voice, other.text, other.voice):
+            yield one, other
+
+
+def look_alikes(view: View, shown: Iterable[Said]) -> list[list[Said]]:
+    """For a listing, which cannot compare every pair: each record, then those with its words."""
+    records = view.state.records
+    empty: dict[int, dict[str, None]] = defaultdict(dict)
+    done, by_words = view.state.scratch.get("by_words", (0, empty))
+    for said in map(records.get, records.order[done:]):
+        if said and said.memory:
+            by_words[_signature(said)][said.memory] = None
+    view.state.scratch["by_words"] = (len(records.order), by_words)
+    found = []
+    for said in shown:
+        others = [memory for memory in by_words[_signature(said)] if memory != said.memory]
+        groups = (group(view, memory) for memory in others[:_COMPARED_AT_ONCE])
+        if alike := [each.shown for each in groups if each]:
+            found.append([said, *alike])
+    return found
+
+
+def _signature(said: Said) -> int:
+    return hash(frozenset(content_words(said.text)))

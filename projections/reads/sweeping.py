@@ -1,0 +1,79 @@
+"""What may a sweep erase?"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
+
+from mnemolog.projections.reads import working
+from mnemolog.projections.reads.memories import all_weighed, build
+from mnemolog.projections.records import Said
+from mnemolog.projections.view import View
+
+
+class _Lineage(NamedTuple):
+    """A record with its corrections, which go together. The weakest sorts first."""
+
+    worth: float
+    origin: int
+    records: int
+    size: int
+    faded: bool
+
+
+def size(said: Said) -> int:
+    return len(said.verbatim.encode()) + (len(orjson.dumps(said.metadata)) if said.metadata else 0)
+
+
+def sweepable(view: View) -> set[int]:
+    policy, state = view.policy, view.state
+    doomed = {said.position for said in view.records() if view.expired(said)}
+    if view.retained_after:
+        # A query is as personal as the records that it asks about.
+        doomed.update(at for at in state.reuse.receipts if at <= view.retained_after)
+    if policy.max_receipts is not None:
+        receipts = [at for at in state.reuse.receipts if at not in state.ledger.erased]
+        doomed.update(receipts[: max(0, len(receipts) - policy.max_receipts)])
+    if policy.erase_faded or policy.max_records is not None or policy.max_bytes is not None:
+        kept = [s for s in view.records() if s.position not in doomed and s.kind != "insight"]
+        doomed.update(_beyond_the_bounds(view, kept))
+    return doomed
+
+
+def _beyond_the_bounds(view: View, records: list[Said]) -> Iterator[int]:
+    policy = view.policy
+    count, total = len(records), sum(map(size, records))
+    for lineage in sorted(_lineages(view, records)):
+        too_many = policy.max_records is not None and count > policy.max_records
+        too_large = policy.max_bytes is not None and total > policy.max_bytes
+        if too_many or too_large or (policy.erase_faded and lineage.faded):
+            count, total = count - lineage.records, total - lineage.size
+            yield lineage.origin
+
+
+def _lineages(view: View, records: list[Said]) -> Iterator[_Lineage]:
+    memories = {each.id: build(view, each) for each in all_weighed(view)}
+    versions: dict[int, list[Said]] = {}
+    for said in records:
+        versions.setdefault(said.origin, []).append(said)
+    protected = _protected(view, records)
+    for origin, lineage in versions.items():
+        if origin not in protected:
+            said = view.successor(lineage[0]) or lineage[0]
+            memory = memories.get(said.memory) if view.serves(said) else None
+            essence = memory is not None and memory.tier == "essence"
+            retention = working.record_retention(view, said)
+            worth = essence + memory.strength * retention if memory else -1
+            faded = not essence and retention < view.policy.fade_below
+            yield _Lineage(worth, origin, len(lineage), sum(map(size, lineage)), faded)
+
+
+def _protected(view: View, records: list[Said]) -> set[int]:
+    """Pinned and future records, and those that would take a pinned echo with them."""
+    protected = set()
+    for said in reversed(records):
+        pinned = view.state.pins.holds(said, view.cut.known)
+        if pinned or said.origin in protected or said.at > view.now:
+            echoed = (view.state.records.get(at) for at in said.echoes if isinstance(at, int))
+            protected.update({said.origin, *(each.origin for each in echoed if each)})
+    return protected

@@ -1,0 +1,195 @@
+"""A state as it stood at one cut: which records count, and which of their words still hold."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from mnemolog.domain import spans
+from mnemolog.domain.events import Ending
+from mnemolog.domain.ids import event_id
+from mnemolog.domain.rules import Rule
+from mnemolog.domain.statement import Span
+from mnemolog.projections.claims import Claim, Slot
+from mnemolog.projections.cut import Cut
+from mnemolog.projections.facts import HOLDS, Verdict, judge
+from mnemolog.projections.records import Said
+from mnemolog.projections.state import State
+
+Status = Literal["live", "unseen", "retracted", "corrected", "refused", "expired", "fallen"]
+"""`refused` is a correction without the authority, and `fallen` an insight that does not stand."""
+
+_WORD = re.compile(r"\w")
+
+
+class View:
+    """Short-lived: it remembers its answers, and is valid while its state is not being folded."""
+
+    def __init__(self, state: State, cut: Cut, rules: Mapping[str, Rule]) -> None:
+        self.state = state
+        self.cut = cut
+        self.rules = rules
+        self.policy = state.policies.at(cut.known)
+        self._verdicts: dict[Slot, dict[Claim, Verdict]] = {}
+        self._falls: dict[int, str | None] = {}
+
+    @property
+    def now(self) -> datetime:
+        return self.cut.now
+
+    def moved(self, cut: Cut) -> "View":
+        return View(self.state, cut, self.rules)
+
+    def id(self, position: int) -> str:
+        return event_id(self.state.stream, position)
+
+    @cached_property
+    def happened(self) -> int:
+        """The last position that is both known and recorded by `now`."""
+        return min(self.cut.known, self.state.ledger.known_at(self.now))
+
+    @cached_property
+    def retained_after(self) -> int:
+        """Records up to this position have outlived a consent's retention."""
+        limit = self.state.consents.expired_until(self.cut)
+        return self.state.ledger.known_at(limit) if limit else 0
+
+    def records(self) -> Iterator[Said]:
+        """Every known record in log order, whatever its status."""
+        for said in self.state.records.by_position.values():
+            if said.position > self.cut.known:
+                return
+            yield said
+
+    def expired(self, said: Said) -> bool:
+        if said.kind == "insight":
+            leaves = self.state.insights.proposals[said.position].leaves
+            return any(self.expired(self.state.records[leaf]) for leaf in leaves)
+        ended = said.expires is not None and said.expires <= self.now
+        return ended or said.origin <= self.retained_after
+
+    def status(self, said: Said) -> Status:
+        position, amendments = said.position, self.state.amendments
+        if not self.cut.sees(position, said.at):
+            return "unseen"
+        if position in amendments.retractions and amendments.retraction(position, self.cut):
+            return "retracted"
+        if position in amendments.corrections and self._lost_spans(said) is None:
+            return "corrected"
+        if said.corrects and not amendments.made_by[position].authorised:
+            return "refused"
+        if self.expired(said):
+            return "expired"
+        return "fallen" if said.kind == "insight" and self.fall(said) else "live"
+
+    def _lost_spans(self, said: Said) -> list[Span] | None:
+        """What erased corrections took out of a record, or None if another version replaces it."""
+        amendments, lost = self.state.amendments, list[Span]()
+        for each in amendments.corrections_of(said.position, self.cut):
+            if not (each.erased and each.spans) or amendments.corrections_of(
+                each.position, self.cut
+            ):
+                return None
+            lost += each.spans
+        return lost
+
+    def successor(self, said: Said) -> Said | None:
+        """The latest version of a record that was corrected."""
+        latest = None
+        while corrections := self.state.amendments.corrections_of(said.position, self.cut):
+            following = self.state.records.get(corrections[-1].position)
+            if following is None:
+                break
+            said = latest = following
+        return latest
+
+    def claims(self, said: Said) -> list[Claim]:
+        return list(filter(self._known, self.state.claims.by_record.get(said.position, ())))
+
+    def _known(self, claim: Claim) -> bool:
+        wanted = claim.basis != "extracted" or self.policy.extract_facts
+        return wanted and claim.position <= self.cut.known
+
+    def verdict(self, claim: Claim) -> Verdict:
+        """How a claim of a live record stands."""
+        if self._over(claim):
+            return Verdict("ended")
+        if self.ending(claim) or self._lost(claim):
+            return Verdict("replaced")
+        if claim.slot not in self.state.claims.contested:
+            return HOLDS
+        return self.verdicts(claim.slot).get(claim, HOLDS)
+
+    def verdicts(self, slot: Slot) -> dict[Claim, Verdict]:
+        if slot not in self._verdicts:
+            claims = filter(self._takes_part, self.state.claims.by_slot[slot])
+            self._verdicts[slot] = judge(claims, self._lasts)
+        return self._verdicts[slot]
+
+    def _takes_part(self, claim: Claim) -> bool:
+        if not self._known(claim) or self._over(claim) or self._lost(claim):
+            return False
+        return self.status(self.state.records[claim.record]) in ("live", "expired")
+
+    def _lasts(self, claim: Claim) -> bool:
+        return not (self.expired(self.state.records[claim.record]) or self.ending(claim))
+
+    def _over(self, claim: Claim) -> bool:
+        return claim.until is not None and claim.until <= self.now
+
+    def _lost(self, claim: Claim) -> bool:
+        if claim.record not in self.state.amendments.corrections:
+            return False
+        lost = self._lost_spans(self.state.records[claim.record]) or ()
+        return any(spans.overlap(span, mention) for span in lost for mention in claim.mentions)
+
+    def ending(self, claim: Claim) -> Ending | None:
+        """How a record that was since erased had replaced this claim."""
+        for ending in self.state.claims.endings.get(claim.record, ()):
+            lasting = ending.until is None or self.now < ending.until
+            if lasting and self.cut.sees(ending.by, ending.at) and claim.matches(ending):
+                return ending
+        return None
+
+    def stale(self, said: Said) -> list[Claim]:
+        if said.position not in self.state.claims.by_record:
+            return []
+        return [c for c in self.claims(said) if self.verdict(c).kind in ("ended", "replaced")]
+
+    def disputed(self, said: Said) -> bool:
+        return any(self.verdict(claim).kind == "disputed" for claim in self.claims(said))
+
+    def text(self, said: Said) -> str | None:
+        """What a live record still says, or None if all of it was replaced."""
+        stale = self.stale(said)
+        lost = self._lost_spans(said) if said.position in self.state.amendments.corrections else []
+        if not stale and not lost:
+            return said.text or None
+        current = [claim for claim in self.claims(said) if claim not in stale]
+        gone = [claim.statement.span for claim in stale] + (lost or [])
+        if not current and not _WORD.search(spans.substitute(said.text, [(s, "") for s in gone])):
+            return None
+        kept = [mention for claim in current for mention in claim.mentions]
+        values = [m for claim in stale for m in claim.mentions if m not in kept] + (lost or [])
+        return spans.substitute(said.text, [(span, spans.REPLACED) for span in values])
+
+    def serves(self, said: Said) -> str | None:
+        """The text that may be handed out for a record of any status."""
+        return self.text(said) if self.status(said) == "live" else None
+
+    def fall(self, insight: Said) -> str | None:
+        """Why an insight does not stand. It needs every source live, whole and undisputed."""
+        if insight.position not in self._falls:
+            proposal = self.state.insights.proposals[insight.position]
+            faults = map(self._fault, (self.state.records[each] for each in proposal.sources))
+            self._falls[insight.position] = proposal.flaw or next(filter(None, faults), None)
+        return self._falls[insight.position]
+
+    def _fault(self, source: Said) -> str | None:
+        status: str = self.status(source)
+        if status == "live" and self.text(source) != source.text:
+            status = "replaced"
+        elif status == "live" and self.disputed(source):
+            status = "disputed"
+        return None if status == "live" else f"its source {self.id(source.position)} is {status}"
