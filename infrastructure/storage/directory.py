@@ -1,0 +1,123 @@
+"""Which stream a space's name stands for, and where that stream ends."""
+
+import secrets
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from mnemolog.domain.errors import MissingKey
+from mnemolog.domain.ports import KeyStore
+from mnemolog.infrastructure.encryption import SpaceCipher
+from mnemolog.infrastructure.storage.database import Database
+from mnemolog.infrastructure.storage.mapper import GENESIS
+from mnemolog.infrastructure.storage.schema import heads, names
+
+
+class Head(NamedTuple):
+    stream: str
+    position: int = 0
+    hash: bytes = GENESIS
+    recorded: int = 0
+    """Of the last event, in microseconds since 1970."""
+    erased: int = 0
+    """The position of the last erasure. Whatever was cached before it is void."""
+    closed: bool = False
+    ref_key: bytes = b""
+    encrypted: bool = False
+    embedder: str | None = None
+    dimension: int | None = None
+    generation: int = 0
+    """Counts re-indexings. Only the vectors of this generation are current."""
+
+
+_NAMED = (
+    heads.c.stream
+    == select(names.c.stream).where(names.c.lookup == bindparam("key")).scalar_subquery()
+)
+_OF_STREAM = heads.c.stream == bindparam("key")
+_FIND, _GET = (select(heads).where(which) for which in (_NAMED, _OF_STREAM))
+# A write is the one way to lock on both databases, also inside a caller's transaction.
+_LOCK_NAMED, _LOCK = (
+    heads.update().where(which).values(position=heads.c.position).returning(*heads.c)
+    for which in (_NAMED, _OF_STREAM)
+)
+_UPDATE = heads.update().where(_OF_STREAM)
+
+
+class Directory:
+    def __init__(self, database: Database, keys: KeyStore | None) -> None:
+        self._database = database
+        self.keys = keys
+
+    def find(self, connection: Connection, name: str) -> Head | None:
+        return _head(connection, _FIND, self._lookup(name))
+
+    def lock(self, connection: Connection, name: str) -> Head:
+        """Lock a space until the transaction ends. A new one is stored with its first event."""
+        head = _head(connection, _LOCK_NAMED, self._lookup(name))
+        if head is None or head.closed:
+            self._database.lock_name(connection, self._lookup(name))
+            head = _head(connection, _LOCK_NAMED, self._lookup(name))
+        if head is None or head.closed:
+            return self.new_head(secrets.token_hex(16), secrets.token_bytes(16))
+        return head
+
+    def new_head(self, stream: str, ref_key: bytes) -> Head:
+        return Head(stream, ref_key=ref_key, encrypted=self.keys is not None)
+
+    def create(self, connection: Connection, name: str, head: Head) -> None:
+        if self.keys:
+            self.keys.create(head.stream)
+        sealed = self.cipher(head).seal(name.encode(), "name")
+        connection.execute(heads.insert().values(head._asdict()))
+        connection.execute(
+            names.insert().values(stream=head.stream, lookup=self._lookup(name), name=sealed)
+        )
+
+    def names(self, connection: Connection) -> list[str]:
+        rows = connection.execute(
+            select(names.c.name, heads.c.stream, heads.c.encrypted)
+            .join(heads, heads.c.stream == names.c.stream)
+            .where(names.c.name.is_not(None))
+        ).all()
+        return sorted(
+            self.cipher(Head(stream, encrypted=encrypted)).open(name, "name").decode()
+            for name, stream, encrypted in rows
+        )
+
+    def cipher(self, head: Head) -> SpaceCipher:
+        if not head.encrypted or head.closed:
+            return SpaceCipher(head.stream, None)
+        if self.keys is None:
+            raise MissingKey(
+                "This space is encrypted. Open the store with its keys (keys=, --keys)."
+            )
+        if (key := self.keys.get(head.stream)) is None:
+            raise MissingKey(
+                f"The key store has no key for stream {head.stream}. Either it is the wrong key "
+                "store, or the space was erased."
+            )
+        return SpaceCipher(head.stream, key)
+
+    def _lookup(self, name: str) -> bytes:
+        """An index keeps stray copies of its keys, so it is given a hash and not the name."""
+        return blake2b(name.encode(), key=self._database.salt, digest_size=16).digest()
+
+
+def get_head(connection: Connection, stream: str) -> Head | None:
+    return _head(connection, _GET, stream)
+
+
+def lock_head(connection: Connection, stream: str) -> Head | None:
+    return _head(connection, _LOCK, stream)
+
+
+def update_head(connection: Connection, head: Head, **changes: Any) -> Head:
+    connection.execute(_UPDATE, {"key": head.stream, **changes})
+    return head._replace(**changes)
+
+
+def _head(connection: Connection, statement: Any, key: str | bytes) -> Head | None:
+    rows = connection.execute(statement, {"key": key}).all()
+    return Head(*rows[0]) if rows else None

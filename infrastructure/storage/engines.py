@@ -1,0 +1,70 @@
+"""Turns a location into a SQLAlchemy engine."""
+
+import os
+from pathlib import Path
+
+from sqlalchemy import URL, Engine, StaticPool, create_engine, make_url
+from sqlalchemy.exc import ArgumentError
+
+from mnemolog.domain.errors import InvalidInput, MissingExtra, NotFound
+
+Location = str | os.PathLike[str] | URL | Engine
+
+_SUPPORTED = ("sqlite", "postgresql")
+_CONNECT_SECONDS = 10
+
+
+def engine_for(location: Location, *, read_only: bool) -> Engine:
+    if isinstance(location, Engine):
+        _check_backend(location.dialect.name)
+        return location
+    url = _url(location)
+    _check_backend(url.get_backend_name())
+    return _sqlite(url, read_only) if url.get_backend_name() == "sqlite" else _postgres(url)
+
+
+def _url(location: object) -> URL:
+    if isinstance(location, URL):
+        return location
+    if not isinstance(location, str | os.PathLike) or not os.fspath(location):
+        raise InvalidInput("location: give a file path, a SQLAlchemy URL or an Engine")
+    if isinstance(location, str) and "://" in location:
+        try:
+            url = make_url(location)
+        except (ArgumentError, ValueError):
+            raise InvalidInput("location: this is not a database URL") from None
+        plain = url.drivername in ("postgres", "postgresql")
+        return url.set(drivername="postgresql+psycopg") if plain else url
+    return URL.create("sqlite", database=os.fspath(location))
+
+
+def _check_backend(name: str) -> None:
+    if name not in _SUPPORTED:
+        raise InvalidInput(f"location: Mnemolog runs on SQLite and PostgreSQL, not on {name}")
+
+
+def _sqlite(url: URL, read_only: bool) -> Engine:
+    options = {"connect_args": {"check_same_thread": False}, "hide_parameters": True}
+    if url.database in (None, "", ":memory:"):
+        return create_engine(url, poolclass=StaticPool, **options)
+    if "uri" not in url.query:
+        path = Path(url.database or "").expanduser().absolute()
+        if path.is_dir():
+            raise InvalidInput(f"{path} is a folder. Give the path of a database file.")
+        if not (path if read_only else path.parent).exists():
+            raise NotFound(f"{path if read_only else path.parent} does not exist")
+        url = url.set(database=str(path))
+        if read_only:
+            url = url.set(database=path.as_uri(), query={"mode": "ro", "uri": "true"})
+    return create_engine(url, max_overflow=-1, **options)
+
+
+def _postgres(url: URL) -> Engine:
+    if "connect_timeout" not in url.query:
+        url = url.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS)})
+    try:
+        return create_engine(
+            url, pool_pre_ping=True, hide_parameters=True, isolation_level="READ COMMITTED"
+        )
+    except ImportError:
+        raise MissingExtra.named("postgres", "PostgreSQL") from None

@@ -1,0 +1,100 @@
+"""The `eventsourcing` recorder, on SQLAlchemy Core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from eventsourcing.persistence import AggregateRecorder, IntegrityError, StoredEvent
+from sqlalchemy import Connection, Executable, bindparam, exc, select
+
+from mnemolog.infrastructure.storage.schema import events
+
+_VALUES_PER_QUERY = 500
+_Value = TypeVar("_Value")
+
+_INSERT = events.insert()
+_COLUMNS = select(*(column for column in events.c if column.name != "stream"))
+_OF_STREAM = _COLUMNS.where(events.c.stream == bindparam("stream"))
+_BETWEEN = _OF_STREAM.where(
+    events.c.position > bindparam("gt"), events.c.position <= bindparam("lte")
+)
+_ASCENDING = _BETWEEN.order_by(events.c.position).limit(bindparam("limit"))
+_DESCENDING = _BETWEEN.order_by(events.c.position.desc()).limit(bindparam("limit"))
+_BY_POSITION = _OF_STREAM.where(events.c.position.in_(bindparam("values", expanding=True)))
+_BY_REF = _OF_STREAM.where(events.c.ref_hash.in_(bindparam("values", expanding=True)))
+_ALL = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class ChainedEvent(StoredEvent):
+    """`state` is in the chain for good. `content` is in it by a salted hash, and can be blanked."""
+
+    hash: bytes = b""
+    ref_hash: bytes | None = None
+    content: bytes | None = None
+
+
+class Recorder(AggregateRecorder):
+    """Streams have no common order: following one would need a lock on the whole table."""
+
+    def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
+        self._transaction = transaction
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        rows = [
+            {
+                "stream": str(each.originator_id),
+                "position": each.originator_version,
+                "topic": each.topic,
+                "state": each.state,
+                **{name: getattr(each, name, None) for name in ("hash", "ref_hash", "content")},
+            }
+            for each in stored_events
+        ]
+        if rows:
+            with self._transaction() as connection:
+                try:
+                    connection.execute(_INSERT, rows)
+                except exc.IntegrityError:
+                    raise IntegrityError("A position or ref of this stream is taken") from None
+
+    def select_events(
+        self,
+        originator_id: UUID | str,
+        *,
+        gt: int | None = None,
+        lte: int | None = None,
+        desc: bool = False,
+        limit: int | None = None,
+    ) -> list[StoredEvent]:
+        return self._select(
+            _DESCENDING if desc else _ASCENDING,
+            originator_id,
+            gt=-1 if gt is None else gt,
+            lte=2**62 if lte is None else lte,
+            limit=_ALL if limit is None else min(limit, _ALL),
+        )
+
+    def select_positions(self, stream: str, positions: Sequence[int]) -> list[StoredEvent]:
+        return [
+            e for part in chunks(positions) for e in self._select(_BY_POSITION, stream, values=part)
+        ]
+
+    def select_refs(self, stream: str, ref_hashes: Sequence[bytes]) -> list[StoredEvent]:
+        return [
+            e for part in chunks(ref_hashes) for e in self._select(_BY_REF, stream, values=part)
+        ]
+
+    def _select(self, query: Executable, stream: UUID | str, **values: Any) -> list[StoredEvent]:
+        with self._transaction() as connection:
+            rows: Sequence[Any] = connection.execute(query, {"stream": str(stream), **values}).all()
+        return [
+            StoredEvent(stream, *row[:3]) if row[3] is None else ChainedEvent(stream, *row)
+            for row in rows
+        ]
+
+
+def chunks(values: Sequence[_Value], size: int = _VALUES_PER_QUERY) -> Iterator[Sequence[_Value]]:
+    return (values[start : start + size] for start in range(0, len(values), size))

@@ -1,0 +1,136 @@
+"""The tables, and their version.
+
+On SQLite, deleting or growing a row moves its neighbours between pages and leaves copies of them
+behind. So the tables that hold content only ever gain rows at their end, and lose content by
+having it set to NULL. Rows that change in place, such as heads, hold no content.
+"""
+
+import secrets
+from collections.abc import Callable
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    inspect,
+    select,
+)
+
+from mnemolog.domain.errors import NotFound, StorageError
+
+MIGRATIONS: tuple[Callable[[Connection], None], ...] = ()
+"""The first takes a store from version 1 to 2, and so on."""
+
+metadata = MetaData()
+
+store = Table(
+    "mnemolog_store",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("version", Integer, nullable=False),
+    Column("salt", LargeBinary, nullable=False),
+)
+names = Table(
+    "mnemolog_names",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("lookup", LargeBinary, unique=True),
+    Column("name", LargeBinary),
+)
+heads = Table(
+    "mnemolog_heads",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("hash", LargeBinary, nullable=False),
+    Column("recorded", BigInteger, nullable=False),
+    Column("erased", BigInteger, nullable=False),
+    Column("closed", Boolean, nullable=False),
+    Column("ref_key", LargeBinary, nullable=False),
+    Column("encrypted", Boolean, nullable=False),
+    Column("embedder", Text),
+    Column("dimension", Integer),
+    Column("generation", Integer, nullable=False),
+)
+events = Table(
+    "mnemolog_events",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("topic", Text, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+    Column("hash", LargeBinary),
+    Column("ref_hash", LargeBinary),
+    Column("content", LargeBinary),
+    Index("mnemolog_events_by_ref", "stream", "ref_hash", unique=True),
+)
+vectors = Table(
+    "mnemolog_vectors",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("generation", Integer, primary_key=True, autoincrement=False),
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("data", LargeBinary),
+)
+checkpoints = Table(
+    "mnemolog_checkpoints",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("serial", BigInteger, primary_key=True, autoincrement=False),
+    Column("position", BigInteger, nullable=False),
+    Column("erased", BigInteger, nullable=False),
+    Column("derivation", Text, nullable=False),
+    Column("data", LargeBinary),
+)
+scrubs = Table(
+    "mnemolog_scrubs",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+)
+
+
+def current_version() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def salt_if_ready(connection: Connection, *, read_only: bool) -> bytes | None:
+    """The store's salt, or None if the tables must first be made or migrated."""
+    present = set(inspect(connection).get_table_names())
+    row = connection.execute(select(store)).first() if store.name in present else None
+    if row and row.version > current_version():
+        raise StorageError(
+            f"This store has format {row.version}, and this Mnemolog reads up to "
+            f"{current_version()}. Upgrade Mnemolog to open it."
+        )
+    if row and row.version == current_version() and present >= set(metadata.tables):
+        return bytes(row.salt)
+    if not read_only:
+        return None
+    if row:
+        raise StorageError("This store needs an upgrade. Open it once without read_only.")
+    raise NotFound("This database holds no Mnemolog store")
+
+
+def install(connection: Connection) -> bytes:
+    """Make or migrate the tables. The caller holds the schema lock."""
+    if salt := salt_if_ready(connection, read_only=False):
+        return salt
+    store.create(connection, checkfirst=True)
+    row = connection.execute(select(store)).first()
+    salt = bytes(row.salt) if row else secrets.token_bytes(16)
+    if row:
+        for migrate in MIGRATIONS[row.version - 1 :]:
+            migrate(connection)
+        connection.execute(store.update().values(version=current_version()))
+    else:
+        connection.execute(store.insert().values(id=1, version=current_version(), salt=salt))
+    metadata.create_all(connection)
+    return salt
