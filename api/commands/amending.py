@@ -1,0 +1,149 @@
+"""`correct` and `retract`."""
+
+from dataclasses import replace
+
+from mnemolog.api import indexing
+from mnemolog.api.access import Access
+from mnemolog.api.commands.remembering import check_validity, erased_record
+from mnemolog.api.refs import signed
+from mnemolog.domain import limits, spans
+from mnemolog.domain.errors import Conflict, InvalidInput
+from mnemolog.domain.events import Corrected, Retracted
+from mnemolog.domain.ids import event_id
+from mnemolog.domain.results.records import Record, Retraction
+from mnemolog.domain.sources import TRUSTED, Source
+from mnemolog.domain.statement import Span
+from mnemolog.projections.cut import END_OF_TIME
+from mnemolog.projections.reads import lookup
+from mnemolog.projections.reads.patterns import patterns
+from mnemolog.projections.records import Said
+from mnemolog.projections.view import View
+
+
+def correct(access: Access, id: str, draft: Corrected) -> Record:
+    draft = signed(draft, id)
+    with access.decide() as writing:
+        earlier = writing.earlier(draft)
+        entries = [earlier] if earlier else writing.append(*_corrections(writing.view, id, draft))
+    with access.view() as view:
+        if view.state.stream != entries[0].stream or not view.state.records.get(
+            entries[0].position
+        ):
+            return erased_record(entries[0], draft.ref)
+        versions = [said for entry in entries if (said := view.state.records.get(entry.position))]
+        record = replace(lookup.show(view, versions[0]), new=not earlier)
+    if not earlier:
+        indexing.after_write(
+            access.runtime, entries[0].stream, {s.position: s.text for s in versions}
+        )
+    return record
+
+
+def _named(view: View, id: str) -> list[Said]:
+    named = [said for said in lookup.records(view, id) if not view.expired(said)]
+    if not named and id in patterns(view):
+        raise InvalidInput(f"{id} is a pattern that a rule found. Change its items with track().")
+    if not named:
+        raise lookup.not_found(id)
+    return named
+
+
+def _counting(view: View, records: list[Said]) -> list[Said]:
+    """Those that count now, or will once their time has come."""
+    ever = view.moved(view.cut._replace(now=END_OF_TIME))
+    lasting = [said for said in records if not view.expired(said)]
+    return [said for said in lasting if ever.status(said) in ("live", "expired")]
+
+
+def _within_reach(records: list[Said], source: Source) -> list[Said]:
+    """An untrusted source disputes a trusted memory once, and leaves its twins alone."""
+    trusted = [said for said in records if said.trusted]
+    return trusted[:1] if trusted and source not in TRUSTED else records
+
+
+def _corrections(view: View, id: str, draft: Corrected) -> list[Corrected]:
+    ever = view.moved(view.cut._replace(now=END_OF_TIME))
+    named = _named(view, id)
+    current = _counting(view, named) or _counting(view, [ever.successor(s) or s for s in named])
+    if not current:
+        raise Conflict(f"{id} no longer counts, so it cannot be corrected. Remember the new text.")
+    first = current[0]
+    if first.kind == "insight":
+        raise InvalidInput(f"{id} is an insight. Correct one of its sources, or retract it.")
+    twins = _counting(view, view.state.records.of(first.memory))
+    targets = [first, *(said for said in twins if said is not first)]
+    check_validity(draft, first.said_at)
+    whole = _corrected_text(first, draft)
+    events = []
+    for twin, said in enumerate(_within_reach(targets, draft.source)):
+        places = _places(said, draft)
+        # A twin that words it otherwise takes the corrected text whole.
+        own = {"spans": places} if places else {"text": whole}
+        identity = {"ref": None, "call": None} if twin else {}
+        events.append(
+            draft.model_copy(update={"target": said.position, "twin": twin, **own, **identity})
+        )
+    return events
+
+
+def _places(said: Said, draft: Corrected) -> tuple[Span, ...]:
+    return spans.find(said.text, draft.replaces) if draft.replaces else ()
+
+
+def _corrected_text(said: Said, draft: Corrected) -> str:
+    if draft.replaces is None:
+        return draft.text
+    if not (places := _places(said, draft)):
+        raise InvalidInput(f"replaces: {draft.replaces[:80]!r} is not in the record's current text")
+    kept = len(said.text.encode()) - sum(end - start for start, end in places)
+    if kept + len(places) * len(draft.text.encode()) > limits.TEXT_BYTES:
+        raise InvalidInput(f"text: the result is over the limit of {limits.TEXT_BYTES // 1024} KiB")
+    return spans.substitute(said.text, [(place, draft.text) for place in places])
+
+
+def retract(access: Access, id: str, draft: Retracted) -> Retraction:
+    draft = signed(draft, id)
+    with access.decide() as writing:
+        view = writing.view
+        entry = writing.earlier(draft)
+        if entry is None:
+            targets = _retractable(view, id, draft.source)
+            [entry] = writing.append(draft.model_copy(update={"targets": targets}))
+        assert isinstance(entry.event, Retracted)
+        targets, trusted = entry.event.targets, view.state.amendments.trusted
+        refused = [at for at in targets if trusted(at) and entry.event.source not in TRUSTED]
+        return Retraction(
+            id=event_id(entry.stream, entry.position),
+            position=entry.position,
+            retracted=tuple(view.id(at) for at in targets if at not in refused),
+            disputed=tuple(map(view.id, refused)),
+            twins=remaining_twins(view, set(targets)),
+        )
+
+
+def _retractable(view: View, id: str, source: Source) -> tuple[int, ...]:
+    state, position = view.state, lookup.position(view, id) or 0
+    is_retraction = (
+        position in state.amendments.made_by and position not in state.records.by_position
+    )
+    if position in state.signals.memory_of or is_retraction:
+        return (position,)
+    named = _named(view, id)
+    ever = view.cut._replace(now=END_OF_TIME)
+    targets = {}
+    for said in _within_reach(_counting(view, named) or named, source):
+        # To retract a first version is to retract the note, not to bring back what corrected it.
+        later = [each.position for each in state.amendments.descendants(said.position, ever)]
+        targets.update(dict.fromkeys([said.position, *later]))
+    return tuple(targets)
+
+
+def remaining_twins(view: View, gone: set[int]) -> tuple[str, ...]:
+    records = view.state.records
+    memories = dict.fromkeys(said.memory for said in map(records.get, sorted(gone)) if said)
+    twins = (said for memory in memories for said in records.of(memory))
+    return tuple(
+        view.id(said.position)
+        for said in twins
+        if said.position not in gone and view.status(said) == "live"
+    )

@@ -1,0 +1,78 @@
+"""`forget`, `erase` and `sweep`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mnemolog.api.access import Access
+from mnemolog.api.arguments import Arguments
+from mnemolog.api.commands.amending import remaining_twins
+from mnemolog.api.refs import signed
+from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.events import Forgotten
+from mnemolog.domain.results.records import Erasure
+from mnemolog.infrastructure.storage import erasure
+from mnemolog.projections.reads import erasing
+from mnemolog.projections.reads.sweeping import sweepable
+from mnemolog.projections.view import View
+
+_Plan = Callable[[View], Forgotten]
+
+
+def forget(access: Access, which: Arguments, ref: str | None, dry_run: bool) -> Erasure:
+    if sum(map(bool, (which.id, which.session, which.actor))) != 1:
+        raise InvalidInput(
+            "Give exactly one of id, session and actor. erase() takes the whole space."
+        )
+
+    def plan(view: View) -> Forgotten:
+        if which.id:
+            return erasing.cascade(view, erasing.named(view, which.id, which.kind))
+        return erasing.cascade(view, erasing.belonging_to(view, which.session, which.actor))
+
+    # A name is left out of the call's hash: short as it is, it could be guessed from it.
+    return _carry_out(access, plan, ref, "forget", dry_run)
+
+
+def erase(access: Access, ref: str | None) -> Erasure:
+    return _carry_out(access, erasing.everything, ref, "erase", dry_run=False)
+
+
+def sweep(access: Access, ref: str | None, dry_run: bool) -> Erasure:
+    def plan(view: View) -> Forgotten:
+        return erasing.cascade(view, erasing.Doomed(sweepable(view)))
+
+    return _carry_out(access, plan, ref, "sweep", dry_run)
+
+
+def _carry_out(access: Access, plan: _Plan, ref: str | None, call: str, dry_run: bool) -> Erasure:
+    draft = signed(access.parse(Forgotten, ref=ref), call)
+    if dry_run:
+        with access.view() as view:
+            return replace(_report(view, plan(view)), dry_run=True)
+    with access.decide() as writing:
+        view, earlier = writing.view, writing.earlier(draft)
+        event = earlier.event if earlier else plan(view)
+        assert isinstance(event, Forgotten)
+        report = _report(view, event)
+        if not earlier and view.cut.known and (report.events or ref):
+            writing.append(event.model_copy(update={"ref": draft.ref, "call": draft.call}))
+            if report.events:
+                erasure.blank(writing.log, event)
+    if report.events:
+        access.runtime.replicas.drop(view.state.stream)
+    scrubbed = access.runtime.scrub()
+    return replace(
+        report, scrub_pending=not scrubbed and (report.events > 0 or access.runtime.may_cache)
+    )
+
+
+def _report(view: View, event: Forgotten) -> Erasure:
+    positions = set(event.positions)
+    return Erasure(
+        records=event.records,
+        items=event.items,
+        receipts=event.receipts,
+        events=view.cut.known if event.everything else len(positions),
+        ids=tuple(map(view.id, event.positions)),
+        twins=remaining_twins(view, positions),
+    )

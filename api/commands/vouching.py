@@ -1,0 +1,74 @@
+"""`signal`, `feedback`, `pin` and `unpin`: what is said about a memory."""
+
+from mnemolog.api.access import Access
+from mnemolog.api.commands.remembering import erased_record
+from mnemolog.api.refs import signed
+from mnemolog.domain.errors import InvalidInput, NotFound
+from mnemolog.domain.events import FeedbackGiven, Pinned, Recalled, Signalled, Unpinned
+from mnemolog.domain.ids import event_id
+from mnemolog.domain.results.records import Record
+from mnemolog.domain.strength import RECALLS_REACHED
+from mnemolog.projections.reads import lookup
+from mnemolog.projections.reads.evidence import Group
+from mnemolog.projections.reuse import last
+
+
+def signal(access: Access, id: str, draft: Signalled) -> Record:
+    draft = signed(draft, id)
+    with access.decide() as writing:
+        entry = earlier = writing.earlier(draft)
+        if entry is None:
+            basis = lookup.memory(writing.view, id).basis
+            target = basis.shown.position if isinstance(basis, Group) else basis.name
+            [entry] = writing.append(draft.model_copy(update={"target": target}))
+    if entry.erased:
+        return erased_record(entry, draft.ref)
+    return Record(
+        id=event_id(entry.stream, entry.position),
+        position=entry.position,
+        kind="signal",
+        text="",
+        ref=draft.ref,
+        at=entry.at,
+        recorded=entry.recorded,
+        source=draft.source,
+        actor=draft.actor,
+        new=not earlier,
+    )
+
+
+def feedback(access: Access, recall: str | None, draft: FeedbackGiven) -> list[str]:
+    draft = signed(draft, recall)
+    with access.decide() as writing:
+        view = writing.view
+        reuse = view.state.reuse
+        entry = writing.earlier(draft)
+        if entry is None:
+            if recall is None:
+                recalls = last(
+                    reuse.by_session.get(draft.session, []), RECALLS_REACHED, view.cut.known
+                )
+                if not recalls:
+                    which = (
+                        f"in session {draft.session!r}" if draft.session else "outside a session"
+                    )
+                    raise NotFound(f"There was no recall {which}. Name a session or a recall.")
+            elif position := lookup.position(view, recall, Recalled.topic):
+                recalls = [position]
+            else:
+                raise lookup.not_found(recall, "recall")
+            resolved = {"recalls": tuple(recalls), "named": recall is not None}
+            [entry] = writing.append(draft.model_copy(update=resolved))
+        assert isinstance(entry.event, FeedbackGiven)
+        return list(dict.fromkeys(m for at in entry.event.recalls for m in reuse.memories[at]))
+
+
+def set_pin(access: Access, id: str, draft: Pinned | Unpinned) -> None:
+    draft = signed(draft, id)
+    with access.decide() as writing:
+        if writing.earlier(draft) is None:
+            basis = lookup.memory(writing.view, id).basis
+            if not isinstance(basis, Group):
+                raise InvalidInput(f"{id} is a pattern: it lasts as long as its items show it")
+            targets = tuple(said.position for said in basis.records)
+            writing.append(draft.model_copy(update={"targets": targets}))

@@ -1,0 +1,151 @@
+"""The owner's listings of a space."""
+
+from collections import Counter
+from dataclasses import replace
+
+from mnemolog.api import indexing
+from mnemolog.api.access import Access, Reading
+from mnemolog.api.arguments import Arguments, checked
+from mnemolog.domain.confidence import STAGES, Stage
+from mnemolog.domain.errors import EmbedderError, InvalidInput
+from mnemolog.domain.events import Entry
+from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.results.records import LoggedEvent, Record
+from mnemolog.domain.results.reports import Health
+from mnemolog.infrastructure.storage import erasure
+from mnemolog.projections.cut import Cut
+from mnemolog.projections.reads import erasing, lookup, monitors, related
+from mnemolog.projections.reads.digest import digest as digest_of
+from mnemolog.projections.reads.evidence import Group
+from mnemolog.projections.reads.memories import Weighed, all_weighed, build, surest_first
+from mnemolog.projections.reads.working import working_set
+from mnemolog.projections.view import View
+
+
+def as_of(access: Access, known: object, now: object) -> Access:
+    position = checked(position=known).position if isinstance(known, int) else None
+    times = access.parse(Arguments, known=known if position is None else None, now=now)
+    with access.view() as view:
+        ledger, latest = view.state.ledger, view.cut.known
+        if position is not None and position > latest:
+            raise InvalidInput(f"known: position {position} is past the last one, {latest}")
+        if times.known:
+            position = min(latest, ledger.known_at(times.known))
+        then = times.known or (ledger.recorded(position) if position else view.now)
+        cut = Cut(latest if position is None else position, times.now or then)
+        return access.at(view.state.stream, cut, now_given=times.now is not None)
+
+
+def memories(access: Access, which: Arguments) -> list[Memory]:
+    with access.read() as reading:
+        found = [
+            each
+            for each in all_weighed(reading.view)
+            if which.rule in (None, each.rule)
+            and (not which.stage or each.standing.stage == which.stage)
+        ]
+        page = sorted(found, key=surest_first)[which.offset :][: which.limit]
+        return _with_related(access, reading, page)
+
+
+def memory(access: Access, id: str) -> Memory:
+    with access.read() as reading:
+        return _with_related(access, reading, [lookup.memory(reading.view, id)])[0]
+
+
+def _with_related(access: Access, reading: Reading, found: list[Weighed]) -> list[Memory]:
+    view, close = reading.view, dict[str, tuple[str, ...]]()
+    embedder = access.runtime.embedding.name
+    if embedder and embedder == reading.log.head.embedder and view.policy.collapse:
+        shown = [each.basis.shown for each in found if isinstance(each.basis, Group)]
+        if alike := related.look_alikes(view, shown):
+            indexing.load_vectors(reading)
+        for records in alike:
+            pairs = related.near_duplicates(view, records)
+            close[records[0].memory] = tuple(
+                other.memory for one, other in pairs if one is records[0]
+            )
+    built = (build(view, each) for each in found)
+    return [replace(each, related=close[each.id]) if close.get(each.id) else each for each in built]
+
+
+def stages(view: View) -> dict[Stage, int]:
+    counts = Counter(each.standing.stage for each in all_weighed(view))
+    return {stage: counts[stage] for stage in STAGES}
+
+
+def record(view: View, id: str) -> Record:
+    said = lookup.record(view, id)
+    if said is None or view.status(said) == "unseen" or view.expired(said):
+        raise lookup.not_found(id, "record")
+    return lookup.show(view, said)
+
+
+def working(view: View, session: str) -> list[Record]:
+    found = working_set(view, session)
+    return [replace(lookup.show(view, said), text=view.text(said) or "") for said in found]
+
+
+def sessions(view: View) -> list[str]:
+    state = view.state
+    said = {
+        s.session: None
+        for s in view.records()
+        if view.cut.sees(s.position, s.at) and not view.expired(s)
+    }
+    asked = {name: None for name, at in state.reuse.by_session.items() if at[0] <= view.happened}
+    return [name for name in said | asked if name]
+
+
+def events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
+    with access.read() as (view, log, _):
+        until = view.cut.known if limit is None else min(view.cut.known, after + limit)
+        expired = [said.position for said in view.records() if view.expired(said)]
+        hidden = erasing.with_dependants(view, expired) if expired else set()
+        return [
+            logged(entry, hidden=entry.position in hidden) for entry in log.entries(after, until)
+        ]
+
+
+def logged(entry: Entry, *, hidden: bool = False) -> LoggedEvent:
+    event = entry.event
+    shown = set(event.kept) if hidden or entry.erased else None
+    return LoggedEvent(
+        position=entry.position,
+        topic=entry.topic,
+        recorded=entry.recorded,
+        hash=entry.hash.hex(),
+        data=event.model_dump(mode="json", include=shown, exclude={"call"}),
+        erased=entry.erased,
+    )
+
+
+def digest(access: Access) -> str:
+    with access.view() as view:
+        if access.past and access.past.now_given:
+            return digest_of(view)
+        return digest_of(at_last_event(view))
+
+
+def at_last_event(view: View) -> View:
+    known = view.cut.known
+    return view.moved(Cut(known, view.state.ledger.recorded(known))) if known else view
+
+
+def health(access: Access) -> Health:
+    embedding = access.runtime.embedding
+    with access.read() as reading:
+        head = reading.log.head
+        error = embedding.error
+        try:
+            if embedding.name:
+                embedding.check(head, None, reading.view.policy)
+        except EmbedderError as mismatch:
+            error = str(mismatch)
+        indexed = reading.view.policy.use_vectors and (embedding.name or head.embedder)
+        upkeep = monitors.Upkeep(
+            unembedded=len(indexing.unembedded(reading)) if indexed else 0,
+            embedder_error=error,
+            scrub_pending=erasure.is_pending(reading.log),
+        )
+        return monitors.health(reading.view, upkeep)

@@ -1,0 +1,35 @@
+"""Makes a wrong argument one of our errors, as every other wrong input is."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from mnemolog.domain.errors import InvalidInput
+
+_Class = TypeVar("_Class", bound=type)
+
+
+class WrongArguments(InvalidInput, TypeError):
+    """Also a `TypeError`, which is what Python has taught its users to expect here."""
+
+
+def strict(cls: _Class) -> _Class:
+    for name, method in list(vars(cls).items()):
+        if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
+            setattr(cls, name, _guarded(method))
+    return cls
+
+
+def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return method(*args, **kwargs)
+        except TypeError as error:
+            # A call that does not fit the signature fails before the method has a frame.
+            if error.__traceback__ and error.__traceback__.tb_next is None:
+                raise WrongArguments(str(error)) from None
+            raise
+
+    return call

@@ -1,0 +1,307 @@
+"""One owner's memory. Each method only names its arguments and calls its use case."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from mnemolog.api import indexing, transfer
+from mnemolog.api.arguments import checked
+from mnemolog.api.commands import (
+    amending,
+    asking,
+    configuring,
+    delivering,
+    forgetting,
+    recalling,
+    reflecting,
+    remembering,
+    tracking,
+    vouching,
+)
+from mnemolog.api.indexing import Progress
+from mnemolog.api.queries import auditing
+from mnemolog.api.reader import SpaceView, When
+from mnemolog.api.signatures import strict
+from mnemolog.domain import events
+from mnemolog.domain.events import Outcome
+from mnemolog.domain.facts import Fact
+from mnemolog.domain.items import Item, Kind
+from mnemolog.domain.policy import Policy
+from mnemolog.domain.ports import LanguageModel
+from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
+from mnemolog.domain.results.records import Erasure, Extraction, Insight, Record, Retraction
+from mnemolog.domain.results.reports import Audit, Health
+from mnemolog.domain.sources import Source
+
+Facts = Sequence[Fact | Mapping[str, Any]]
+
+
+@strict
+class Space(SpaceView):
+    """Every write takes `ref`, your own id for it, which makes it safe to send again."""
+
+    def remember(
+        self,
+        text: str,
+        *,
+        session: str | None = None,
+        actor: str | None = None,
+        source: Source = "user",
+        context: str | None = None,
+        at: When | None = None,
+        ref: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        facts: Facts | None = None,
+        ttl: timedelta | None = None,
+        pinned: bool = False,
+        salience: float | None = None,
+    ) -> Record:
+        """Store one thing that was said, verbatim. `ttl` runs from `at`."""
+        who = {"session": session, "actor": actor, "source": source, "context": context}
+        what = {"text": text, "at": at, "ref": ref, "metadata": metadata, "facts": facts}
+        keeping = {"ttl": ttl, "pinned": pinned, "salience": salience}
+        note = remembering.note({**who, **what, **keeping}, self._access.zone)
+        return remembering.store(self._access, [note])[0]
+
+    def remember_many(self, records: Iterable[Mapping[str, Any]]) -> list[Record]:
+        """Store dicts with the fields of `remember`: all of them, or none."""
+        return remembering.remember_many(self._access, records)
+
+    def remember_messages(
+        self,
+        messages: Iterable[Any],
+        *,
+        session: str | None = None,
+        actor: str | None = None,
+        context: str | None = None,
+        at: When | None = None,
+        ref: str | None = None,
+    ) -> list[Record]:
+        """Store OpenAI-style chat messages. `actor` is the user; system prompts are left out."""
+        shared = {"session": session, "context": context, "at": at}
+        return remembering.remember_messages(self._access, messages, shared, actor, ref)
+
+    def observe(
+        self,
+        pattern: str,
+        *,
+        context: str | None = None,
+        at: When | None = None,
+        source: Source = "user",
+        actor: str | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Note one occurrence of a named pattern."""
+        event = self._access.parse(
+            events.Observed,
+            pattern=pattern,
+            context=context,
+            at=at,
+            source=source,
+            actor=actor,
+            ref=ref,
+        )
+        return remembering.store(self._access, [event])[0]
+
+    def correct(
+        self,
+        id: str,
+        text: str,
+        *,
+        actor: str,
+        replaces: str | None = None,
+        reason: str | None = None,
+        source: Source = "user",
+        at: When | None = None,
+        facts: Facts | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Give every record of a memory a new text. With `replaces`, only that span changes."""
+        who = {"actor": actor, "reason": reason, "source": source, "at": at, "ref": ref}
+        draft = self._access.parse(
+            events.Corrected, text=text, replaces=replaces, facts=facts or (), **who
+        )
+        return amending.correct(self._access, checked(id=id).id, draft)
+
+    def retract(
+        self,
+        id: str,
+        *,
+        actor: str,
+        reason: str | None = None,
+        source: Source = "user",
+        at: When | None = None,
+        ref: str | None = None,
+    ) -> Retraction:
+        """Make a record, memory, signal, correction or retraction count no more."""
+        draft = self._access.parse(
+            events.Retracted, actor=actor, reason=reason, source=source, at=at, ref=ref
+        )
+        return amending.retract(self._access, checked(id=id).id, draft)
+
+    def signal(
+        self,
+        id: str,
+        *,
+        at: When | None = None,
+        source: Source = "user",
+        actor: str | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Note one positive signal for a memory."""
+        draft = self._access.parse(events.Signalled, at=at, source=source, actor=actor, ref=ref)
+        return vouching.signal(self._access, checked(id=id).id, draft)
+
+    def track(
+        self, kind: Kind, id: str, *, at: When | None = None, ref: str | None = None, **fields: Any
+    ) -> Item:
+        """Create or change an item: `title`, `team`, `context`, `due`, `status`, `parent`."""
+        call = {**fields, "kind": kind, "id": id, "at": at, "ref": ref}
+        return tracking.track(self._access, tracking.draft(call, self._access.zone))
+
+    def track_many(self, changes: Iterable[Mapping[str, Any]]) -> int:
+        """Apply dicts with the arguments of `track`, all or none. Gives the events added."""
+        return tracking.track_many(self._access, changes)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        budget: int | None = None,
+        session: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        ref: str | None = None,
+    ) -> Recall:
+        """Search, fit what is relevant into `budget` tokens, and append the receipt."""
+        draft = self._access.parse(
+            events.Recalled, query=query, k=k, budget=budget, session=session, where=where, ref=ref
+        )
+        return recalling.recall(self._access, draft)
+
+    def compact(
+        self, session: str, query: str = "", *, budget: int, k: int = 10, ref: str | None = None
+    ) -> Recall:
+        """What `query` or the last turn recalls, then the session's latest turns, in one budget."""
+        call = {"session": checked(name=session).name, "query": query, "budget": budget, "k": k}
+        draft = self._access.parse(events.Recalled, kind="compact", ref=ref, **call)
+        return recalling.recall(self._access, draft)
+
+    def surface(
+        self, *, context: str | None = None, session: str | None = None, ref: str | None = None
+    ) -> Recommendations:
+        """The reusable memories, those known in `context` first. It counts as their reuse."""
+        draft = self._access.parse(
+            events.Recalled, kind="surface", context=context, session=session, ref=ref
+        )
+        return recalling.surface(self._access, draft)
+
+    def confirm(
+        self, recall_id: str, request: object, *, model: str | None = None, ref: str | None = None
+    ) -> Delivery:
+        """Check which blocks of a recall are in a request. `model` defaults to the request's."""
+        return delivering.confirm(self._access, checked(id=recall_id).id, request, model, ref)
+
+    def feedback(
+        self,
+        outcome: Outcome,
+        *,
+        session: str | None = None,
+        recall: str | None = None,
+        source: Source = "user",
+        ref: str | None = None,
+    ) -> list[str]:
+        """Say what came of one recall, or of a session's last five. Gives the memories reached."""
+        draft = self._access.parse(
+            events.FeedbackGiven, outcome=outcome, session=session, source=source, ref=ref
+        )
+        return vouching.feedback(
+            self._access, None if recall is None else checked(id=recall).id, draft
+        )
+
+    def pin(self, id: str, *, ref: str | None = None) -> None:
+        """Keep a memory in essence, and out of reach of the policy's caps."""
+        vouching.set_pin(
+            self._access, checked(id=id).id, self._access.parse(events.Pinned, ref=ref)
+        )
+
+    def unpin(self, id: str, *, ref: str | None = None) -> None:
+        """Undo `pin`."""
+        vouching.set_pin(
+            self._access, checked(id=id).id, self._access.parse(events.Unpinned, ref=ref)
+        )
+
+    def configure(self, *, ref: str | None = None, **settings: Any) -> Policy:
+        """Change the policy. The settings are the fields of `Policy`."""
+        return configuring.configure(self._access, settings, ref)
+
+    def grant_consent(
+        self, *, actor: str, retention: timedelta | None = None, ref: str | None = None
+    ) -> None:
+        """Allow recall across sessions. With `retention`, records expire that long after."""
+        event = self._access.parse(events.ConsentGranted, actor=actor, retention=retention, ref=ref)
+        configuring.set_consent(self._access, event)
+
+    def revoke_consent(self, *, actor: str, ref: str | None = None) -> None:
+        """Keep each session to itself again. Nothing is erased."""
+        configuring.set_consent(
+            self._access, self._access.parse(events.ConsentRevoked, actor=actor, ref=ref)
+        )
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        actor: str | None = None,
+        kind: Kind | None = None,
+        dry_run: bool = False,
+        ref: str | None = None,
+    ) -> Erasure:
+        """Erase a record, memory, recall or item, a session, or an actor's records, for good."""
+        which = checked(
+            session=session, actor=actor, kind=kind, **({} if id is None else {"id": id})
+        )
+        return forgetting.forget(self._access, which, ref, dry_run)
+
+    def erase(self, *, ref: str | None = None) -> Erasure:
+        """Erase the whole space, and its key. Its name then starts a new one."""
+        return forgetting.erase(self._access, ref)
+
+    def sweep(self, *, dry_run: bool = False, ref: str | None = None) -> Erasure:
+        """Erase what has expired, and what the policy's caps leave no room for."""
+        return forgetting.sweep(self._access, ref, dry_run)
+
+    def reflect(
+        self, *, model: LanguageModel | None = None, ref: str | None = None
+    ) -> list[Insight]:
+        """Form insights from related trusted records. Gives the new ones, standing or not."""
+        return reflecting.reflect(self._access, model or self._access.runtime.model, ref)
+
+    def extract(
+        self, *, model: LanguageModel | None = None, limit: int | None = None
+    ) -> Extraction:
+        """Have a model propose facts for the records that it has not read, or failed on."""
+        model = model or self._access.runtime.model
+        return asking.extract(self._access, model, checked(limit=limit).limit)
+
+    def verify(self, anchor: str | None = None) -> Audit:
+        """Check the chain and compare with a rebuild. An earlier `head` also catches a cut tail."""
+        return auditing.verify(self._access, checked(anchor=anchor).anchor)
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        """The log as JSON objects, unencrypted, for `MemoryStore.restore`."""
+        return transfer.export(self._access)
+
+    def prepare(self, *, progress: Progress | None = None) -> int:
+        """Fill the caches now, so that the next search is quick. Gives the vectors it lacks."""
+        return indexing.prepare(self._access, progress)
+
+    def reindex(self, *, progress: Progress | None = None) -> int:
+        """Embed every record again with this store's embedder. Gives how many."""
+        return indexing.reindex(self._access, progress)
+
+    def repair(self, *, progress: Progress | None = None) -> Health:
+        """Rebuild from the log, embed what is missing and finish scrubbing."""
+        indexing.repair(self._access, progress)
+        return self.health()

@@ -1,0 +1,137 @@
+"""The store: the one place where the parts are wired."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import Connection
+
+from mnemolog.api import transfer
+from mnemolog.api.access import Access
+from mnemolog.api.arguments import checked
+from mnemolog.api.embedding import Embedding
+from mnemolog.api.runtime import WORTH_A_CHECKPOINT, Runtime
+from mnemolog.api.signatures import strict
+from mnemolog.api.space import Space
+from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.policy import RECORD_RULES
+from mnemolog.domain.ports import Clock, Embedder, KeyStore, LanguageModel, TokenCounter
+from mnemolog.domain.rules import BUILT_IN, Rule
+from mnemolog.domain.tokens import estimate_tokens
+from mnemolog.infrastructure.encryption import FolderKeys, require_encryption
+from mnemolog.infrastructure.replicas import Replicas
+from mnemolog.infrastructure.storage.database import Database, autocommits, translated
+from mnemolog.infrastructure.storage.directory import Directory
+from mnemolog.infrastructure.storage.engines import Location
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
+_SCRUB_ON_OPEN_SECONDS = 0.2
+
+
+@strict
+class MemoryStore:
+    """The spaces in one database. It is safe to share between threads, and survives a fork.
+
+    `location` is a path, a SQLAlchemy URL or an Engine. `embedder=None` searches by words alone.
+    With `keys`, a folder or a `KeyStore`, new spaces are encrypted. A rule in `rules` runs in the
+    spaces whose policy names it.
+    """
+
+    def __init__(
+        self,
+        location: Location,
+        *,
+        embedder: Embedder | str | None = "default",
+        clock: Clock | None = None,
+        read_only: bool = False,
+        keys: KeyStore | str | os.PathLike[str] | None = None,
+        rules: Sequence[Rule] = (),
+        model: LanguageModel | None = None,
+        token_counter: TokenCounter = estimate_tokens,
+        open_spaces: int = 128,
+        lock_timeout: float = 30,
+    ) -> None:
+        checked(open_spaces=open_spaces, lock_timeout=lock_timeout)
+        if not callable(token_counter) or not (clock is None or callable(clock)):
+            raise InvalidInput("clock and token_counter must be functions")
+        if keys is not None:
+            require_encryption()
+        embedding, installed = Embedding(embedder), _installed(rules)
+        database = Database(location, read_only=read_only, lock_timeout=lock_timeout)
+        key_store = FolderKeys(keys) if isinstance(keys, str | os.PathLike) else keys
+        self._runtime = Runtime(
+            database=database,
+            directory=Directory(database, key_store),
+            replicas=Replicas(open_spaces),
+            embedding=embedding,
+            clock=clock,
+            rules=installed,
+            count_tokens=token_counter,
+            model=model,
+        )
+        if not read_only:
+            self._runtime.scrub(_SCRUB_ON_OPEN_SECONDS)
+
+    def space(self, name: str) -> Space:
+        """The space with this name. It comes to exist with its first write."""
+        return Space(Access(self._runtime, checked(name=name).name))
+
+    def spaces(self) -> list[str]:
+        """The names of the spaces."""
+        with self._runtime.connection() as connection:
+            return self._runtime.directory.names(connection)
+
+    def using(self, connection: "Connection | Session") -> Self:
+        """This store inside your transaction: its writes commit or roll back with yours.
+
+        A write holds its space's lock until then, so this offers `search` and not `recall`.
+        """
+        if not isinstance(connection, Connection):
+            if not hasattr(connection, "get_bind"):
+                raise InvalidInput("using: give a SQLAlchemy Connection or Session")
+            connection = connection.connection()
+        with translated():
+            self._runtime.database.prepare(connection)
+            if autocommits(connection):
+                raise InvalidInput(
+                    "using: this connection is in autocommit mode. Begin a transaction."
+                )
+        bound = copy(self)
+        bound._runtime = replace(self._runtime, caller=connection, private={})
+        return bound
+
+    def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
+        """Load what `Space.export` gave, all or nothing. Gives the events added to each space."""
+        return transfer.restore(self._runtime, lines)
+
+    def close(self) -> None:
+        """Save checkpoints and close the connections. An Engine that was given stays open."""
+        runtime = self._runtime
+        if runtime.caller is None:
+            try:
+                for replica in runtime.replicas.take_all():
+                    if runtime.may_cache and replica.unsaved >= WORTH_A_CHECKPOINT:
+                        runtime.save_checkpoint(replica)
+            finally:
+                runtime.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _installed(own: Sequence[Rule]) -> dict[str, Rule]:
+    rules = dict(BUILT_IN)
+    for rule in own:
+        if not isinstance(rule, Rule) or not isinstance(getattr(rule, "name", None), str):
+            raise InvalidInput("rules: each must be an instance of a `Rule` subclass with a `name`")
+        if rule.name in rules or rule.name in RECORD_RULES:
+            raise InvalidInput(f"rules: the name {rule.name!r} is taken")
+        rules[rule.name] = rule
+    return rules

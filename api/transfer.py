@@ -1,0 +1,163 @@
+"""Export and restore: a space's raw log as JSON objects, chain and all."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from mnemolog.api.access import Access
+from mnemolog.api.runtime import Runtime
+from mnemolog.domain.errors import Busy, Conflict, InvalidInput, StorageError
+from mnemolog.domain.fields import Count, Frozen, Model, Name, parse
+from mnemolog.infrastructure.storage.chain import ChainCheck
+from mnemolog.infrastructure.storage.directory import get_head, update_head
+from mnemolog.infrastructure.storage.log import Log
+from mnemolog.infrastructure.storage.mapper import SALT_BYTES
+from mnemolog.infrastructure.storage.recorder import ChainedEvent
+from mnemolog.projections.catalog import micros
+
+FORMAT = 1
+_PAGE = 2000
+_Hex16 = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+_Hex32 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class _Header(Frozen):
+    mnemolog_export: Literal[1]
+    space: Name
+    stream: _Hex16
+    ref_key: _Hex16
+    events: Annotated[Count, Field(ge=1)]
+    hash: _Hex32
+
+
+class _Line(Frozen):
+    """`state` and `content` are JSON as text, because their exact bytes are what is hashed."""
+
+    position: Count
+    topic: Name
+    state: Annotated[str, Field(min_length=1)]
+    hash: _Hex32
+    ref_hash: _Hex16 | None = None
+    salt: _Hex16 | None = None
+    content: Annotated[str, Field(min_length=1)] | None = None
+
+
+def export(access: Access) -> Iterator[dict[str, Any]]:
+    """No connection is held between pages, so a slow consumer holds up no erasure."""
+    with access.runtime.connection() as connection:
+        head = access.open_log(connection).head
+    if not head.position:
+        return
+    yield {
+        "mnemolog_export": FORMAT,
+        "space": access.name,
+        "stream": head.stream,
+        "ref_key": head.ref_key.hex(),
+        "events": head.position,
+        "hash": head.hash.hex(),
+    }
+    for after in range(0, head.position, _PAGE):
+        with access.runtime.connection() as connection:
+            log = access.runtime.log(connection, head)
+            page = [
+                log.mapper.opened(e) for e in log.stored(after, min(head.position, after + _PAGE))
+            ]
+            log.refresh()
+        if log.head.erased != head.erased:
+            raise Busy("Records were erased during the export. Discard it and export again.")
+        yield from map(_line, page)
+
+
+def _line(event: ChainedEvent) -> dict[str, Any]:
+    line = {
+        "position": event.originator_version,
+        "topic": event.topic,
+        "state": event.state.decode(),
+        "hash": event.hash.hex(),
+        "ref_hash": event.ref_hash and event.ref_hash.hex(),
+        "salt": event.content and event.content[:SALT_BYTES].hex(),
+        "content": event.content and event.content[SALT_BYTES:].decode(),
+    }
+    return {name: value for name, value in line.items() if value is not None}
+
+
+def restore(runtime: Runtime, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
+    numbered, restored = enumerate(lines, 1), {}
+    with runtime.connection(write=True) as connection:
+        for number, first in numbered:
+            version = first.get("mnemolog_export") if isinstance(first, Mapping) else None
+            if isinstance(version, int) and version > FORMAT:
+                raise InvalidInput(
+                    f"This export has format {version}. Upgrade Mnemolog to read it."
+                )
+            header = _parsed(_Header, number, first)
+            events = (
+                _event(header, _parsed(_Line, *each)) for each in islice(numbered, header.events)
+            )
+            try:
+                restored[header.space] = _restore_space(runtime, connection, header, events)
+            except StorageError as error:
+                raise InvalidInput(f"The export of {header.space!r} is damaged. {error}") from None
+    return restored
+
+
+def _parsed(model: type[Model], number: int, line: object) -> Model:
+    try:
+        return parse(model, line)
+    except InvalidInput as error:
+        raise InvalidInput(f"line {number} of the export: {error}") from None
+
+
+def _event(header: _Header, line: _Line) -> ChainedEvent:
+    return ChainedEvent(
+        header.stream,
+        line.position,
+        line.topic,
+        line.state.encode(),
+        bytes.fromhex(line.hash),
+        bytes.fromhex(line.ref_hash) if line.ref_hash else None,
+        bytes.fromhex(line.salt or "") + line.content.encode() if line.content else None,
+    )
+
+
+def _restore_space(
+    runtime: Runtime, connection: Connection, header: _Header, events: Iterator[ChainedEvent]
+) -> int:
+    present = runtime.directory.lock(connection, header.space)
+    if present.position or get_head(connection, header.stream):
+        _check_already_there(runtime.log(connection, present) if present.position else None, header)
+        deque(events, maxlen=0)
+        return 0
+    head = runtime.directory.new_head(header.stream, bytes.fromhex(header.ref_key))
+    runtime.directory.create(connection, header.space, head)
+    log = runtime.log(connection, head)
+    chain, recorded = ChainCheck(log.mapper), 0
+    while page := list(islice(events, _PAGE)):
+        recorded = micros([chain.add(event) for event in page][-1].recorded)
+        log.recorder.insert_events([log.mapper.sealed(event) for event in page])
+    chain.finish(header.events, bytes.fromhex(header.hash))
+    update_head(
+        connection,
+        head,
+        position=chain.position,
+        hash=chain.hash,
+        recorded=recorded,
+        erased=chain.last_erasure,
+    )
+    return chain.position
+
+
+def _check_already_there(log: Log | None, header: _Header) -> None:
+    if log is None:
+        raise Conflict(
+            f"The space {header.space!r} was erased from this store, or has another name in it"
+        )
+    last = log.at([header.events]).get(header.events) if log.head.stream == header.stream else None
+    if last is None or last.hash.hex() != header.hash:
+        raise Conflict(
+            f"The space {header.space!r} already holds other events. Use a store without it."
+        )
