@@ -30,8 +30,12 @@ def check_same(earlier: Entry, event: Event) -> None:
                 return
         elif same_time and _content(event) == _content(earlier.event):
             return
-    raise Conflict(
-        f"ref {event.ref!r} is already used, at position {earlier.position}, with other content. "
+    raise already_used(event.ref, earlier)
+
+
+def already_used(ref: str | None, earlier: Entry) -> Conflict:
+    return Conflict(
+        f"ref {ref!r} is already used, at position {earlier.position}, with other content. "
         "Give this write a ref of its own, or correct the earlier one."
     )
 

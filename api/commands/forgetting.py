@@ -1,13 +1,14 @@
 """`forget`, `erase` and `sweep`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from mnemolog.api.access import Access
-from mnemolog.api.arguments import Arguments
+from mnemolog.api.arguments import Arguments, checked
 from mnemolog.api.commands.amending import remaining_twins
-from mnemolog.api.refs import signed
-from mnemolog.domain.errors import InvalidInput
+from mnemolog.api.refs import already_used, signed
+from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.results.records import Erasure
 from mnemolog.infrastructure.storage import erasure
@@ -29,8 +30,20 @@ def forget(access: Access, which: Arguments, ref: str | None, dry_run: bool) -> 
             return erasing.cascade(view, erasing.named(view, which.id, which.kind))
         return erasing.cascade(view, erasing.belonging_to(view, which.session, which.actor))
 
-    # A name is left out of the call's hash: short as it is, it could be guessed from it.
+    if ref and not dry_run:
+        _check_sent_again(access, plan, ref)
     return _carry_out(access, plan, ref, "forget", dry_run)
+
+
+def _check_sent_again(access: Access, plan: _Plan, ref: str) -> None:
+    """An erasure keeps no hash of the name it was given, which could be guessed from it.
+
+    So a call is known to be another by this: it would erase something that the first one left.
+    """
+    with access.read() as (view, log, _), suppress(NotFound):
+        earlier = log.with_refs([checked(name=ref).name]).get(ref)
+        if earlier and any(position < earlier.position for position in plan(view).positions):
+            raise already_used(ref, earlier)
 
 
 def erase(access: Access, ref: str | None) -> Erasure:

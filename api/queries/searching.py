@@ -42,32 +42,32 @@ def search(access: Access, call: Recalled, *, history: bool) -> Hits:
 def searching(
     access: Access, call: Recalled, query: str, *, by_words: bool = False
 ) -> Iterator[Search]:
-    """The embedder is only called while no lock is held, so a slow one holds nobody up."""
+    """The space is read twice, so that no lock is held while a slow embedder works."""
     embedding = access.runtime.embedding
-    wanted = bool(embedding.name and query.strip() and not by_words)
-    vector = embedding.query(query[:_EMBEDDED_CHARACTERS]) if wanted else None
 
-    def ready(view: View, missing: int = 0) -> Search:
-        scope = Scope(view, call.session, conditions(call.where, lambda: view.policy.tzinfo))
-        notices = scope.notices
-        if wanted and view.policy.use_vectors and (vector is None or missing):
-            which = f"{missing} record(s) were" if missing else "This was"
-            notices.append(f"{which} searched by words alone. {embedding.error or ''}".strip())
-        return Search(
-            scope, query, vector if view.policy.use_vectors else None, embedding.pack, notices
-        )
+    def scoped(view: View) -> Scope:
+        return Scope(view, call.session, conditions(call.where, lambda: view.policy.tzinfo))
 
     with access.read() as reading:
-        view, texts = reading.view, {}
-        if vector is not None and view.policy.use_vectors:
-            embedding.check(reading.log.head, len(vector), view.policy)
-            texts = indexing.load_vectors(reading)
-        if not texts:
-            yield ready(view)
+        view, scope = reading.view, scoped(reading.view)
+        if by_words or not (embedding.name and query.strip() and view.policy.use_vectors):
+            yield Search(scope, query, None, embedding.pack, scope.notices)
             return
-    made = indexing.embed_and_store(access.runtime, view.state.stream, texts)
+        wording = view.state.catalog.index.wording(query[:_EMBEDDED_CHARACTERS], visible=scope.mask)
+        texts = indexing.load_vectors(reading)
+    vector, made = embedding.query(wording), {}
+    if vector is not None:
+        embedding.check(reading.log.head, len(vector), view.policy)
+        made = indexing.embed_and_store(access.runtime, view.state.stream, texts) if texts else {}
     with access.at(view.state.stream, view.cut).read() as reading:
-        indexing.load_vectors(reading, made)
-        # An erasure meanwhile leaves a new index, which lacks the stored vectors too.
+        if made:
+            indexing.load_vectors(reading, made)
+        # An erasure meanwhile leaves a new state, and any write leaves a longer index.
         indexing.load_vectors(reading)
-        yield ready(reading.view, len(texts) - len(made))
+        if reading.view.state is not view.state or len(scope.mask) < len(view.state.catalog.index):
+            scope = scoped(reading.view)
+        scope.view, notices = reading.view, scope.notices
+        if vector is None or len(made) < len(texts):
+            which = "This was" if vector is None else f"{len(texts) - len(made)} record(s) were"
+            notices.append(f"{which} searched by words alone. {embedding.error or ''}".strip())
+        yield Search(scope, query, vector, embedding.pack, notices)

@@ -10,6 +10,7 @@ import numpy as np
 
 from mnemolog.projections.search import traits
 from mnemolog.projections.search.arrays import Array, bits_between, ranges
+from mnemolog.projections.search.feedback import shared_with_leaders
 from mnemolog.projections.search.shortlist import REACH, Shortlist
 from mnemolog.projections.search.words import stem
 
@@ -20,6 +21,8 @@ OFF_TOPIC_SHARE = 0.3
 LATER_NAMED_SHARE = 0.5
 # A phrase with another word inside it.
 GAPPED_SHARE = 0.5
+# With one voice, what follows a question is more often the next thought than its answer.
+OWN_REPLY_SHARE = 0.2
 OPENING_TURNS = 3
 # A name or a date sets a turn apart from small talk. A note is no small talk, with or without.
 NOTE_FIT = (0.5, 0.75)
@@ -35,6 +38,7 @@ def signals(found: Shortlist) -> Signals:
     return (
         topical
         | {name: value * lenient for name, value in (_by_speaker(found) | _by_date(found)).items()}
+        | {"leaders_words": shared_with_leaders(found, on_topic) * lenient}
         | {name: value * on_topic for name, value in _by_manner(found).items()}
     )
 
@@ -49,7 +53,7 @@ def _by_words(found: Shortlist) -> Signals:
         "words": words.take(found.docs),
         "phrase": _phrases(found),
         "first_mention": keywords.coverage(_first_mentions(found)),
-        "answers_words": asked / keywords.top * found.has_turn(-1),
+        "answers_words": asked / keywords.top * _replies(found),
         "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
         "nearby_words": keywords.coverage(found.held(-2, 1)),
         "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
@@ -65,12 +69,18 @@ def _by_meaning(found: Shortlist) -> Signals:
     if standing is None:
         return {}
     earlier = found.has_turn(-2) & found.in_dialogue
+    answers = found.has(traits.ASKS, -1) * _replies(found)
     return {
         "meaning": _nearness(standing.take(found.docs)),
-        "answers_meaning": _nearness(standing.take(found.turn(-1))) * found.has(traits.ASKS, -1),
+        "answers_meaning": _nearness(standing.take(found.turn(-1))) * answers,
         "earlier_meaning": _nearness(standing.take(found.turn(-2))) * earlier,
         "session_meaning": _nearness(found.threads.highest(standing, found.places)),
     }
+
+
+def _replies(found: Shortlist) -> Array:
+    shares: Array = found.has_turn(-1) * np.where(found.in_dialogue, 1, OWN_REPLY_SHARE)
+    return shares
 
 
 def _by_speaker(found: Shortlist) -> Signals:
