@@ -1,0 +1,194 @@
+"""The options that commands share, and the store, space and past view that they name.
+
+A command takes a group as one parameter, and gets all of its options:
+
+    def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
+        with target.existing() as space:
+            found = past.view(space).facts()
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mnemolog.api.reader import SpaceView
+from mnemolog.api.space import Space
+from mnemolog.api.store import MemoryStore
+from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
+from mnemolog.domain.ports import LanguageModel
+from mnemolog.domain.rules import Rule
+
+DEFAULT_DB = "mnemolog.db"
+DEFAULT_SPACE = "default"
+_NAMES_LISTED = 20
+
+
+def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, **settings)
+
+
+def _store(name: str, help: str, **settings: Any) -> Any:
+    return option(name, panel="Store", help=help, **settings)
+
+
+Json = Annotated[bool, option("--json", help="Print JSON, also for an error.")]
+Db = Annotated[
+    str,
+    _store("--db", "A SQLite file or a database URL.", envvar="MNEMOLOG_DB", metavar="PATH_OR_URL"),
+]
+SpaceName = Annotated[
+    str | None, _store("--space", "Needed only if the store has several.", metavar="NAME")
+]
+NoEmbedder = Annotated[bool, _store("--no-embedder", "Search by words alone, with no model.")]
+EmbedderName = Annotated[
+    str,
+    _store(
+        "--embedder",
+        "A hub name, an ONNX folder, openai:MODEL, or none.",
+        envvar="MNEMOLOG_EMBEDDER",
+        metavar="NAME",
+    ),
+]
+Keys = Annotated[
+    Path | None,
+    _store("--keys", "A folder of keys. New spaces are encrypted.", envvar="MNEMOLOG_KEYS"),
+]
+Rules = Annotated[
+    list[str] | None,
+    _store("--rule", "Install a rule of your own. Repeatable.", metavar="MODULE:OBJECT"),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreOptions:
+    db: Db = DEFAULT_DB
+    no_embedder: NoEmbedder = False
+    embedder: EmbedderName = "default"
+    keys: Keys = None
+    rules: Rules = None
+
+    def open(self, *, create: bool = False, read_only: bool = False, **more: Any) -> MemoryStore:
+        """The store. Unless `create`, a missing one is an error. `more` goes to `MemoryStore`."""
+        rules = [_rule(each) for each in self.rules or ()]
+        if not create and not read_only:
+            # Opening to write would make a store of a missing file, or of another program's.
+            # Any other fault, such as a pending upgrade, is for the real opening to deal with.
+            with suppress(StorageError):
+                MemoryStore(self.db, embedder=None, read_only=True).close()
+            read_only = Path(self.db).is_file() and not os.access(self.db, os.W_OK)
+        embedder = None if self.no_embedder or self.embedder == "none" else self.embedder
+        return MemoryStore(
+            self.db, embedder=embedder, read_only=read_only, keys=self.keys, rules=rules, **more
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpaceOptions(StoreOptions):
+    space: SpaceName = None
+
+    @contextmanager
+    def existing(self, **more: Any) -> Iterator[Space]:
+        """A space that is there already. Nothing is created."""
+        with self.open(**more) as store:
+            yield self.choose(store)
+
+    @contextmanager
+    def writable(self, **more: Any) -> Iterator[Space]:
+        """A space to write to, which may be new, as may the store."""
+        with self.open(create=True, **more) as store:
+            yield self.choose(store, create=True)
+
+    def choose(self, store: MemoryStore, *, create: bool = False) -> Space:
+        """The named space, else the only one, else `default` for a write to an empty store."""
+        if create and self.space is not None:
+            return store.space(self.space)
+        names = self.names(store)
+        if len(names) > 1:
+            raise InvalidInput(f"Choose a space with --space: {_listed(names)}")
+        if not names and not create:
+            raise NotFound("This store has no spaces yet. `remember` or `import` makes one.")
+        return store.space(names[0] if names else DEFAULT_SPACE)
+
+    def names(self, store: MemoryStore) -> list[str]:
+        """The named space, else all of them."""
+        names = store.spaces()
+        if self.space is None:
+            return names
+        if self.space not in names:
+            raise NotFound(f"There is no space {self.space!r}. The store has: {_listed(names)}")
+        return [self.space]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastOptions:
+    known: Annotated[
+        str | None,
+        option(
+            "--known", panel="Past view", metavar="POSITION_OR_TIME", help="Hide later records."
+        ),
+    ] = None
+    now: Annotated[
+        str | None,
+        option("--now", panel="Past view", metavar="TIME", help="Hide what happened later."),
+    ] = None
+
+    def view(self, space: SpaceView) -> SpaceView:
+        if self.known is None and self.now is None:
+            return space
+        is_position = self.known is not None and self.known.removeprefix("-").isdecimal()
+        return space.as_of(int(self.known or 0) if is_position else self.known, now=self.now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """The key is read only from MNEMOLOG_MODEL_KEY, which keeps it out of the process list."""
+
+    name: Annotated[
+        str | None,
+        option("--model", panel="Language model", envvar="MNEMOLOG_MODEL", help="Its name."),
+    ] = None
+    url: Annotated[
+        str | None,
+        option(
+            "--model-url",
+            panel="Language model",
+            envvar="MNEMOLOG_MODEL_URL",
+            help="An OpenAI-compatible base URL. The key is read from MNEMOLOG_MODEL_KEY.",
+        ),
+    ] = None
+
+    def model(self) -> LanguageModel | None:
+        if self.name is None and self.url is None:
+            return None
+        if not (self.name and self.url):
+            raise InvalidInput("A language model needs both --model and --model-url")
+        from mnemolog.infrastructure.chat import ChatModel
+
+        return ChatModel(self.name, base_url=self.url)
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return (", ".join(names[:_NAMES_LISTED]) or "none") + (f" and {more} more" if more > 0 else "")
+
+
+def _rule(location: str) -> Rule:
+    module, _, attribute = location.partition(":")
+    if not module or not attribute:
+        raise InvalidInput(f"--rule: {location!r} is not MODULE:OBJECT")
+    # Last, so that a file in the working folder cannot stand in for an installed package.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        found = getattr(import_module(module), attribute)
+        rule: Rule = found() if isinstance(found, type) else found
+    except Exception as error:
+        raise InvalidInput(f"--rule: cannot load {location}: {error}") from error
+    return rule

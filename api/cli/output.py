@@ -1,0 +1,152 @@
+"""What commands print. Results go to stdout; notices, progress and errors to stderr.
+
+Nothing that passes through here is read as markup or reaches a terminal as a control code.
+"""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_jsonable_python
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Control codes, the marks that reorder or break a line, and halves of surrogate pairs.
+_BEYOND_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE_IN_TEXT = re.compile(f"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
+_UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII}]")
+_LONGEST_ID = 40
+_PIPED_WIDTH = 100_000
+"""In a pipe, a row stays on one line for `grep`."""
+
+
+def plain(value: object) -> str:
+    """Any value as text that is safe to show."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(" ", "minutes").removesuffix("+00:00")
+    if isinstance(value, list | tuple):
+        return ", ".join(map(plain, value))
+    text = f"{value:.3f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
+    return _UNSAFE_IN_TEXT.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(value: object) -> str:
+    return " ".join(plain(value).split())
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def jsonable(result: object) -> Any:
+    """Any result as dicts, lists and scalars."""
+    return to_jsonable_python(result, inf_nan_mode="null")
+
+
+def json_text(result: object, *, indent: int | None = None) -> str:
+    """Any result as JSON, on one line unless `indent` is given."""
+    is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
+    text = json.dumps(jsonable(result), ensure_ascii=not is_utf8, indent=indent)
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def print_json(result: object) -> None:
+    print(json_text(result, indent=2))
+
+
+def say(text: object = "", *, style: str | None = None) -> None:
+    """Print a line or several. `style` is rich's, such as "bold"."""
+    if style and sys.stdout.isatty():
+        _console().print(plain(text), style=style, soft_wrap=True)
+    else:
+        print(_encodable(plain(text)))
+
+
+def table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "Nothing."
+) -> None:
+    """Print rows under their headings, leaving out the columns in which every cell is empty."""
+    cells = [[_encodable(one_line(cell)) for cell in row] for row in rows]
+    if not cells:
+        say(empty)
+        return
+    from rich.table import Table
+    from rich.text import Text
+
+    used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
+    widths = {index: max(len(row[index]) for row in cells) for index in used}
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for index in used:
+        # Ids and numbers get copied, so prose gives way first.
+        is_prose = any(" " in row[index] for row in cells) or widths[index] > _LONGEST_ID
+        grid.add_column(Text(columns[index]), no_wrap=not is_prose, overflow="fold")
+    for row in cells:
+        grid.add_row(*(Text(row[index]) for index in used))
+    console = _console()
+    with console.capture() as captured:
+        console.print(grid)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def notice(*messages: str) -> None:
+    for message in messages:
+        print(f"Note: {one_line(message)}", file=sys.stderr)
+
+
+def failure(kind: str, message: str, as_json: bool) -> None:
+    print(f"Error: {one_line(message)}", file=sys.stderr)
+    if as_json:
+        print_json({"error": {"type": kind, "message": plain(message)}})
+
+
+class Warnings(logging.Handler):
+    """Shows the engine's warnings as notices."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
+    """A bar on a terminal's stderr. Call what it gives with how much is done, and of how much."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress as bars
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(
+        *columns, console=_console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(one_line(title), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _encodable(text: str) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPED_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
