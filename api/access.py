@@ -53,6 +53,10 @@ class Access:
     def parse(self, model: type[Model], /, **given: Any) -> Model:
         return parse(model, given, cache(self.zone))
 
+    def head(self) -> Head:
+        with self.runtime.connection() as connection:
+            return self.runtime.directory.find(connection, self.name) or Head("")
+
     def open_log(self, connection: Connection) -> Log:
         """A space that has no event, or was erased since this view was taken, has an empty log."""
         head = self.runtime.directory.find(connection, self.name)

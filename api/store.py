@@ -1,10 +1,10 @@
 """The store: the one place where the parts are wired."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sqlalchemy import Connection
 
@@ -12,12 +12,18 @@ from mnemolog.api import transfer
 from mnemolog.api.access import Access
 from mnemolog.api.arguments import checked
 from mnemolog.api.embedding import Embedding
+from mnemolog.api.readers import audits, feed, waiting
+from mnemolog.api.readers.audits import SpaceAudit
+from mnemolog.api.readers.feed import FeedPage
+from mnemolog.api.readers.folding import Fold
 from mnemolog.api.runtime import WORTH_A_CHECKPOINT, Runtime
 from mnemolog.api.signatures import strict
 from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.policy import RECORD_RULES
 from mnemolog.domain.ports import Clock, Embedder, KeyStore, LanguageModel, TokenCounter
+from mnemolog.domain.results.records import LoggedEvent
+from mnemolog.domain.results.reports import Audit
 from mnemolog.domain.rules import BUILT_IN, Rule
 from mnemolog.domain.tokens import estimate_tokens
 from mnemolog.infrastructure.encryption import FolderKeys, require_encryption
@@ -30,6 +36,7 @@ if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
 _SCRUB_ON_OPEN_SECONDS = 0.2
+_State = TypeVar("_State")
 
 
 @strict
@@ -78,7 +85,7 @@ class MemoryStore:
 
     def space(self, name: str) -> Space:
         """The space with this name. It comes to exist with its first write."""
-        return Space(Access(self._runtime, checked(name=name).name))
+        return Space(self._access(name))
 
     def spaces(self) -> list[str]:
         """The names of the spaces."""
@@ -103,6 +110,39 @@ class MemoryStore:
         bound = copy(self)
         bound._runtime = replace(self._runtime, caller=connection, private={})
         return bound
+
+    def feed(
+        self,
+        cursor: Mapping[str, int] | None = None,
+        *,
+        spaces: Sequence[str] | None = None,
+        limit: int = 1000,
+    ) -> FeedPage:
+        """What happened since `cursor`, which an earlier page gave, in all spaces or in these."""
+        return feed.feed(self._runtime, cursor, spaces, limit)
+
+    def wait_for(self, name: str, position: int, *, timeout: float = 10) -> None:
+        """Return once this store sees the space at `position`. After `timeout`, raise `Busy`."""
+        waiting.wait_for(self._access(name), position, timeout)
+
+    def fold(
+        self, name: str, start: Callable[[], _State], apply: Callable[[_State, LoggedEvent], _State]
+    ) -> Fold[_State]:
+        """A projection of your own over a space's events. It starts again after an erasure."""
+        return Fold(self._access(name), start, apply)
+
+    def audit(
+        self, *, spaces: Sequence[str] | None = None, anchors: Sequence[str] = (), workers: int = 1
+    ) -> list[SpaceAudit]:
+        """Verify these spaces, or every stream, erased ones too. `anchors` are earlier heads."""
+        return audits.audit(self._runtime, spaces, anchors, workers)
+
+    def last_audit(self, name: str) -> Audit | None:
+        """What `audit` last found in a space, without the digest."""
+        return audits.last(self._access(name))
+
+    def _access(self, name: str) -> Access:
+        return Access(self._runtime, checked(name=name).name)
 
     def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
         """Load what `Space.export` gave, all or nothing. Gives the events added to each space."""

@@ -1,8 +1,10 @@
 """`verify`: checks the chain, rebuilds from nothing, and compares the result with what is live."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from mnemolog.api.access import Access, following
 from mnemolog.api.queries.inspecting import at_last_event
@@ -44,14 +46,20 @@ class Anchor(NamedTuple):
 
 
 def verify(access: Access, anchor: str | None) -> Audit:
-    runtime, kept = access.runtime, None if anchor is None else Anchor.read(anchor)
+    kept = [] if anchor is None else [Anchor.read(anchor)]
+    return verify_log(access.runtime, access.open_log, kept)
+
+
+def verify_log(
+    runtime: Runtime, open_log: Callable[[Connection], Log], anchors: list[Anchor]
+) -> Audit:
     for _ in range(_TRIES):
         with runtime.connection() as connection:
-            log = access.open_log(connection)
+            log = open_log(connection)
             head = log.head
             found, problems = audit(runtime, log)
-            if kept and kept.position:
-                problems += _against(runtime, log, kept)
+            for anchor in anchors:
+                problems += _against(runtime, log, anchor) if anchor.position else []
             log.refresh()
         # An erasure changes rows that were already checked.
         if log.head.erased == head.erased:
@@ -83,7 +91,9 @@ def audit(runtime: Runtime, log: Log) -> tuple[str | None, list[Problem]]:
     ]
     expected = digest(rebuilt)
     with following(runtime, log) as live:
-        if digest(View(live.state, rebuilt.cut, runtime.rules)) != expected:
+        # After an erasure the two are not of one log, and the caller starts again.
+        comparable = log.head.erased == head.erased
+        if comparable and digest(View(live.state, rebuilt.cut, runtime.rules)) != expected:
             problems.append(
                 Problem(message="A cache differs from a rebuild. Run `mnemolog health --repair`.")
             )
@@ -95,6 +105,8 @@ def _checked(log: Log) -> Iterator[Entry]:
     for stored in log.stored():
         yield chain.add(log.mapper.opened(stored))
     chain.finish(head.position, head.hash)
+    if chain.closed != head.closed:
+        raise BrokenChain(head.position, "and the head disagree on whether the space was erased")
     beyond = log.recorder.select_events(head.stream, gt=head.position, limit=1)
     if beyond and (get_head(log.connection, head.stream) or head).position == head.position:
         raise BrokenChain(head.position + 1, "lies beyond the head")

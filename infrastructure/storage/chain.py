@@ -19,6 +19,7 @@ class ChainCheck:
         self.position = 0
         self.hash = GENESIS
         self.last_erasure = 0
+        self.closed = False
         self._blank: set[int] = set()
         self._forgotten: set[int] = set()
 
@@ -38,6 +39,7 @@ class ChainCheck:
             self._forgotten.update(entry.event.positions)
             if entry.event.everything:
                 self._forgotten.update(range(1, position + 1))
+                self.closed = True
             self.last_erasure = position
         self.position, self.hash = position, event.hash
         return entry

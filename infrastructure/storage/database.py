@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from hashlib import sha256
 
-from sqlalchemy import Connection, Engine, SingletonThreadPool, StaticPool, exc, func, select
+from sqlalchemy import URL, Connection, Engine, SingletonThreadPool, StaticPool, exc, func, select
 
 from mnemolog.domain.errors import Busy, ReadOnly, StorageError
 from mnemolog.infrastructure.storage import schema
@@ -41,6 +41,11 @@ class Database:
         self._writer = threading.RLock() if self.is_sqlite else None
         one_connection = isinstance(self.engine.pool, StaticPool | SingletonThreadPool)
         self._reader = self._writer if one_connection else None
+
+    @property
+    def shared_url(self) -> URL | None:
+        """How another process can reach this database, if we know that."""
+        return self.engine.url if self._owned and self._reader is None else None
 
     def _open(self) -> bytes:
         with self.connect() as connection:

@@ -1,6 +1,7 @@
 """Which stream a space's name stands for, and where that stream ends."""
 
 import secrets
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.encryption import SpaceCipher
 from mnemolog.infrastructure.storage.database import Database
 from mnemolog.infrastructure.storage.mapper import GENESIS
+from mnemolog.infrastructure.storage.recorder import chunks
 from mnemolog.infrastructure.storage.schema import heads, names
 
 
@@ -52,6 +54,29 @@ class Directory:
 
     def find(self, connection: Connection, name: str) -> Head | None:
         return _head(connection, _FIND, self._lookup(name))
+
+    def find_many(self, connection: Connection, spaces: Sequence[str]) -> list[Head]:
+        query = select(heads).join(names, names.c.stream == heads.c.stream)
+        return [
+            Head(*row)
+            for part in chunks(sorted(set(map(self._lookup, spaces))))
+            for row in connection.execute(query.where(names.c.lookup.in_(part))).all()
+        ]
+
+    def name_of(self, connection: Connection, head: Head) -> str | None:
+        query = select(names.c.name).where(names.c.stream == head.stream)
+        sealed = connection.execute(query).scalar()
+        return None if sealed is None else self.cipher(head).open(sealed, "name").decode()
+
+    def release(self, connection: Connection, head: Head, name: str, ref: str | None) -> None:
+        """Erase a stream's name. With a `ref`, a hash of the two stays, for `erased_with`."""
+        mark = None if ref is None else self._lookup(f"{name}\0{ref}")
+        connection.execute(
+            names.update().where(names.c.stream == head.stream).values(lookup=mark, name=None)
+        )
+
+    def erased_with(self, connection: Connection, name: str, ref: str) -> Head | None:
+        return self.find(connection, f"{name}\0{ref}")
 
     def lock(self, connection: Connection, name: str) -> Head:
         """Lock a space until the transaction ends. A new one is stored with its first event."""
@@ -107,6 +132,14 @@ class Directory:
 
 def get_head(connection: Connection, stream: str) -> Head | None:
     return _head(connection, _GET, stream)
+
+
+def all_heads(connection: Connection, streams: Sequence[str] | None = None) -> list[Head]:
+    """Those of erased spaces too."""
+    queries = [select(heads)]
+    if streams is not None:
+        queries = [select(heads).where(heads.c.stream.in_(part)) for part in chunks(streams)]
+    return [Head(*row) for query in queries for row in connection.execute(query).all()]
 
 
 def lock_head(connection: Connection, stream: str) -> Head | None:

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Connection,
+    DateTime,
     Index,
     Integer,
     LargeBinary,
@@ -95,6 +96,25 @@ scrubs = Table(
     Column("stream", Text, primary_key=True),
     Column("position", BigInteger, primary_key=True, autoincrement=False),
 )
+audits = Table(
+    "mnemolog_audits",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("head", Text, nullable=False),
+    Column("events", BigInteger, nullable=False),
+    Column("checked", Text, nullable=False),
+    Column("problems", Text, nullable=False),
+)
+stamps = Table(
+    "mnemolog_stamps",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("as_of", DateTime(timezone=True), nullable=False),
+    Column("derivation", Integer, nullable=False),
+    Column("expires", DateTime(timezone=True)),
+)
+"""A stream has rows in the read tables only while it has a stamp."""
 
 
 def current_version() -> int:
