@@ -73,11 +73,12 @@ class SpaceView:
         *,
         stage: Stage | None = None,
         rule: str | None = None,
+        containing: str | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Memory]:
-        """The memories of the whole space, surest first."""
-        which = checked(stage=stage, rule=rule, limit=limit, offset=offset)
+        """The memories of the whole space, surest first. `containing` ignores case and accents."""
+        which = checked(stage=stage, rule=rule, containing=containing, limit=limit, offset=offset)
         return inspecting.memories(self._access, which)
 
     def memory(self, id: str) -> Memory:
@@ -98,6 +99,12 @@ class SpaceView:
         """Every version, correction and stage change, in the order they happened."""
         with self._access.view() as view:
             return history.history(view, checked(id=id).id)
+
+    def corrections(self, *, limit: int | None = None, offset: int = 0) -> list[Change]:
+        """Every correction, retraction and replacement in the space, newest first."""
+        checked(limit=limit, offset=offset)
+        with self._access.view() as view:
+            return history.corrections(view)[offset:][:limit]
 
     def timeline(self, id: str) -> list[Point]:
         """Each change of a memory's confidence."""
@@ -148,11 +155,16 @@ class SpaceView:
             return inspecting.working(view, checked(name=session).name)
 
     def receipts(
-        self, *, session: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        *,
+        session: str | None = None,
+        newest_first: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
     ) -> list[Receipt]:
-        """The receipts of recalls, oldest first."""
+        """The receipts of recalls, in the order of the log unless `newest_first`."""
         which = checked(session=session, limit=limit, offset=offset)
-        return receipts.listed(self._access, which.session, offset, limit)
+        return receipts.listed(self._access, which, newest_first=newest_first)
 
     def receipt(self, recall_id: str) -> Receipt:
         """The receipt of one recall."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mnemolog.domain.policy import RuleSettings
@@ -13,6 +14,7 @@ Stage = Literal["observing", "recurring", "consolidated", "reusable"]
 BASE, PER_OCCURRENCE, PER_CONTEXT, PER_SIGNAL = 22, 12, 11, 10
 FLOOR, CEILING = 28, 96
 MEDIUM_FROM, HIGH_FROM = 58, 78
+_DAY = timedelta(days=1)
 
 GATES: dict[Stage, dict[str, int]] = {
     "observing": {},
@@ -72,22 +74,18 @@ class Standing(NamedTuple):
 
     @property
     def confidence(self) -> int:
-        return max(FLOOR, min(CEILING, sum(self.terms.values())))
+        return _confidence(self)
 
     @property
     def band(self) -> Band:
         confidence = self.confidence
-        return (
-            "high" if confidence >= HIGH_FROM else "medium" if confidence >= MEDIUM_FROM else "low"
-        )
+        if confidence >= HIGH_FROM:
+            return "high"
+        return "medium" if confidence >= MEDIUM_FROM else "low"
 
     @property
     def stage(self) -> Stage:
-        return next(
-            stage
-            for stage in reversed(STAGES)
-            if all(getattr(self, term) >= needed for term, needed in GATES[stage].items())
-        )
+        return _stage(self)
 
     @property
     def gates(self) -> tuple[Gate, ...]:
@@ -98,8 +96,20 @@ class Standing(NamedTuple):
         )
 
 
+# Most memories of a large space have one of a few standings.
+@lru_cache(maxsize=1024)
+def _confidence(standing: Standing) -> int:
+    return max(FLOOR, min(CEILING, sum(standing.terms.values())))
+
+
+@lru_cache(maxsize=1024)
+def _stage(standing: Standing) -> Stage:
+    unmet = {gate.stage for gate in standing.gates if not gate.met}
+    return next(stage for stage in reversed(STAGES) if stage not in unmet)
+
+
 def in_window(evidence: Evidence, settings: RuleSettings, now: datetime) -> Evidence:
-    oldest = now - timedelta(days=settings.window_days)
+    oldest = now - settings.window_days * _DAY
     return Evidence(
         [each for each in evidence.occurrences if each.ongoing or each.at >= oldest],
         [at for at in evidence.signals if at >= oldest],
@@ -118,8 +128,9 @@ def weigh(evidence: Evidence, settings: RuleSettings, now: datetime) -> Standing
 
 
 def _recency(age: timedelta, settings: RuleSettings) -> int:
+    days_begun = -(-age // _DAY)
     for days, points in settings.recency:
-        if age <= timedelta(days=days):
+        if days_begun <= days:
             return points
     return settings.recency_older
 

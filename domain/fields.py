@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import partial
 from typing import Annotated, Any, TypeVar
+from uuid import UUID
 
 import orjson
 from pydantic import (
@@ -46,6 +48,7 @@ def _describe(problem: Any) -> str:
     field = ".".join(ascii(part).strip("'")[:_SHOWN_CHARACTERS] for part in problem["loc"])
     wording = {
         "extra_forbidden": "unknown field",
+        "string_too_short": "must not be empty",
         "missing": "is required",
         "model_type": "must be an object with named fields",
         "string_unicode": "holds half a surrogate pair, which is not text",
@@ -96,29 +99,26 @@ def _day(given: str) -> date:
         raise ValueError(f"{given!r} is not an ISO date such as 2026-03-01") from None
 
 
-def _within(limit: int) -> Callable[[str], str]:
-    def check(text: str) -> str:
-        if len(text) > limit or len(text.encode()) > limit:
-            raise ValueError(f"is over the limit of {limit // 1024} KiB")
-        return text
-
-    return check
+def _within(limit: int, text: str) -> str:
+    if len(text) > limit or len(text.encode()) > limit:
+        raise ValueError(f"is over the limit of {limit // 1024} KiB")
+    return text
 
 
-def _filled(text: str) -> str:
-    if not text or text.isspace():
+def _text(text: str) -> str:
+    if text.isspace():
         raise ValueError("must not be empty")
-    return text
+    return _within(limits.TEXT_BYTES, text)
 
 
-def _no_nul(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("must not hold a NUL character")
-    return text
-
-
-def _whole_number_as_text(given: object) -> object:
-    return str(given) if type(given) is int else given
+def _name(given: object) -> object:
+    """A whole number or a UUID is a name too, as a database's ids are."""
+    if isinstance(given, str):
+        if given.isspace():
+            raise ValueError("must not be empty")
+        if "\0" in given:
+            raise ValueError("must not hold a NUL character")
+    return str(given) if type(given) is int or isinstance(given, UUID) else given
 
 
 def _check_json(value: object, depth: int) -> None:
@@ -143,16 +143,12 @@ def _json_object(given: dict[str, Any]) -> dict[str, Any]:
     return dict(orjson.loads(encoded))
 
 
-Text = Annotated[
-    str, Field(min_length=1), AfterValidator(_within(limits.TEXT_BYTES)), AfterValidator(_filled)
-]
-Query = Annotated[str, Field(min_length=0), AfterValidator(_within(limits.QUERY_BYTES))]
+Text = Annotated[str, Field(min_length=1), AfterValidator(_text)]
+Query = Annotated[str, Field(min_length=0), AfterValidator(partial(_within, limits.QUERY_BYTES))]
 Name = Annotated[
     str,
     Field(min_length=1, max_length=limits.NAME_CHARACTERS),
-    BeforeValidator(_whole_number_as_text),
-    AfterValidator(_filled),
-    AfterValidator(_no_nul),
+    BeforeValidator(_name),
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Due = Annotated[

@@ -5,7 +5,7 @@ import re
 # Common tokenizers need fewer tokens than these pieces: they take whole words, and digits in
 # threes. Anything that is not plain prose is counted by the character or by the byte.
 _PIECE = re.compile(
-    r"(?P<word>(?<![A-Za-z0-9])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9]))|[^ ]| (?![A-Za-z])"
+    r"(?P<word>(?<![A-Za-z0-9])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9]))|[^ ]| (?![A-Za-z|])"
 )
 _LETTERS_PER_TOKEN = 4
 _VOWEL = re.compile("[aeiouyAEIOUY]")

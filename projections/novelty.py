@@ -28,7 +28,9 @@ class Novelty:
                     self._shared[word] = (said.position, said.at)
                     del self._owner[word]
 
-    def of(self, words: frozenset[str], cut: Cut) -> float:
-        """The share of these words that no second memory had used."""
-        shared = sum(cut.sees(*use) for use in map(self._shared.get, words) if use)
+    def of(self, text: str, cut: Cut) -> float:
+        """The share of its words that no second memory had used."""
+        words, (known, now, _) = set(content_words(text)), cut
+        uses = filter(None, map(self._shared.get, words))
+        shared = len([position for position, at in uses if position <= known and at <= now])
         return round(1 - shared / len(words), DIGITS) if words else 0.0

@@ -61,9 +61,10 @@ def first_version(entry: Entry, event: Remembered | Observed) -> Said:
     verbatim = event.text if isinstance(event, Remembered) else event.pattern
     text, echoes = without_echoes(verbatim, entry.stream)
     at = entry.at
-    said = Said(
+    note = event if isinstance(event, Remembered) else None
+    return Said(
         position=entry.position,
-        kind="note" if isinstance(event, Remembered) else "observation",
+        kind="note" if note else "observation",
         verbatim=verbatim,
         text=text,
         at=at,
@@ -76,15 +77,11 @@ def first_version(entry: Entry, event: Remembered | Observed) -> Said:
         voice=event.actor or event.source,
         context=event.context,
         echoes=echoes,
-    )
-    if isinstance(event, Observed):
-        return said
-    return said._replace(
-        session=event.session,
-        metadata=event.metadata,
-        facts=tuple(fact.as_fact() for fact in event.facts),
-        expires=at + event.ttl if event.ttl else None,
-        salience=event.salience,
+        session=note.session if note else None,
+        metadata=note.metadata if note else None,
+        facts=tuple(fact.as_fact() for fact in note.facts) if note and note.facts else (),
+        expires=at + note.ttl if note and note.ttl else None,
+        salience=note.salience if note else 1.0,
     )
 
 

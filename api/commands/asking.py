@@ -12,7 +12,7 @@ from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.results.records import Extraction
 from mnemolog.infrastructure.proposals import propose_facts
 from mnemolog.projections.insights import Task
-from mnemolog.projections.reads.evidence import reading
+from mnemolog.projections.reads.evidence import traits
 from mnemolog.projections.records import Said
 from mnemolog.projections.view import View
 
@@ -49,7 +49,7 @@ def extract(access: Access, model: LanguageModel | None, limit: int | None) -> E
             and not said.facts
             and not view.state.model_runs.answered("extract", said.position)
             and view.serves(said)
-            and not reading(view, said).traits.junk
+            and not traits(view, said).junk
         }
     asked = ask_each(access, view, "extract", model, questions, limit)
     facts = sum(len(e.event.facts) for e in asked.proposals if isinstance(e.event, FactsProposed))

@@ -47,7 +47,23 @@ def _check_sent_again(access: Access, plan: _Plan, ref: str) -> None:
 
 
 def erase(access: Access, ref: str | None) -> Erasure:
+    if ref is not None and (earlier := _erased_before(access, ref)):
+        return earlier
     return _carry_out(access, erasing.everything, ref, "erase", dry_run=False)
+
+
+def _erased_before(access: Access, ref: str) -> Erasure | None:
+    """An `erase` that is sent again must spare the new space that has since taken the name."""
+    runtime, draft = access.runtime, access.parse(Forgotten, ref=ref)
+    runtime.database.check_writable()
+    with runtime.connection() as connection:
+        head = runtime.directory.erased_with(connection, access.name, draft.ref or "")
+        if head is None:
+            return None
+        [last] = runtime.log(connection, head).entries(after=head.position - 1)
+    assert isinstance(last.event, Forgotten)
+    counts = last.event.model_dump(include={"records", "items", "receipts"})
+    return Erasure(**counts, events=head.position - 1, scrub_pending=not runtime.scrub())
 
 
 def sweep(access: Access, ref: str | None, dry_run: bool) -> Erasure:
@@ -71,8 +87,11 @@ def _carry_out(access: Access, plan: _Plan, ref: str | None, call: str, dry_run:
             writing.append(event.model_copy(update={"ref": draft.ref, "call": draft.call}))
             if report.events:
                 erasure.blank(writing.log, event)
+            if event.everything:
+                log = writing.log
+                access.runtime.directory.release(log.connection, log.head, access.name, draft.ref)
     if report.events:
-        access.runtime.replicas.drop(view.state.stream)
+        access.runtime.drop_state(view.state.stream)
     scrubbed = access.runtime.scrub()
     return replace(
         report, scrub_pending=not scrubbed and (report.events > 0 or access.runtime.may_cache)

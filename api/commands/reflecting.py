@@ -13,7 +13,7 @@ from mnemolog.domain.reflection import group
 from mnemolog.domain.results.records import Insight
 from mnemolog.infrastructure.proposals import propose_insights
 from mnemolog.projections.reads import lookup
-from mnemolog.projections.reads.evidence import reading
+from mnemolog.projections.reads.evidence import traits
 from mnemolog.projections.records import Said
 from mnemolog.projections.view import View
 
@@ -70,7 +70,7 @@ def _ungrouped(view: View, level: int) -> dict[int, Said]:
 
 def _sound(view: View, said: Said) -> bool:
     whole = view.serves(said) == said.text
-    return whole and not view.disputed(said) and not reading(view, said).traits.junk
+    return whole and not view.disputed(said) and not traits(view, said).junk
 
 
 def _quote(access: Access, level: int) -> list[int]:

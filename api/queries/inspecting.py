@@ -12,6 +12,7 @@ from mnemolog.domain.events import Entry
 from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.records import LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
+from mnemolog.infrastructure.replicas import without_collection
 from mnemolog.infrastructure.storage import erasure
 from mnemolog.projections.cut import Cut
 from mnemolog.projections.reads import erasing, lookup, monitors, related
@@ -19,6 +20,7 @@ from mnemolog.projections.reads.digest import digest as digest_of
 from mnemolog.projections.reads.evidence import Group
 from mnemolog.projections.reads.memories import Weighed, all_weighed, build, surest_first
 from mnemolog.projections.reads.working import working_set
+from mnemolog.projections.search.words import fold
 from mnemolog.projections.view import View
 
 
@@ -37,13 +39,10 @@ def as_of(access: Access, known: object, now: object) -> Access:
 
 
 def memories(access: Access, which: Arguments) -> list[Memory]:
-    with access.read() as reading:
-        found = [
-            each
-            for each in all_weighed(reading.view)
-            if which.rule in (None, each.rule)
-            and (not which.stage or each.standing.stage == which.stage)
-        ]
+    with access.read() as reading, without_collection():
+        found = (e for e in all_weighed(reading.view, which.stage) if which.rule in (None, e.rule))
+        if wanted := fold(which.containing or "").split():
+            found = (e for e in found if all(map(fold(e.text).__contains__, wanted)))
         page = sorted(found, key=surest_first)[which.offset :][: which.limit]
         return _with_related(access, reading, page)
 
@@ -61,10 +60,9 @@ def _with_related(access: Access, reading: Reading, found: list[Weighed]) -> lis
         if alike := related.look_alikes(view, shown):
             indexing.load_vectors(reading)
         for records in alike:
-            pairs = related.near_duplicates(view, records)
-            close[records[0].memory] = tuple(
-                other.memory for one, other in pairs if one is records[0]
-            )
+            pairs = related.near_duplicates(view, records, 1)
+            first = records[0]
+            close[first.memory] = tuple(other.memory for one, other in pairs if one is first)
     built = (build(view, each) for each in found)
     return [replace(each, related=close[each.id]) if close.get(each.id) else each for each in built]
 
@@ -121,7 +119,7 @@ def logged(entry: Entry, *, hidden: bool = False) -> LoggedEvent:
 
 
 def digest(access: Access) -> str:
-    with access.view() as view:
+    with access.view() as view, without_collection():
         if access.past and access.past.now_given:
             return digest_of(view)
         return digest_of(at_last_event(view))
@@ -134,7 +132,7 @@ def at_last_event(view: View) -> View:
 
 def health(access: Access) -> Health:
     embedding = access.runtime.embedding
-    with access.read() as reading:
+    with access.read() as reading, without_collection():
         head = reading.log.head
         error = embedding.error
         try:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 from mnemolog.api.access import Access, Reading
+from mnemolog.api.arguments import Arguments
 from mnemolog.api.queries.answering import replay_entry
 from mnemolog.domain.events import Entry, Recalled
 from mnemolog.domain.ids import position_of
@@ -31,11 +32,12 @@ def _with_checks(reading: Reading, entries: list[Entry]) -> list[Receipt]:
     return [receipts.as_receipt(e, [found[at] for at in checks[e.position]]) for e in entries]
 
 
-def listed(access: Access, session: str | None, offset: int, limit: int | None) -> list[Receipt]:
+def listed(access: Access, which: Arguments, *, newest_first: bool) -> list[Receipt]:
     with access.read() as reading:
-        reuse = reading.view.state.reuse
+        reuse, session = reading.view.state.reuse, which.session
         positions = reuse.receipts if session is None else reuse.by_session.get(session, [])
-        positions = positions[: bisect_right(positions, reading.view.happened)][offset:][:limit]
+        positions = positions[: bisect_right(positions, reading.view.happened)]
+        positions = positions[:: -1 if newest_first else 1][which.offset :][: which.limit]
         found = reading.log.at(positions)
         return _with_checks(reading, [found[position] for position in positions])
 

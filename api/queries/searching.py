@@ -42,7 +42,7 @@ def search(access: Access, call: Recalled, *, history: bool) -> Hits:
 def searching(
     access: Access, call: Recalled, query: str, *, by_words: bool = False
 ) -> Iterator[Search]:
-    """The space is read twice, so that no lock is held while a slow embedder works."""
+    """No lock is held while the embedder works, so a slow one holds nobody else up."""
     embedding = access.runtime.embedding
 
     def scoped(view: View) -> Scope:
@@ -59,14 +59,13 @@ def searching(
     if vector is not None:
         embedding.check(reading.log.head, len(vector), view.policy)
         made = indexing.embed_and_store(access.runtime, view.state.stream, texts) if texts else {}
-    with access.at(view.state.stream, view.cut).read() as reading:
+    # The state may have moved on meanwhile, but it still answers for this cut.
+    with reading.replica.lock:
         if made:
             indexing.load_vectors(reading, made)
-        # An erasure meanwhile leaves a new state, and any write leaves a longer index.
-        indexing.load_vectors(reading)
-        if reading.view.state is not view.state or len(scope.mask) < len(view.state.catalog.index):
-            scope = scoped(reading.view)
-        scope.view, notices = reading.view, scope.notices
+        if len(scope.mask) < len(view.state.catalog.index):
+            scope = scoped(view)
+        notices = scope.notices
         if vector is None or len(made) < len(texts):
             which = "This was" if vector is None else f"{len(texts) - len(made)} record(s) were"
             notices.append(f"{which} searched by words alone. {embedding.error or ''}".strip())

@@ -7,12 +7,14 @@ from datetime import UTC
 import numpy as np
 
 from mnemolog.domain.statement import Span
+from mnemolog.domain.words import content_words
 from mnemolog.projections.cut import END_OF_TIME
 from mnemolog.projections.reads.patterns import patterns
 from mnemolog.projections.reads.scope import Scope
 from mnemolog.projections.records import Said
 from mnemolog.projections.search import Match, SearchIndex
 from mnemolog.projections.search.arrays import Array
+from mnemolog.projections.search.words import stem
 from mnemolog.projections.view import View
 
 Embed = Callable[[Sequence[str]], Sequence[bytes | None]]
@@ -20,6 +22,8 @@ Embed = Callable[[Sequence[str]], Sequence[bytes | None]]
 
 _SPARE = 12
 _WIDENING = 4
+_ASIDE = 0.2
+"""Taken off whichever was not asked about: a partly replaced record, or its new value."""
 _PATTERNS_EMBEDDED = 500
 
 
@@ -58,31 +62,50 @@ def from_records(
         found: dict[tuple[str, bool], Candidate] = {}
         for match in matches:
             said = view.state.records[catalog.positions[match.doc]]
-            for candidate in _standing_for(scope, said, match, history):
-                found.setdefault((candidate.memory, candidate.replaced), candidate)
+            for candidate in _standing_for(scope, said, match, query, history):
+                key = (candidate.memory, candidate.replaced)
+                if key not in found or found[key].score < candidate.score:
+                    found[key] = candidate
         if len(found) >= wanted + _SPARE // 2 or len(matches) < limit:
-            return list(found.values())
+            return sorted(found.values(), key=lambda candidate: -candidate.score)
         limit *= _WIDENING
 
 
-def _standing_for(scope: Scope, said: Said, match: Match, history: bool) -> Iterator[Candidate]:
+def _standing_for(
+    scope: Scope, said: Said, match: Match, query: str, history: bool
+) -> Iterator[Candidate]:
     """A match on an old value finds the value that took its place."""
     view = scope.view
     text = view.serves(said)
-    if text:
-        yield _candidate(said, text, match)
     if text == said.text:
+        yield _candidate(said, text, match)
         return
-    status = view.status(said)
-    if history and status in ("live", "corrected"):
+    if view.status(said) not in ("live", "corrected"):
+        return
+    wants_the_rest = text is not None and _asks_about_the_rest(view, said, query)
+    if text:
+        rest = _candidate(said, text, match)
+        if not wants_the_rest:
+            rest.add("partly replaced", -match.score * _ASIDE)
+        yield rest
+    if history:
         earlier = _candidate(said, said.text, match)
         earlier.replaced = True
         yield earlier
-    for later in _heirs(view, said) if status in ("live", "corrected") else ():
+    score = match.score * (1 - _ASIDE * wants_the_rest)
+    for later in _heirs(view, said):
         if scope.allows(later) and (current := view.serves(later)):
-            heir = _candidate(later, current, match._replace(span=(0, len(current))))
-            heir.why = {"replaces a match": match.score}
-            yield heir
+            passed = match._replace(
+                span=(0, len(current)), score=score, why={"replaces a match": score}
+            )
+            yield _candidate(later, current, passed)
+
+
+def _asks_about_the_rest(view: View, said: Said, query: str) -> bool:
+    """Whether the query has a word that the record holds only outside its replaced statements."""
+    replaced = " ".join(said.text[slice(*claim.statement.span)] for claim in view.stale(said))
+    own, gone, asked = ({*map(stem, content_words(part))} for part in (said.text, replaced, query))
+    return bool(asked & (own - gone))
 
 
 def _heirs(view: View, said: Said) -> Iterator[Said]:

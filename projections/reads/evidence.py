@@ -8,16 +8,11 @@ from mnemolog.domain.policy import INSIGHT, OBSERVED, STATED
 from mnemolog.domain.rules import Pattern
 from mnemolog.domain.sources import TRUSTED
 from mnemolog.domain.uncertainty import TextTraits, read_text
-from mnemolog.domain.words import content_words
 from mnemolog.projections.records import Said
 from mnemolog.projections.view import View
 
-_READINGS_KEPT = 50_000
-
-
-class Reading(NamedTuple):
-    traits: TextTraits
-    words: frozenset[str]
+_TRAITS_KEPT = 100_000
+_RULES = {"observation": OBSERVED, "insight": INSIGHT}
 
 
 class Group(NamedTuple):
@@ -29,23 +24,22 @@ class Group(NamedTuple):
 
     @property
     def rule(self) -> str:
-        return {"observation": OBSERVED, "insight": INSIGHT}.get(self.shown.kind, STATED)
+        return _RULES.get(self.shown.kind, STATED)
 
 
-def reading(view: View, said: Said) -> Reading:
-    kept: dict[int, Reading] = view.state.scratch.setdefault("readings", {})
+def traits(view: View, said: Said) -> TextTraits:
+    kept: dict[int, TextTraits] = view.state.scratch.setdefault("traits", {})
     if said.position not in kept:
-        if len(kept) >= _READINGS_KEPT:
+        if len(kept) >= _TRAITS_KEPT:
             kept.clear()
-        kept[said.position] = Reading(read_text(said.text), frozenset(content_words(said.text)))
+        kept[said.position] = read_text(said.text)
     return kept[said.position]
 
 
 def group(view: View, memory: str) -> Group | None:
     """None if the memory has no record that still says anything."""
     live = [said for said in view.state.records.of(memory) if view.status(said) == "live"]
-    ranked = sorted(live, key=lambda said: (not said.trusted, said.position))
-    for said in ranked:
+    for said in sorted(live, key=lambda said: not said.trusted) if len(live) > 1 else live:
         if text := view.text(said):
             return Group(live, said, text)
     return None
@@ -73,10 +67,11 @@ def of_group(view: View, found: Group) -> Evidence:
         leaves = view.state.insights.proposals[shown.position].leaves
         oldest = min(view.state.records[leaf].at for leaf in leaves)
         return Evidence([Occurrence(oldest, (), tuple(map(view.id, leaves)))], vouched)
-    trusted = [said for said in found.records if said.trusted]
-    counted = trusted or found.records
+    counted = found.records
     if len(counted) > 1:
-        junk = shown.kind != "observation" and reading(view, shown).traits.junk
+        trusted = [said for said in counted if said.trusted]
+        counted = trusted or counted
+        junk = shown.kind != "observation" and traits(view, shown).junk
         if junk or not (trusted or vouched):
             counted = [max(counted, key=lambda said: (said.at, said.position))]
         else:

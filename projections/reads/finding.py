@@ -2,16 +2,25 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from itertools import pairwise
+from heapq import heappush, heappushpop
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from mnemolog.domain.confidence import weigh
+from mnemolog.domain.policy import INSIGHT
 from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.claims import Slot
 from mnemolog.projections.reads import evidence
 from mnemolog.projections.reads.candidates import Candidate, Embed, from_patterns, from_records
-from mnemolog.projections.reads.memories import Weighed, build, weighed
+from mnemolog.projections.reads.memories import (
+    Appraisal,
+    Weighed,
+    appraise,
+    build,
+    may_reach,
+    weighed,
+)
 from mnemolog.projections.reads.related import near_duplicates
 from mnemolog.projections.reads.scope import Scope
 from mnemolog.projections.records import Said
@@ -23,6 +32,8 @@ _NEUTRAL_STRENGTH = 0.5
 _COMPARABLE = 0.6
 """The share of a score within which two statements on one attribute are ordered by date."""
 _JUST_ABOVE = 1.001
+_MAY_RISE = 2
+"""Places below the top `k` whose near duplicates are looked for, as strength may lift them."""
 # Each of these is less than the record that it stands beside, by this share of its score.
 _DISCOUNTS = {"insight": 0.15, "disputed": 0.2, "replaced": 0.2}
 
@@ -35,6 +46,16 @@ class Question(NamedTuple):
     history: bool = False
 
 
+class _Ranked(NamedTuple):
+    candidate: Candidate
+    weighed: Weighed
+    appraisal: Appraisal
+
+    @property
+    def score(self) -> float:
+        return round(self.candidate.score, _SCORE_DIGITS)
+
+
 def find(scope: Scope, question: Question) -> list[Hit]:
     view, (query, k, vector, embed, history) = scope.view, question
     candidates = from_records(scope, query, vector, k, history=history)
@@ -42,16 +63,17 @@ def find(scope: Scope, question: Question) -> list[Hit]:
         candidates = _interleave(candidates, from_patterns(view, query, vector, embed, k))
     related: dict[str, list[str]] = {}
     if vector is not None and view.policy.collapse:
-        candidates, related = _collapse(view, candidates)
+        candidates, related = _collapse(view, candidates, k)
     ranked = _strengthen(view, candidates, k)
-    _current_first(view, [candidate for candidate, _ in ranked])
-    ranked.sort(key=lambda pair: (-round(pair[0].score, _SCORE_DIGITS), -pair[1].retention))
-    return [
-        as_hit(view, each, replace(memory, related=tuple(related[memory.id])))
-        if memory.id in related
-        else as_hit(view, each, memory)
-        for each, memory in ranked[:k]
-    ]
+    _current_first(view, [each.candidate for each in ranked])
+    ranked.sort(key=lambda each: -each.score)
+    hits = []
+    for candidate, found, appraisal in takewhile(lambda e: e.score >= ranked[:k][-1].score, ranked):
+        memory = build(view, found, candidate.text, appraisal)
+        if memory.id in related:
+            memory = replace(memory, related=tuple(related[memory.id]))
+        hits.append(as_hit(view, candidate, memory))
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.retention))[:k]
 
 
 def _interleave(records: list[Candidate], patterns: list[Candidate]) -> list[Candidate]:
@@ -66,12 +88,12 @@ def _interleave(records: list[Candidate], patterns: list[Candidate]) -> list[Can
 
 
 def _collapse(
-    view: View, candidates: list[Candidate]
+    view: View, candidates: list[Candidate], k: int
 ) -> tuple[list[Candidate], dict[str, list[str]]]:
     whole = [each.said for each in candidates if each.said and not each.replaced]
     related: dict[str, list[str]] = {}
     gone = set()
-    for first, second in near_duplicates(view, whole):
+    for first, second in near_duplicates(view, whole, k + _MAY_RISE):
         if first.memory not in gone and second.memory not in gone:
             # An echo must not hide the trusted record that it echoes.
             kept, dropped = (second, first) if second.trusted > first.trusted else (first, second)
@@ -80,34 +102,41 @@ def _collapse(
     return [each for each in candidates if each.replaced or each.memory not in gone], related
 
 
-def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[tuple[Candidate, Memory]]:
-    """Adds the strength term, stopping where no strength could reach the top `k` any more."""
-    weight, ranked = view.policy.strength_weight, list[tuple[Candidate, Memory]]()
+def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[_Ranked]:
+    """Adds the strength term, passing over those that no strength could bring into the top `k`."""
+    weight, ranked, top = view.policy.strength_weight, list[_Ranked](), list[float]()
     for each in candidates:
-        if len(ranked) >= k:
-            last = sorted((other.score for other, _ in ranked), reverse=True)[k - 1]
-            if each.score * (1 + weight * (1 - _NEUTRAL_STRENGTH)) < last:
-                break
-        memory = _memory(view, each)
         relevance = each.score
-        each.add("strength", relevance * weight * (memory.strength - _NEUTRAL_STRENGTH))
-        applies = (memory.rule == "insight", each.said and view.disputed(each.said), each.replaced)
+        # A statement may yet be lifted above an older one.
+        states = each.said and each.said.position in view.state.claims.by_record
+        if len(top) == k and relevance < top[0] and not states:
+            needed = _NEUTRAL_STRENGTH + (top[0] / relevance - 1) / weight if weight else 2
+            if not may_reach(view, each.memory, needed):
+                continue
+        found = _weighed(view, each)
+        appraisal = appraise(view, found)
+        each.add("strength", relevance * weight * (appraisal.strength - _NEUTRAL_STRENGTH))
+        applies = (
+            found.rule == INSIGHT,
+            states and each.said and view.disputed(each.said),
+            each.replaced,
+        )
         for (term, discount), applied in zip(_DISCOUNTS.items(), applies, strict=True):
             if applied:
                 each.add(term, -relevance * discount)
-        ranked.append((each, memory))
+        (heappush if len(top) < k else heappushpop)(top, each.score)
+        ranked.append(_Ranked(each, found, appraisal))
     return ranked
 
 
-def _memory(view: View, each: Candidate) -> Memory:
-    found = weighed(view, each.memory)
-    if found is None:
-        assert each.said, "only an earlier version has no memory that counts"
-        group = evidence.Group([each.said], each.said, each.text)
-        proof = evidence.of_group(view, group)
-        standing = weigh(proof, view.policy.settings(group.rule), view.now)
-        found = Weighed(each.memory, group.rule, group, proof, standing)
-    return build(view, found, each.text)
+def _weighed(view: View, each: Candidate) -> Weighed:
+    if found := weighed(view, each.memory):
+        return found
+    assert each.said, "only an earlier version has no memory that counts"
+    group = evidence.Group([each.said], each.said, each.text)
+    proof = evidence.of_group(view, group)
+    standing = weigh(proof, view.policy.settings(group.rule), view.now)
+    return Weighed(each.memory, group.rule, group, proof, standing)
 
 
 def _current_first(view: View, candidates: list[Candidate]) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 from mnemolog.domain.results.memories import Point
 from mnemolog.domain.results.records import Change, ChangeKind
 from mnemolog.projections.amendments import Amendment
+from mnemolog.projections.claims import Claim
+from mnemolog.projections.facts import Verdict
 from mnemolog.projections.reads import lookup, timeline
 from mnemolog.projections.reads.patterns import possible_names
 from mnemolog.projections.records import Said
@@ -35,10 +37,25 @@ def history(view: View, id: str) -> list[Change]:
         changes += _of_record(view, said)
     for memory in {id, *(said.memory for said in family)}:
         changes += _signals(view, memory)
-    return sorted(
-        dict.fromkeys(changes + _replacements(view, family)),
-        key=lambda each: (each.at, each.position or maxsize, each.kind == "stage", each.kind),
-    )
+    return sorted(dict.fromkeys(changes + _replacements(view, family)), key=_in_order)
+
+
+def corrections(view: View) -> list[Change]:
+    """Every correction, retraction and replacement in the space, newest first."""
+    state = view.state
+    amended = {*state.amendments.corrections, *state.amendments.retractions}
+    touched = [
+        said for said in map(state.records.get, amended | state.claims.by_record.keys()) if said
+    ]
+    family = _visible(view, touched)
+    changes = [change for said in family for change in _of_record(view, said)]
+    changes += _replacements(view, family)
+    kept = (each for each in changes if each.kind in ("corrected", "retracted", "replaced"))
+    return sorted(dict.fromkeys(kept), key=_in_order, reverse=True)
+
+
+def _in_order(each: Change) -> tuple[Any, ...]:
+    return each.at, each.position or maxsize, each.kind == "stage", each.kind, each.previous or ""
 
 
 def _visible(view: View, records: list[Said]) -> list[Said]:
@@ -104,7 +121,8 @@ def _of_record(view: View, said: Said) -> Iterator[Change]:
     for each in view.state.amendments.corrections.get(said.position, ()):
         if view.cut.sees(each.position, each.at):
             new = view.state.records.get(each.position)
-            yield _amendment(view, "corrected", each, each.position, new and new.text, said.text)
+            record, text = (new.position, new.text) if new else (said.position, None)
+            yield _amendment(view, "corrected", each, record, text, said.text)
     yield from _retractions(view, said.position, said.text)
 
 
@@ -116,7 +134,12 @@ def _retractions(view: View, position: int, text: str | None) -> Iterator[Change
 
 
 def _amendment(
-    view: View, kind: ChangeKind, each: Amendment, record: int, text: object, previous: str | None
+    view: View,
+    kind: ChangeKind,
+    each: Amendment,
+    record: int,
+    text: str | None,
+    previous: str | None,
 ) -> Change:
     return _change(
         view,
@@ -142,38 +165,33 @@ def _signals(view: View, memory: str) -> Iterator[Change]:
 
 def _replacements(view: View, family: list[Said]) -> list[Change]:
     """What became of each value that these records, or their rivals, gave an attribute."""
-    records, changes = view.state.records, []
     own = [claim for said in family for claim in view.claims(said)]
-    for claim in own:
-        previous = records[claim.record].text
-        if ending := view.ending(claim):
-            changes.append(_change(view, "replaced", ending.at, ending.by, previous=previous))
-        elif claim.until and claim.until <= view.now:
-            reason = "its validity ended"
-            changes.append(
-                _change(view, "replaced", claim.until, None, previous=previous, reason=reason)
-            )
-    for slot in {claim.slot for claim in own} & view.state.claims.contested:
-        for claim, verdict in view.verdicts(slot).items():
-            assert verdict.by
-            older, newer = (
-                (claim, verdict.by) if verdict.kind == "replaced" else (verdict.by, claim)
-            )
-            first, second = records[older.record], records[newer.record]
-            if not view.expired(first):
-                shown = {} if view.expired(second) else {"text": second.text, **_by(view, second)}
-                what = f"{claim.statement.subject}: {claim.statement.attribute}"
-                kind: ChangeKind = "replaced" if verdict.kind == "replaced" else "disputed"
-                reason = f"a later statement on {what}"
-                changes.append(
-                    _change(
-                        view,
-                        kind,
-                        second.at,
-                        newer.position,
-                        previous=first.text,
-                        reason=reason,
-                        **shown,
-                    )
-                )
-    return changes
+    slots = {claim.slot for claim in own} & view.state.claims.contested
+    verdicts = (pair for slot in slots for pair in view.verdicts(slot).items())
+    changes = [*(_ended(view, claim) for claim in own), *(_overruled(view, *v) for v in verdicts)]
+    return [change for change in changes if change]
+
+
+def _ended(view: View, claim: Claim) -> Change | None:
+    was = {"previous": view.state.records[claim.record].text, "record_id": view.id(claim.record)}
+    if ending := view.ending(claim):
+        return _change(view, "replaced", ending.at, ending.by, **was)
+    if claim.until and claim.until <= view.now:
+        return _change(view, "replaced", claim.until, None, reason="its validity ended", **was)
+    return None
+
+
+def _overruled(view: View, claim: Claim, verdict: Verdict) -> Change | None:
+    assert verdict.by
+    kind: ChangeKind = "replaced" if verdict.kind == "replaced" else "disputed"
+    older, newer = (claim, verdict.by) if kind == "replaced" else (verdict.by, claim)
+    first, second = view.state.records[older.record], view.state.records[newer.record]
+    if view.expired(first):
+        return None
+    shown = {"record_id": view.id(first.position)}
+    if not view.expired(second):
+        shown = {"text": second.text, **_by(view, second)}
+    reason = f"a later statement on {claim.statement.subject}: {claim.statement.attribute}"
+    return _change(
+        view, kind, second.at, newer.position, previous=first.text, reason=reason, **shown
+    )

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mnemolog.domain import strength
-from mnemolog.domain.confidence import Evidence, Standing, in_window, weigh
+from mnemolog.domain.confidence import GATES, Evidence, Stage, Standing, in_window, weigh
+from mnemolog.domain.events import Outcome
 from mnemolog.domain.results.memories import Memory, Tier
 from mnemolog.domain.sources import BASE_UNCERTAINTY
 from mnemolog.domain.uncertainty import Uncertainty, assess
@@ -30,8 +31,30 @@ class Weighed(NamedTuple):
     standing: Standing
 
     @property
+    def text(self) -> str:
+        return self.basis.text if isinstance(self.basis, Group) else self.basis.pattern.text
+
+    @property
     def latest(self) -> datetime:
-        return max(each.at for each in self.evidence.occurrences)
+        return max([each.at for each in self.evidence.occurrences])
+
+
+class Appraisal(NamedTuple):
+    """A memory as far as strength: enough to rank by."""
+
+    uncertainty: Uncertainty
+    disputed: bool
+    outcomes: list[Outcome]
+    outcome: float
+    novelty: float
+    stability: float
+    strength: float
+
+
+class Presence(NamedTuple):
+    tier: Tier
+    pinned: bool
+    retention: float
 
 
 def weighed(view: View, memory: str) -> Weighed | None:
@@ -47,9 +70,13 @@ def weighed(view: View, memory: str) -> Weighed | None:
     return Weighed(memory, rule, basis, found, weigh(found, view.policy.settings(rule), view.now))
 
 
-def all_weighed(view: View) -> Iterator[Weighed]:
-    ids = (*view.state.records.twins, *patterns(view))
-    return filter(None, (weighed(view, memory) for memory in ids))
+def all_weighed(view: View, stage: Stage | None = None) -> Iterator[Weighed]:
+    """Every memory, or those of one stage."""
+    needed = GATES[stage].get("occurrences", 0) if stage else 0
+    twins = view.state.records.twins
+    ids = (*(memory for memory in twins if len(twins[memory]) >= needed), *patterns(view))
+    found = filter(None, (weighed(view, memory) for memory in ids))
+    return (each for each in found if each.standing.stage == stage) if stage else found
 
 
 def surest_first(each: Weighed) -> tuple[int, int, timedelta, str]:
@@ -57,73 +84,86 @@ def surest_first(each: Weighed) -> tuple[int, int, timedelta, str]:
     return -each.standing.confidence, -each.standing.occurrences, age, each.id
 
 
-def build(view: View, each: Weighed, text: str | None = None) -> Memory:
+def presence(view: View, each: Weighed, appraisal: Appraisal) -> Presence:
+    if not isinstance(each.basis, Group):
+        return Presence("essence", pinned=False, retention=1.0)
+    records = each.basis.records
+    pinned = any(view.state.pins.holds(said, view.cut.known) for said in records)
+    if pinned or appraisal.uncertainty.is_essence:
+        return Presence("essence", pinned, retention=1.0)
+    retentions = [working.record_retention(view, said) for said in records]
+    present = (
+        s for s, kept in zip(records, retentions, strict=True) if kept >= view.policy.fade_below
+    )
+    is_working = any(working.is_recent(view, said) for said in present)
+    return Presence("working" if is_working else "archive", pinned, max(retentions))
+
+
+def build(
+    view: View, each: Weighed, text: str | None = None, appraisal: Appraisal | None = None
+) -> Memory:
     """`text` replaces the memory's own where only one of its records may be shown."""
     standing, basis = each.standing, each.basis
-    own = _of_group(view, each, basis) if isinstance(basis, Group) else _of_pattern(basis)
-    reactions = [
-        reaction
-        for reaction in view.state.outcomes.by_memory.get(each.id, ())
-        if reaction.position <= view.happened
-    ]
-    dates = [occurrence.at for occurrence in each.evidence.occurrences]
-    certainty = own["uncertainty"].certainty
-    outcome = strength.outcome((reaction.outcome, reaction.reach) for reaction in reactions)
-    stability = strength.stability(len(dates), max(dates) - min(dates), disputed=own["disputed"])
+    appraisal = appraisal or appraise(view, each)
+    tier, pinned, retention = presence(view, each, appraisal)
     counted = in_window(each.evidence, view.policy.settings(each.rule), view.now)
+    records = basis.records if isinstance(basis, Group) else ()
     return Memory(
         id=each.id,
+        text=text or each.text,
         rule=each.rule,
+        team=None if isinstance(basis, Group) else basis.name.team,
         confidence=standing.confidence,
         band=standing.band,
         stage=standing.stage,
-        **standing._asdict(),
+        occurrences=standing.occurrences,
+        contexts=standing.contexts,
+        signals=standing.signals,
+        recency=standing.recency,
         evidence=tuple(counted.occurrences),
-        latest=max(dates),
+        latest=each.latest,
         reuses=working.reuses(view, each.id),
-        outcomes=dict(Counter(reaction.outcome for reaction in reactions)) if reactions else {},
-        certainty=certainty,
-        outcome=outcome,
-        stability=stability,
-        strength=strength.strength(certainty, outcome, own["novelty"], stability),
-        **{**own, "text": text or own["text"]},
+        tier=tier,
+        pinned=pinned,
+        disputed=appraisal.disputed,
+        record_ids=tuple(view.id(said.position) for said in records),
+        outcomes=dict(Counter(appraisal.outcomes)) if appraisal.outcomes else {},
+        uncertainty=appraisal.uncertainty,
+        certainty=appraisal.uncertainty.certainty,
+        outcome=appraisal.outcome,
+        novelty=appraisal.novelty,
+        stability=appraisal.stability,
+        strength=appraisal.strength,
+        retention=retention,
     )
 
 
-def _of_pattern(found: Found) -> dict[str, Any]:
-    return {
-        "text": found.pattern.text,
-        "team": found.name.team,
-        "tier": "essence",
-        "pinned": False,
-        "disputed": False,
-        "record_ids": (),
-        "uncertainty": Uncertainty(_TRACKED, _TRACKED, {}),
-        "novelty": 1.0,
-        "retention": 1.0,
-    }
+def appraise(view: View, each: Weighed) -> Appraisal:
+    disputed, novelty, uncertainty = False, 1.0, None
+    if isinstance(group := each.basis, Group):
+        disputed = view.disputed(group.shown)
+        novelty = view.state.novelty.of(group.shown.text, view.cut)
+        uncertainty = _uncertainty(view, each, group, disputed)
+    uncertainty = uncertainty or Uncertainty(_TRACKED, _TRACKED, {})
+    given = view.state.outcomes.by_memory.get(each.id, ())
+    reactions = [(r.outcome, r.reach) for r in given if r.position <= view.happened]
+    outcome = strength.outcome(reactions)
+    dates = [occurrence.at for occurrence in each.evidence.occurrences]
+    stability = strength.stability(len(dates), max(dates) - min(dates), disputed=disputed)
+    total = strength.strength(uncertainty.certainty, outcome, novelty, stability)
+    outcomes = [kind for kind, _ in reactions]
+    return Appraisal(uncertainty, disputed, outcomes, outcome, novelty, stability, total)
 
 
-def _of_group(view: View, each: Weighed, group: Group) -> dict[str, Any]:
-    disputed = view.disputed(group.shown)
-    uncertainty = _uncertainty(view, each, group, disputed)
-    pinned = any(view.state.pins.holds(said, view.cut.known) for said in group.records)
-    tier: Tier = "essence"
-    retention = 1.0
-    if not (pinned or uncertainty.is_essence):
-        retention = max(working.record_retention(view, said) for said in group.records)
-        is_working = any(working.is_working(view, said) for said in reversed(group.records))
-        tier = "working" if is_working else "archive"
-    return {
-        "text": group.text,
-        "tier": tier,
-        "pinned": pinned,
-        "disputed": disputed,
-        "record_ids": tuple(view.id(said.position) for said in group.records),
-        "uncertainty": uncertainty,
-        "novelty": view.state.novelty.of(evidence.reading(view, group.shown).words, view.cut),
-        "retention": retention,
-    }
+def may_reach(view: View, memory: str, needed: float) -> bool:
+    """Whether a memory could be this strong. It tries the terms that cost least first."""
+    state, twins = view.state, view.state.records.twins.get(memory, ())
+    if len(twins) != 1 or memory in state.outcomes.by_memory:
+        return needed <= 1
+    if strength.strength(1, strength.NEUTRAL_OUTCOME, 1, 0) < needed:
+        return False
+    novelty = state.novelty.of(state.records[twins[0]].text, view.cut)
+    return strength.strength(1, strength.NEUTRAL_OUTCOME, novelty, 0) >= needed
 
 
 def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Uncertainty:
@@ -132,7 +172,7 @@ def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Unc
     if shown.kind == "observation":
         return Uncertainty(BASE_UNCERTAINTY[source], BASE_UNCERTAINTY[source], {})
     own = assess(
-        evidence.reading(view, shown).traits,
+        evidence.traits(view, shown),
         source,
         disputed=disputed,
         corroborations=len(each.evidence.occurrences) - 1,

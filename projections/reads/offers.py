@@ -14,9 +14,7 @@ _QUERY_CHARACTERS = 2000
 def reusable(scope: Scope, context: str | None) -> list[Hit]:
     """Those already seen in this context come first. The others have shown that they travel."""
     view = scope.view
-    found = sorted(
-        (e for e in all_weighed(view) if e.standing.stage == "reusable"), key=surest_first
-    )
+    found = sorted(all_weighed(view, "reusable"), key=surest_first)
     found.sort(key=lambda each: not any(context in o.contexts for o in each.evidence.occurrences))
     hits = []
     for each in found:

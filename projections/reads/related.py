@@ -15,16 +15,25 @@ COLLAPSE_COSINE = 0.92
 _COMPARED_AT_ONCE = 20
 
 
-def near_duplicates(view: View, records: Sequence[Said]) -> Iterator[tuple[Said, Said]]:
-    """Pairs in the order given. Cosine alone is unsafe, so the words have a veto."""
+def near_duplicates(
+    view: View, records: Sequence[Said], leading: int
+) -> Iterator[tuple[Said, Said]]:
+    """Each of the first `leading` records with its later near duplicates, in the order given.
+
+    Cosine alone is unsafe, so the words have a veto.
+    """
     catalog = view.state.catalog
     docs = catalog["position"].searchsorted([said.position for said in records])
     cosines = catalog.index.similarities(docs.tolist())
-    for first, second in np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)):
+    paired: set[int] = set()
+    for first, second in np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist():
+        if first - len(paired) >= leading:
+            return
         one, other = records[first], records[second]
         whole = view.text(one) == one.text and view.text(other) == other.text
         alike = whole and one.facts == other.facts and view.disputed(one) == view.disputed(other)
         if alike and may_collapse(one.text, one.voice, other.text, other.voice):
+            paired.add(second)
             yield one, other
 
 

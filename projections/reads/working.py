@@ -43,9 +43,8 @@ def last_turns(view: View, session: str, count: int) -> list[Said]:
     return turns
 
 
-def is_working(view: View, said: Said) -> bool:
-    if faded(view, said):
-        return False
+def is_recent(view: View, said: Said) -> bool:
+    """It was just recalled, or is among the last turns of its session."""
     reuse = view.state.reuse
     recalls = last(reuse.receipts, RECALLS_REACHED, view.happened)
     if any(said.memory in reuse.memories[recall] for recall in recalls):

@@ -135,4 +135,5 @@ def test_memories_come_surest_first_in_pages(space, clock):
     sure = build(space, clock, 2, 0, 0, 1)
     assert space.memories(limit=1) == space.memories(stage="recurring") == [sure]
     assert [each.rule for each in space.memories(offset=1)] == ["stated"]
+    assert space.memories(containing="LÓNG stand") == [sure]
     assert space.stages() == {"observing": 1, "recurring": 1, "consolidated": 0, "reusable": 0}

@@ -131,3 +131,17 @@ def test_the_wrong_value_does_not_come_back_when_its_corrector_is_erased(space):
     again = space.correct(note.id, "red", replaces="teal", actor="ana")
     assert again.text == "Harbour project reference: [replaced]. Folder colour: red."
     assert space.verify().ok
+
+
+def test_a_space_lists_its_corrections_newest_first(space):
+    space.correct(space.remember("Rent is 900").id, "Rent is 950", actor="bo")
+    space.remember_many({"text": t} for t in ("Noor lives in Porto", "Noor moved to Ghent"))
+    space.retract(space.remember("The café is shut").id, actor="bo")
+    changes = space.corrections()
+    assert [(each.kind, each.previous, each.text) for each in changes] == [
+        ("retracted", "The café is shut", None),
+        ("replaced", "Noor lives in Porto", "Noor moved to Ghent"),
+        ("corrected", "Rent is 900", "Rent is 950"),
+    ]
+    assert all(each in space.history(each.record_id) for each in changes)
+    assert space.corrections(offset=1, limit=1) == [changes[1]]

@@ -77,7 +77,8 @@ def test_a_spoken_correction_changes_one_value_and_the_rest_still_serves(space):
     assert values(space, "reference") == ["HARBOR-620", "LH-9"]
     for query in ("What is the Harbour reference?", "Harbour folder colour", "HARBOR-314"):
         assert "HARBOR-314" not in space.recall(query).text
-    assert "teal" in space.recall("Harbour folder colour").text
+    assert "teal" in texts(space, "Harbour folder colour")[0]
+    assert "HARBOR-620" in texts(space, "Harbour project reference")[0]
 
 
 @pytest.mark.parametrize("rumours", [[{"source": "web_search"}] * 10, [{"actor": "Bo"}]])

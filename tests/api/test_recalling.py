@@ -75,6 +75,8 @@ def test_a_search_appends_nothing_and_a_recall_its_receipt(space):
     assert (receipt.ranked, receipt.blocks[0].span) == ((note.id,), (0, len(note.text)))
     assert (space.memory(note.id).reuses, space.memory(note.id).confidence) == (1, 37)
     assert space.sessions() == ["s"]
+    later = space.recall("attic")
+    assert [each.id for each in space.receipts(newest_first=True)] == [later.id, recall.id]
 
 
 def test_a_recall_replays_as_it_was_and_is_sent_again_by_ref(space, clock):
