@@ -15,12 +15,12 @@ from mnemolog.domain.events import Entry, Event
 from mnemolog.domain.fields import Model, parse
 from mnemolog.infrastructure.encryption import SpaceCipher
 from mnemolog.infrastructure.replicas import Replica
+from mnemolog.infrastructure.storage.caller import written_streams
 from mnemolog.infrastructure.storage.directory import Head
 from mnemolog.infrastructure.storage.log import Log
 from mnemolog.projections.cut import Cut
 from mnemolog.projections.view import View
 
-_UNCOMMITTED = "mnemolog.uncommitted"
 _CHECKPOINT_SHARE = 10
 """A read writes a checkpoint once a tenth of the log is not in one, so their cost stays linear."""
 
@@ -130,7 +130,7 @@ class Writing:
             return []
         connection, head = self.log.connection, self.log.head
         if self._runtime.caller is not None:
-            _written_streams(connection).add(head.stream)
+            written_streams(connection).add(head.stream)
         if not head.position:
             self._runtime.directory.create(connection, self._access.name, head)
             self.log = self._runtime.log(connection, head)
@@ -157,15 +157,5 @@ def following(runtime: Runtime, log: Log) -> Iterator[Replica]:
 
 
 def _is_current(shared: Replica, log: Log) -> bool:
-    wrote = log.head.stream in _written_streams(log.connection)
+    wrote = log.head.stream in written_streams(log.connection)
     return not wrote and shared.state.ledger.position <= log.head.position
-
-
-def _written_streams(connection: Connection) -> set[str]:
-    """The streams that the caller's present transaction has written to."""
-    transaction = connection.get_transaction()
-    noted = connection.info.get(_UNCOMMITTED)
-    if noted is None or noted[0] is not transaction:
-        noted = connection.info[_UNCOMMITTED] = (transaction, set())
-    streams: set[str] = noted[1]
-    return streams

@@ -1,25 +1,28 @@
 """The parts of an open store, wired together."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
 from mnemolog.api.embedding import Embedding
-from mnemolog.domain.errors import InvalidInput, MnemologError, StorageError
+from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, StorageError
 from mnemolog.domain.ports import Clock, LanguageModel, TokenCounter
 from mnemolog.domain.rules import Rule
 from mnemolog.infrastructure.replicas import Replica, Replicas, without_collection
 from mnemolog.infrastructure.storage import checkpoints, erasure
-from mnemolog.infrastructure.storage.database import Database, translated
+from mnemolog.infrastructure.storage.caller import Caller
+from mnemolog.infrastructure.storage.database import Database
 from mnemolog.infrastructure.storage.directory import Directory, Head, lock_head
 from mnemolog.infrastructure.storage.log import Log, last_recorded
 
 _logger = logging.getLogger(__name__)
 _SCRUB_SECONDS = 2.0
+_CACHE_SECONDS = 2.0
+"""How long a cache waits for a space's lock. A read must not stall behind a slow writer."""
 WORTH_A_CHECKPOINT = 500
 """Fewer events than this fold sooner than a checkpoint is written."""
 
@@ -34,8 +37,8 @@ class Runtime:
     rules: Mapping[str, Rule]
     count_tokens: TokenCounter
     model: LanguageModel | None
-    caller: Connection | None = None
-    """The host's connection, whose transaction our writes are part of."""
+    caller: Caller | None = None
+    """The host's transaction, which our writes are part of."""
     private: dict[str, Replica] = field(default_factory=dict)
     """States that hold the caller's uncommitted events, and that nobody else sees."""
 
@@ -51,16 +54,14 @@ class Runtime:
         now = reading.astimezone(UTC)
         return max(now, last_recorded(head)) if head.position else now
 
-    @contextmanager
-    def connection(self, *, write: bool = False) -> Iterator[Connection]:
+    def connection(self, *, write: bool = False) -> AbstractContextManager[Connection]:
         if self.caller is None:
-            with self.database.transaction() if write else self.database.connect() as connection:
-                yield connection
-        else:
-            if write:
-                self.database.check_writable()
-            with translated():
-                yield self.caller
+            return self.database.transaction() if write else self.database.connect()
+        return self.caller.writing() if write else self.caller.reading()
+
+    def drop_state(self, stream: str) -> None:
+        self.replicas.drop(stream)
+        self.private.pop(stream, None)
 
     def log(self, connection: Connection, head: Head) -> Log:
         return Log(connection, head, self.directory.cipher(head))
@@ -70,7 +71,7 @@ class Runtime:
         if not self.may_cache:
             return
         try:
-            with self.database.transaction() as connection:
+            with self.database.transaction(_CACHE_SECONDS) as connection:
                 head = lock_head(connection, stream)
                 if head and not head.closed:
                     save(self.log(connection, head))
@@ -96,6 +97,6 @@ class Runtime:
             return False
         try:
             return erasure.scrub(self.database, self.directory.keys, wait)
-        except StorageError as error:
+        except (StorageError, MissingKey) as error:
             _logger.warning("Scrubbing is pending: %s", error)
             return False

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sqlalchemy import Connection
@@ -12,7 +13,7 @@ from mnemolog.api import transfer
 from mnemolog.api.access import Access
 from mnemolog.api.arguments import checked
 from mnemolog.api.embedding import Embedding
-from mnemolog.api.readers import audits, feed, waiting
+from mnemolog.api.readers import audits, feed, projecting, waiting
 from mnemolog.api.readers.audits import SpaceAudit
 from mnemolog.api.readers.feed import FeedPage
 from mnemolog.api.readers.folding import Fold
@@ -28,7 +29,9 @@ from mnemolog.domain.rules import BUILT_IN, Rule
 from mnemolog.domain.tokens import estimate_tokens
 from mnemolog.infrastructure.encryption import FolderKeys, require_encryption
 from mnemolog.infrastructure.replicas import Replicas
-from mnemolog.infrastructure.storage.database import Database, autocommits, translated
+from mnemolog.infrastructure.storage import files
+from mnemolog.infrastructure.storage.caller import Caller
+from mnemolog.infrastructure.storage.database import Database
 from mnemolog.infrastructure.storage.directory import Directory
 from mnemolog.infrastructure.storage.engines import Location
 
@@ -97,18 +100,9 @@ class MemoryStore:
 
         A write holds its space's lock until then, so this offers `search` and not `recall`.
         """
-        if not isinstance(connection, Connection):
-            if not hasattr(connection, "get_bind"):
-                raise InvalidInput("using: give a SQLAlchemy Connection or Session")
-            connection = connection.connection()
-        with translated():
-            self._runtime.database.prepare(connection)
-            if autocommits(connection):
-                raise InvalidInput(
-                    "using: this connection is in autocommit mode. Begin a transaction."
-                )
+        caller = Caller(self._runtime.database, connection)
         bound = copy(self)
-        bound._runtime = replace(self._runtime, caller=connection, private={})
+        bound._runtime = replace(self._runtime, caller=caller, private={})
         return bound
 
     def feed(
@@ -140,6 +134,29 @@ class MemoryStore:
     def last_audit(self, name: str) -> Audit | None:
         """What `audit` last found in a space, without the digest."""
         return audits.last(self._access(name))
+
+    def project(
+        self,
+        *,
+        spaces: Sequence[str] | None = None,
+        rebuild: bool = False,
+        max_age: timedelta = timedelta(0),
+    ) -> int:
+        """Update the SQL read tables, and give the number of spaces written.
+
+        A space in which nothing happened is left alone while its rows are under `max_age` old.
+        """
+        return projecting.project(self._runtime, spaces, rebuild, max_age)
+
+    def backup(self, path: str | os.PathLike[str]) -> int:
+        """Copy a SQLite store to a new file while it is in use. Gives the copy's bytes."""
+        return files.back_up(self._runtime.database, path)
+
+    def vacuum(self) -> int:
+        """Give back the disk space of erased content on SQLite. Gives the bytes freed."""
+        if self._runtime.caller is not None:
+            raise InvalidInput("vacuum: call it on the store itself, outside your transaction")
+        return files.vacuum(self._runtime.database)
 
     def _access(self, name: str) -> Access:
         return Access(self._runtime, checked(name=name).name)

@@ -10,12 +10,13 @@ from sqlalchemy import Connection
 
 from mnemolog.api.access import Access
 from mnemolog.api.runtime import Runtime
-from mnemolog.domain.errors import Busy, Conflict, InvalidInput, StorageError
+from mnemolog.domain.errors import Busy, Conflict, InvalidInput
 from mnemolog.domain.fields import Count, Frozen, Model, Name, parse
+from mnemolog.infrastructure.storage.caller import written_streams
 from mnemolog.infrastructure.storage.chain import ChainCheck
 from mnemolog.infrastructure.storage.directory import get_head, update_head
 from mnemolog.infrastructure.storage.log import Log
-from mnemolog.infrastructure.storage.mapper import SALT_BYTES
+from mnemolog.infrastructure.storage.mapper import SALT_BYTES, DamagedEvent
 from mnemolog.infrastructure.storage.recorder import ChainedEvent
 from mnemolog.projections.catalog import micros
 
@@ -86,6 +87,8 @@ def _line(event: ChainedEvent) -> dict[str, Any]:
 
 
 def restore(runtime: Runtime, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
+    if isinstance(lines, str | bytes | Mapping) or not isinstance(lines, Iterable):
+        raise InvalidInput("lines: give the objects that `Space.export` gave")
     numbered, restored = enumerate(lines, 1), {}
     with runtime.connection(write=True) as connection:
         for number, first in numbered:
@@ -100,7 +103,7 @@ def restore(runtime: Runtime, lines: Iterable[Mapping[str, Any]]) -> dict[str, i
             )
             try:
                 restored[header.space] = _restore_space(runtime, connection, header, events)
-            except StorageError as error:
+            except DamagedEvent as error:
                 raise InvalidInput(f"The export of {header.space!r} is damaged. {error}") from None
     return restored
 
@@ -133,6 +136,7 @@ def _restore_space(
         deque(events, maxlen=0)
         return 0
     head = runtime.directory.new_head(header.stream, bytes.fromhex(header.ref_key))
+    written_streams(connection).add(head.stream)
     runtime.directory.create(connection, header.space, head)
     log = runtime.log(connection, head)
     chain, recorded = ChainCheck(log.mapper), 0

@@ -1,5 +1,6 @@
 """AES-GCM with one key per space, kept outside the database."""
 
+import hmac
 import os
 import re
 import secrets
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from mnemolog.domain.errors import MissingExtra, MissingKey, StorageError
+from mnemolog.infrastructure.storage.syncing import sync_folder
 
 _KEY_BYTES = 32
 _NONCE_BYTES = 12
@@ -17,6 +19,7 @@ class SpaceCipher:
 
     def __init__(self, stream: str, key: bytes | None) -> None:
         self._stream = stream
+        self._key = key or b""
         self.encrypts = key is not None
         if key is not None:
             require_encryption()
@@ -33,6 +36,11 @@ class SpaceCipher:
             return data
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._aes.encrypt(nonce, data, f"{self._stream} {label}".encode())
+
+    def blind(self, text: str) -> str:
+        """A stable stand-in for a text, which says nothing of it to those without the key."""
+        own_key = hmac.digest(self._key, b"blind", "sha256")
+        return hmac.digest(own_key, text.encode(), "sha256")[:8].hex()
 
     def open(self, data: bytes, label: str) -> bytes:
         if not self.encrypts:
@@ -72,7 +80,7 @@ class FolderKeys:
                 file.flush()
                 os.fsync(file.fileno())
             Path(file.name).replace(self._path(stream))
-            self._sync_folder()
+            sync_folder(self.folder)
         except OSError as error:
             raise MissingKey(f"Cannot store a key in {self.folder}: {error.strerror}") from None
         return key
@@ -92,7 +100,7 @@ class FolderKeys:
                 file.flush()
                 os.fsync(file.fileno())
             self._path(stream).unlink()
-            self._sync_folder()
+            sync_folder(self.folder)
         except FileNotFoundError:
             return
         except OSError as error:
@@ -102,11 +110,3 @@ class FolderKeys:
         if not re.fullmatch("[0-9a-f]+", stream):
             raise StorageError("A stream id in this database is damaged")
         return self.folder / f"{stream}.key"
-
-    def _sync_folder(self) -> None:
-        if os.name == "posix":
-            descriptor = os.open(self.folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)

@@ -115,10 +115,13 @@ class Replicas:
         self._lock = threading.Lock()
         self._open: OrderedDict[str, Replica] = OrderedDict()
 
-    def get(self, stream: str) -> Replica:
+    def _check_process(self) -> None:
         if self._pid != os.getpid():
             # A thread of the parent may have held a lock, halfway through a fold.
             self._new_process()
+
+    def get(self, stream: str) -> Replica:
+        self._check_process()
         with self._lock:
             replica = self._open.pop(stream, None) or Replica(stream)
             self._open[stream] = replica
@@ -127,6 +130,7 @@ class Replicas:
             return replica
 
     def drop(self, stream: str) -> None:
+        self._check_process()
         with self._lock:
             self._open.pop(stream, None)
 

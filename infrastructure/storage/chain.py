@@ -1,13 +1,18 @@
 """Checks a stream event by event, for an audit or for a restore."""
 
-from mnemolog.domain.errors import StorageError
 from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.domain.results.reports import Problem
-from mnemolog.infrastructure.storage.mapper import GENESIS, ChainMapper, content_hash, link
+from mnemolog.infrastructure.storage.mapper import (
+    GENESIS,
+    ChainMapper,
+    DamagedEvent,
+    content_hash,
+    link,
+)
 from mnemolog.infrastructure.storage.recorder import ChainedEvent
 
 
-class BrokenChain(StorageError):
+class BrokenChain(DamagedEvent):
     def __init__(self, position: int, what: str) -> None:
         super().__init__(f"The event at position {position} {what}")
         self.problem = Problem(message=str(self), position=position)

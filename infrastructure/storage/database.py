@@ -7,26 +7,29 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from hashlib import sha256
+from typing import cast
 
-from sqlalchemy import URL, Connection, Engine, SingletonThreadPool, StaticPool, exc, func, select
+from sqlalchemy import URL, Connection, Engine, SingletonThreadPool, StaticPool, func, select
 
 from mnemolog.domain.errors import Busy, ReadOnly, StorageError
 from mnemolog.infrastructure.storage import schema
 from mnemolog.infrastructure.storage.engines import Location, engine_for
+from mnemolog.infrastructure.storage.failures import FAILURES, ours
+from mnemolog.infrastructure.storage.forking import ForkGate
+from mnemolog.infrastructure.storage.statements import DIRECT
 
 _PREPARED = "mnemolog.prepared"
 _RETRY_SECONDS = 0.02
-_CONTENTION = {"55P03", "40001", "40P01"}
-"""PostgreSQL's codes for a lock timeout, a serialisation failure and a deadlock."""
 
 
 class Database:
     def __init__(self, location: Location, *, read_only: bool, lock_timeout: float) -> None:
-        self.engine = engine_for(location, read_only=read_only)
+        self.engine = engine_for(location, read_only=read_only, pool_timeout=lock_timeout)
         self.read_only = read_only
         self.lock_timeout = lock_timeout
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._owned = not isinstance(location, Engine)
+        self._source = ForkGate(self.engine) if self.is_sqlite else self.engine
         self._closed = False
         self._new_process()
         try:
@@ -54,11 +57,7 @@ class Database:
             self._use_wal()
         if salt:
             return salt
-        with self.transaction() as connection:
-            if not self.is_sqlite:
-                self.lock_name(connection, b"schema")
-            elif not getattr(connection.connection.dbapi_connection, "in_transaction", False):
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self.schema_transaction() as connection:
             return schema.install(connection)
 
     def _use_wal(self) -> None:
@@ -81,65 +80,92 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        self._check_usable()
-        with self._held(self._reader), translated(), self.engine.connect() as connection:
-            self.prepare(connection)
+        self.check_usable()
+        try:
+            with self._held(self._reader), self._source.connect() as connection:
+                self.prepare(connection)
+                yield connection
+        except FAILURES as error:
+            raise ours(error) from None
+
+    @contextmanager
+    def writer(self) -> Iterator[Connection]:
+        """A connection for a statement that cannot be part of a transaction."""
+        self.check_writable()
+        with self._held(self._writer), self.connect() as connection:
             yield connection
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, wait: float | None = None) -> Iterator[Connection]:
+        """`wait` shortens the wait for locks, for a write that can be done without."""
         self.check_writable()
-        with self._held(self._writer), self.connect() as connection:
-            if not self._owned:
-                self._own_the_transaction(connection)
+        wait = self.lock_timeout if wait is None else min(wait, self.lock_timeout)
+        with (
+            self._held(self._writer, wait),
+            self.connect() as connection,
+            self._sqlite_waiting(connection, wait),
+        ):
+            self._begin(connection, wait)
             yield connection
             connection.commit()
 
-    def _own_the_transaction(self, connection: Connection) -> None:
-        """A host's engine may commit each statement, or read from one snapshot."""
-        if self.is_sqlite:
-            if autocommits(connection):
+    @contextmanager
+    def schema_transaction(self) -> Iterator[Connection]:
+        """Holds the lock under which tables are made, so that two processes do not collide."""
+        with self.transaction() as connection:
+            self.lock_name(connection, b"schema")
+            if self.is_sqlite and not sqlite_driver(connection).in_transaction:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            connection.execution_options(isolation_level="READ COMMITTED")
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {self._timeout_ms}")
+            yield connection
+
+    def _begin(self, connection: Connection, wait: float) -> None:
+        """A host's engine may commit each statement, or read from one snapshot."""
+        if not self.is_sqlite:
+            if not self._owned:
+                connection.execution_options(isolation_level="READ COMMITTED")
+            # For this transaction only, so that a pooler such as PgBouncer can stand between.
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {milliseconds(wait)}")
+        elif self._owned:
+            connection.begin()
+        elif autocommits(connection):
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def check_writable(self) -> None:
-        self._check_usable()
+        self.check_usable()
         if self.read_only:
             raise ReadOnly("This store was opened with read_only=True")
 
-    def _check_usable(self) -> None:
+    def check_usable(self) -> None:
         if self._closed:
             raise StorageError("This store is closed")
         if self._pid != os.getpid():
-            # The parent still uses its connections, so the child must neither use nor close them.
-            self.engine.dispose(close=False)
+            if not self.is_sqlite:
+                # The parent still uses its connections: the child must neither use nor close them.
+                self.engine.dispose(close=False)
             self._new_process()
 
-    def _held(self, lock: "threading.RLock | None") -> AbstractContextManager[object]:
-        return _within(lock, self.lock_timeout) if lock else nullcontext()
-
-    @property
-    def _timeout_ms(self) -> int:
-        return max(1, round(self.lock_timeout * 1000))
+    def _held(
+        self, lock: "threading.RLock | None", wait: float | None = None
+    ) -> AbstractContextManager[object]:
+        return _within(lock, wait or self.lock_timeout) if lock else nullcontext()
 
     def prepare(self, connection: Connection) -> None:
-        if connection.info.get(_PREPARED):
+        if not self.is_sqlite or connection.info.get(_PREPARED):
             return
-        if self.is_sqlite:
-            # Past the driver's cursor, so that a host's "begin" listener does not start one.
-            driver = connection.connection.driver_connection
-            assert driver is not None
-            driver.execute(f"PRAGMA busy_timeout={self._timeout_ms}")
-            driver.execute("PRAGMA secure_delete=ON")
-            if driver.in_transaction:
-                return
+        driver = sqlite_driver(connection)
+        driver.execute(f"PRAGMA busy_timeout={milliseconds(self.lock_timeout)}")
+        driver.execute("PRAGMA secure_delete=ON")
+        if not driver.in_transaction:
             driver.execute("PRAGMA synchronous=FULL")
-        elif self._owned:
-            connection.exec_driver_sql(f"SET lock_timeout = {self._timeout_ms}")
-            connection.commit()
-        connection.info[_PREPARED] = True
+            connection.info[_PREPARED] = True
+            connection.info[DIRECT] = self._owned
+
+    def _sqlite_waiting(
+        self, connection: Connection, wait: float
+    ) -> AbstractContextManager[object]:
+        if not self.is_sqlite or wait == self.lock_timeout:
+            return nullcontext()
+        return _busy_timeout(sqlite_driver(connection), wait, then=self.lock_timeout)
 
     def lock_name(self, connection: Connection, name: bytes) -> None:
         """Lock something that has no row yet. On SQLite, any write has locked it all."""
@@ -151,20 +177,25 @@ class Database:
         """Empty SQLite's write-ahead log, which holds old pages. A reader can prevent that."""
         if not self.is_sqlite:
             return True
-        with self.connect() as connection:
-            driver = connection.connection.driver_connection
-            assert driver is not None
-            deadline = time.monotonic() + wait
-            driver.execute(f"PRAGMA busy_timeout={round(wait * 1000)}")
-            try:
-                # Another checkpoint makes this one fail at once, so it is tried again.
-                while driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    if time.monotonic() >= deadline:
-                        return False
-                    time.sleep(_RETRY_SECONDS)
-            finally:
-                driver.execute(f"PRAGMA busy_timeout={self._timeout_ms}")
+        deadline = time.monotonic() + wait
+        # A waiting checkpoint holds up every writer, so it waits a little at a time.
+        with self.connect() as connection, self._sqlite_waiting(connection, _RETRY_SECONDS):
+            driver = sqlite_driver(connection)
+            while driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(_RETRY_SECONDS)
         return True
+
+
+def milliseconds(seconds: float) -> int:
+    """At least 1, since 0 means "no limit" to PostgreSQL."""
+    return max(1, round(seconds * 1000))
+
+
+def sqlite_driver(connection: Connection) -> sqlite3.Connection:
+    """Going past SQLAlchemy keeps a host's "begin" listener from starting a transaction."""
+    return cast("sqlite3.Connection", connection.connection.driver_connection)
 
 
 def autocommits(connection: Connection) -> bool:
@@ -174,7 +205,17 @@ def autocommits(connection: Connection) -> bool:
     # An empty statement lets a host's "begin" listener open its transaction first.
     connection.exec_driver_sql("")
     manual = getattr(driver, "isolation_level", "") is None
+    manual = manual or getattr(driver, "autocommit", False) is True
     return manual and not getattr(driver, "in_transaction", False)
+
+
+@contextmanager
+def _busy_timeout(driver: sqlite3.Connection, seconds: float, *, then: float) -> Iterator[None]:
+    driver.execute(f"PRAGMA busy_timeout={milliseconds(seconds)}")
+    try:
+        yield
+    finally:
+        driver.execute(f"PRAGMA busy_timeout={milliseconds(then)}")
 
 
 @contextmanager
@@ -185,20 +226,3 @@ def _within(lock: "threading.RLock", seconds: float) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def translated() -> Iterator[None]:
-    """Database errors become ours. SQLAlchemy's own quote the row, so they are not chained."""
-    try:
-        yield
-    except exc.TimeoutError:
-        raise Busy("Every connection of the pool stayed busy. Try again.") from None
-    except (exc.DBAPIError, sqlite3.Error) as error:
-        cause = getattr(error, "orig", error)
-        message = str(cause).partition("\n")[0]
-        if getattr(cause, "sqlstate", None) in _CONTENTION or " is locked" in message:
-            raise Busy(
-                f"Another writer held the space for too long ({message}). Try again."
-            ) from None
-        raise StorageError(f"The database failed: {message}") from None

@@ -14,6 +14,7 @@ from mnemolog.infrastructure.storage.database import Database
 from mnemolog.infrastructure.storage.mapper import GENESIS
 from mnemolog.infrastructure.storage.recorder import chunks
 from mnemolog.infrastructure.storage.schema import heads, names
+from mnemolog.infrastructure.storage.statements import Statement
 
 
 class Head(NamedTuple):
@@ -38,13 +39,16 @@ _NAMED = (
     == select(names.c.stream).where(names.c.lookup == bindparam("key")).scalar_subquery()
 )
 _OF_STREAM = heads.c.stream == bindparam("key")
-_FIND, _GET = (select(heads).where(which) for which in (_NAMED, _OF_STREAM))
+_FIND, _GET = (Statement(select(heads).where(which)) for which in (_NAMED, _OF_STREAM))
 # A write is the one way to lock on both databases, also inside a caller's transaction.
 _LOCK_NAMED, _LOCK = (
-    heads.update().where(which).values(position=heads.c.position).returning(*heads.c)
+    Statement(heads.update().where(which).values(position=heads.c.position).returning(*heads.c))
     for which in (_NAMED, _OF_STREAM)
 )
 _UPDATE = heads.update().where(_OF_STREAM)
+_ADVANCE = Statement(
+    _UPDATE.values(position=bindparam("to"), hash=bindparam("last"), recorded=bindparam("at"))
+)
 
 
 class Directory:
@@ -151,6 +155,17 @@ def update_head(connection: Connection, head: Head, **changes: Any) -> Head:
     return head._replace(**changes)
 
 
-def _head(connection: Connection, statement: Any, key: str | bytes) -> Head | None:
-    rows = connection.execute(statement, {"key": key}).all()
-    return Head(*rows[0]) if rows else None
+def advance_head(
+    connection: Connection, head: Head, position: int, hash: bytes, recorded: int
+) -> Head:
+    _ADVANCE.run(connection, [{"key": head.stream, "to": position, "last": hash, "at": recorded}])
+    return head._replace(position=position, hash=hash, recorded=recorded)
+
+
+def _head(connection: Connection, statement: Statement, key: str | bytes) -> Head | None:
+    for row in statement.rows(connection, {"key": key}):
+        *before, closed, ref_key, encrypted, embedder, dimension, generation = row
+        # SQLite has no booleans.
+        flags = (bool(closed), ref_key, bool(encrypted))
+        return Head._make((*before, *flags, embedder, dimension, generation))
+    return None

@@ -14,13 +14,15 @@ _SUPPORTED = ("sqlite", "postgresql")
 _CONNECT_SECONDS = 10
 
 
-def engine_for(location: Location, *, read_only: bool) -> Engine:
+def engine_for(location: Location, *, read_only: bool, pool_timeout: float) -> Engine:
     if isinstance(location, Engine):
         _check_backend(location.dialect.name)
         return location
     url = _url(location)
     _check_backend(url.get_backend_name())
-    return _sqlite(url, read_only) if url.get_backend_name() == "sqlite" else _postgres(url)
+    if url.get_backend_name() == "sqlite":
+        return _sqlite(url, read_only)
+    return _postgres(url, pool_timeout)
 
 
 def _url(location: object) -> URL:
@@ -59,12 +61,16 @@ def _sqlite(url: URL, read_only: bool) -> Engine:
     return create_engine(url, max_overflow=-1, **options)
 
 
-def _postgres(url: URL) -> Engine:
+def _postgres(url: URL, pool_timeout: float) -> Engine:
     if "connect_timeout" not in url.query:
         url = url.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS)})
     try:
         return create_engine(
-            url, pool_pre_ping=True, hide_parameters=True, isolation_level="READ COMMITTED"
+            url,
+            pool_pre_ping=True,
+            pool_timeout=pool_timeout,
+            hide_parameters=True,
+            isolation_level="READ COMMITTED",
         )
     except ImportError:
         raise MissingExtra.named("postgres", "PostgreSQL") from None

@@ -4,12 +4,13 @@ from sqlalchemy import Table, select
 
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.ports import KeyStore
+from mnemolog.infrastructure.read_tables.writing import purge
 from mnemolog.infrastructure.storage import checkpoints
 from mnemolog.infrastructure.storage.database import Database
 from mnemolog.infrastructure.storage.directory import update_head
 from mnemolog.infrastructure.storage.log import Log
 from mnemolog.infrastructure.storage.recorder import chunks
-from mnemolog.infrastructure.storage.schema import events, heads, names, scrubs, vectors
+from mnemolog.infrastructure.storage.schema import events, heads, scrubs, vectors
 
 
 def blank(log: Log, event: Forgotten) -> None:
@@ -18,8 +19,7 @@ def blank(log: Log, event: Forgotten) -> None:
     _blank_column(log, events, "content", event)
     _blank_column(log, vectors, "data", event)
     checkpoints.drop(log)
-    if event.everything:
-        execute(names.update().where(names.c.stream == stream).values(lookup=None, name=None))
+    purge(log.connection, stream)
     log.head = update_head(log.connection, log.head, erased=position, closed=event.everything)
     execute(scrubs.insert().values(stream=stream, position=position))
 
@@ -50,7 +50,7 @@ def scrub(database: Database, keys: KeyStore | None, wait: float) -> bool:
             keys.destroy(stream)
     if not database.flush_old_pages(wait):
         return False
-    with database.transaction() as connection:
+    with database.transaction(wait) as connection:
         for stream, position in done:
             connection.execute(
                 scrubs.delete().where(scrubs.c.stream == stream, scrubs.c.position == position)

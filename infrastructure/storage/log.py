@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
 from typing import cast
 
 from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 
 from mnemolog.domain.events import Entry, Event
 from mnemolog.infrastructure.encryption import SpaceCipher
-from mnemolog.infrastructure.storage.directory import Head, get_head, update_head
+from mnemolog.infrastructure.storage.directory import Head, advance_head, get_head
 from mnemolog.infrastructure.storage.mapper import ChainMapper, damaged
 from mnemolog.infrastructure.storage.recorder import Recorder
 from mnemolog.projections.catalog import micros
@@ -28,8 +29,15 @@ class Log:
         self.connection = connection
         self.head = head
         self.cipher = cipher
-        self.mapper = ChainMapper(head.hash, head.ref_key, cipher)
-        self.recorder = Recorder(lambda: nullcontext(connection))
+
+    # Most reads find their state current, and need neither of these.
+    @cached_property
+    def mapper(self) -> ChainMapper:
+        return ChainMapper(self.head.hash, self.head.ref_key, self.cipher)
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder(partial(nullcontext, self.connection))
 
     def refresh(self) -> None:
         self.head = get_head(self.connection, self.head.stream) or self.head
@@ -75,12 +83,8 @@ class Log:
             EventStore(self.mapper, self.recorder).put(entries)
         except IntegrityError:
             raise damaged(first, "it lies beyond the head") from None
-        self.head = update_head(
-            self.connection,
-            self.head,
-            position=entries[-1].position,
-            hash=self.mapper.previous,
-            recorded=micros(recorded),
+        self.head = advance_head(
+            self.connection, self.head, entries[-1].position, self.mapper.previous, micros(recorded)
         )
         return entries
 

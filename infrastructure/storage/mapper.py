@@ -18,6 +18,10 @@ SALT_BYTES = 16
 GENESIS = b""
 
 
+class DamagedEvent(StorageError):
+    """The fault is in the log, and not in the database that holds it."""
+
+
 class OrjsonTranscoder(Transcoder):
     def encode(self, obj: Any) -> bytes:
         return orjson.dumps(obj)
@@ -109,7 +113,7 @@ def _event(topic: str, version: int, fields: dict[str, Any], erased: bool) -> Ev
     return kind.model_validate(fields)
 
 
-def damaged(position: int, why: str) -> StorageError:
-    return StorageError(
+def damaged(position: int, why: str) -> DamagedEvent:
+    return DamagedEvent(
         f"The event at position {position} is damaged: {why}. Run `mnemolog audit`."
     )

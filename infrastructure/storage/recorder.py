@@ -1,5 +1,6 @@
 """The `eventsourcing` recorder, on SQLAlchemy Core."""
 
+import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -7,23 +8,25 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from eventsourcing.persistence import AggregateRecorder, IntegrityError, StoredEvent
-from sqlalchemy import Connection, Executable, bindparam, exc, select
+from sqlalchemy import Connection, Select, bindparam, exc, select
 
 from mnemolog.infrastructure.storage.schema import events
+from mnemolog.infrastructure.storage.statements import Statement
 
 _VALUES_PER_QUERY = 500
 _Value = TypeVar("_Value")
 
-_INSERT = events.insert()
+_INSERT = Statement(events.insert())
 _COLUMNS = select(*(column for column in events.c if column.name != "stream"))
 _OF_STREAM = _COLUMNS.where(events.c.stream == bindparam("stream"))
 _BETWEEN = _OF_STREAM.where(
     events.c.position > bindparam("gt"), events.c.position <= bindparam("lte")
 )
-_ASCENDING = _BETWEEN.order_by(events.c.position).limit(bindparam("limit"))
-_DESCENDING = _BETWEEN.order_by(events.c.position.desc()).limit(bindparam("limit"))
+_ASCENDING = Statement(_BETWEEN.order_by(events.c.position).limit(bindparam("limit")))
+_DESCENDING = Statement(_BETWEEN.order_by(events.c.position.desc()).limit(bindparam("limit")))
 _BY_POSITION = _OF_STREAM.where(events.c.position.in_(bindparam("values", expanding=True)))
 _BY_REF = _OF_STREAM.where(events.c.ref_hash.in_(bindparam("values", expanding=True)))
+_BY_ONE_REF = Statement(_OF_STREAM.where(events.c.ref_hash == bindparam("value")))
 _ALL = 2**31 - 1
 
 
@@ -56,8 +59,8 @@ class Recorder(AggregateRecorder):
         if rows:
             with self._transaction() as connection:
                 try:
-                    connection.execute(_INSERT, rows)
-                except exc.IntegrityError:
+                    _INSERT.run(connection, rows)
+                except (exc.IntegrityError, sqlite3.IntegrityError):
                     raise IntegrityError("A position or ref of this stream is taken") from None
 
     def select_events(
@@ -83,13 +86,21 @@ class Recorder(AggregateRecorder):
         ]
 
     def select_refs(self, stream: str, ref_hashes: Sequence[bytes]) -> list[StoredEvent]:
+        if len(ref_hashes) == 1:
+            return self._select(_BY_ONE_REF, stream, value=ref_hashes[0])
         return [
             e for part in chunks(ref_hashes) for e in self._select(_BY_REF, stream, values=part)
         ]
 
-    def _select(self, query: Executable, stream: UUID | str, **values: Any) -> list[StoredEvent]:
+    def _select(
+        self, query: Statement | Select[Any], stream: UUID | str, **values: Any
+    ) -> list[StoredEvent]:
+        values["stream"] = str(stream)
         with self._transaction() as connection:
-            rows: Sequence[Any] = connection.execute(query, {"stream": str(stream), **values}).all()
+            if isinstance(query, Statement):
+                rows = query.rows(connection, values)
+            else:
+                rows = connection.execute(query, values).all()
         return [
             StoredEvent(stream, *row[:3]) if row[3] is None else ChainedEvent(stream, *row)
             for row in rows

@@ -1,0 +1,98 @@
+"""What a view of a space puts in each read table."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from mnemolog.domain.results.memories import Point
+from mnemolog.domain.results.records import Change
+from mnemolog.infrastructure.read_tables import tables
+from mnemolog.infrastructure.read_tables.writing import Row
+from mnemolog.projections.reads import beliefs, history, timeline
+from mnemolog.projections.reads.memories import all_weighed, build
+from mnemolog.projections.reads.patterns import possible_names
+from mnemolog.projections.view import View
+
+_AMENDING = ("corrected", "replaced", "retracted")
+
+
+def rows_of(view: View) -> dict[str, Iterator[Row]]:
+    return {
+        tables.MEMORIES.name: _memories(view),
+        tables.FACTS.name: map(_row, beliefs.facts(view)),
+        tables.CONFLICTS.name: _conflicts(view),
+        tables.CORRECTIONS.name: _corrections(view),
+        tables.STAGE_CHANGES.name: _stage_changes(view),
+    }
+
+
+def next_expiry(view: View) -> datetime | None:
+    ends = (
+        end
+        for said in view.records()
+        for end in (said.expires, *(claim.until for claim in view.claims(said)))
+    )
+    return min((end for end in ends if end and end > view.now), default=None)
+
+
+def _row(result: Any, **more: object) -> Row:
+    return {**{field.name: getattr(result, field.name) for field in fields(result)}, **more}
+
+
+def _memories(view: View) -> Iterator[Row]:
+    for each in all_weighed(view):
+        memory = build(view, each)
+        yield _row(memory, memory_id=memory.id, record_id=next(iter(memory.record_ids), None))
+
+
+def _conflicts(view: View) -> Iterator[Row]:
+    for dispute in beliefs.conflicts(view):
+        challengers = dispute.challenger_ids
+        yield _row(dispute, challenger_id=challengers[0], challengers=len(challengers))
+
+
+def _corrections(view: View) -> Iterator[Row]:
+    """The histories of two memories can share a line. It goes under the earlier."""
+    lines: dict[Change, str] = {}
+    for memory, record_id in _amended(view).items():
+        for change in history.history(view, record_id):
+            if change.kind in _AMENDING:
+                lines.setdefault(change, memory)
+    for change, memory in lines.items():
+        yield _row(change, memory_id=memory, event_position=change.position)
+
+
+def _amended(view: View) -> dict[str, str]:
+    """Each memory whose records may have been changed, with the id of one of them."""
+    amendments, contested = view.state.amendments, view.state.claims.contested
+    found: dict[str, str] = {}
+    for said in view.records():
+        changed = (
+            said.position in amendments.corrections
+            or said.position in amendments.retractions
+            or any(claim.slot in contested for claim in view.claims(said))
+            or view.stale(said)
+        )
+        if changed and said.memory and view.status(said) != "unseen" and not view.expired(said):
+            found.setdefault((view.successor(said) or said).memory, view.id(said.position))
+    return found
+
+
+def _stage_changes(view: View) -> Iterator[Row]:
+    for memory, points in _timelines(view):
+        stage = None
+        for point in points:
+            if point.stage != stage:
+                yield _row(
+                    point, memory_id=memory, event_position=point.position, previous_stage=stage
+                )
+                stage = point.stage
+
+
+def _timelines(view: View) -> Iterator[tuple[str, list[Point]]]:
+    for memory in list(view.state.records.twins):
+        yield memory, timeline.of_records(view, memory)
+    for memory, name in possible_names(view, view.state.items.changes).items():
+        if name.rule in view.rules:
+            yield memory, timeline.of_pattern(view, memory, name)

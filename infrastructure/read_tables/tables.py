@@ -1,0 +1,155 @@
+"""The read tables. Each is a view over stored rows, which adds the space's name and its stamp."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    DateTime,
+    Float,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    case,
+    cast,
+    func,
+    inspect,
+    select,
+)
+
+from mnemolog.infrastructure.storage.schema import heads, names, stamps
+
+metadata = MetaData()
+
+_WORDS = Text()
+"""The type of a column that holds what someone wrote. It is NULL in an encrypted space."""
+_TIME = DateTime(timezone=True)
+
+
+class ReadTable(NamedTuple):
+    name: str
+    rows: Table
+    columns: tuple[str, ...]
+    content: frozenset[str]
+
+
+def _table(name: str, **columns: Any) -> ReadTable:
+    rows = Table(
+        f"mnemolog_rows_{name}",
+        metadata,
+        Column("stream", Text, primary_key=True),
+        Column("serial", BigInteger, primary_key=True, autoincrement=False),
+        Column("fingerprint", LargeBinary),
+        *(Column(column, kind) for column, kind in columns.items()),
+    )
+    content = frozenset(column for column, kind in columns.items() if kind is _WORDS)
+    return ReadTable(f"mnemolog_{name}", rows, tuple(columns), content)
+
+
+MEMORIES = _table(
+    "memories",
+    memory_id=Text,
+    record_id=Text,
+    text=_WORDS,
+    rule=Text,
+    team=_WORDS,
+    confidence=Integer,
+    band=Text,
+    stage=Text,
+    occurrences=Integer,
+    contexts=Integer,
+    signals=Integer,
+    recency=Integer,
+    latest=_TIME,
+    reuses=Integer,
+    tier=Text,
+    certainty=Float,
+    pinned=Boolean,
+    disputed=Boolean,
+)
+FACTS = _table(
+    "facts",
+    record_id=Text,
+    subject=_WORDS,
+    attribute=_WORDS,
+    value=_WORDS,
+    many=Boolean,
+    at=_TIME,
+    until=_TIME,
+    source=Text,
+    actor=_WORDS,
+)
+CONFLICTS = _table(
+    "conflicts",
+    kind=Text,
+    record_id=Text,
+    challenger_id=Text,
+    challengers=Integer,
+    opened=_TIME,
+    subject=_WORDS,
+    attribute=_WORDS,
+    standing=_WORDS,
+    challenge=_WORDS,
+    source=Text,
+    actor=_WORDS,
+    reason=Text,
+)
+CORRECTIONS = _table(
+    "corrections",
+    memory_id=Text,
+    kind=Text,
+    record_id=Text,
+    at=_TIME,
+    recorded=_TIME,
+    event_position=BigInteger,
+    source=Text,
+    actor=_WORDS,
+    reason=_WORDS,
+    previous=_WORDS,
+    text=_WORDS,
+)
+STAGE_CHANGES = _table(
+    "stage_changes",
+    memory_id=Text,
+    at=_TIME,
+    event_position=BigInteger,
+    previous_stage=Text,
+    stage=Text,
+    confidence=Integer,
+)
+TABLES = (MEMORIES, FACTS, CONFLICTS, CORRECTIONS, STAGE_CHANGES)
+
+
+def missing_views(connection: Connection) -> list[ReadTable]:
+    present = set(inspect(connection).get_view_names())
+    return [table for table in TABLES if table.name not in present]
+
+
+def install(connection: Connection) -> None:
+    """The caller holds the schema lock."""
+    metadata.create_all(connection)
+    for table in missing_views(connection):
+        query = (
+            select(
+                _space_name(connection).label("space"),
+                *(stamps.c[name] for name in ("stream", "position", "as_of", "derivation")),
+                *(table.rows.c[name] for name in table.columns),
+            )
+            .join_from(table.rows, stamps, stamps.c.stream == table.rows.c.stream)
+            .join(heads, heads.c.stream == stamps.c.stream)
+            .join(names, names.c.stream == stamps.c.stream)
+            .where(table.rows.c.fingerprint.is_not(None))
+        )
+        sql = query.compile(connection, compile_kwargs={"literal_binds": True})
+        connection.exec_driver_sql(f"CREATE VIEW {table.name} AS {sql}")
+
+
+def _space_name(connection: Connection) -> ColumnElement[Any]:
+    is_sqlite = connection.dialect.name == "sqlite"
+    name = cast(names.c.name, Text) if is_sqlite else func.convert_from(names.c.name, "UTF8")
+    return case((~heads.c.encrypted, name))
