@@ -8,6 +8,7 @@ A command takes a group as one parameter, and gets all of its options:
 """
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,7 @@ from mnemolog.domain.rules import Rule
 DEFAULT_DB = "mnemolog.db"
 DEFAULT_SPACE = "default"
 _NAMES_LISTED = 20
+_POSITION = re.compile(r"-?\d{1,18}")
 
 
 def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
@@ -131,7 +133,10 @@ class PastOptions:
     known: Annotated[
         str | None,
         option(
-            "--known", panel="Past view", metavar="POSITION_OR_TIME", help="Hide later records."
+            "--known",
+            panel="Past view",
+            metavar="POSITION_OR_TIME",
+            help="Hide what was recorded later.",
         ),
     ] = None
     now: Annotated[
@@ -142,8 +147,7 @@ class PastOptions:
     def view(self, space: SpaceView) -> SpaceView:
         if self.known is None and self.now is None:
             return space
-        is_position = self.known is not None and self.known.removeprefix("-").isdecimal()
-        return space.as_of(int(self.known or 0) if is_position else self.known, now=self.now)
+        return space.as_of(self.known and position_or_time(self.known), now=self.now)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,6 +176,10 @@ class ModelOptions:
         from mnemolog.infrastructure.chat import ChatModel
 
         return ChatModel(self.name, base_url=self.url)
+
+
+def position_or_time(given: str) -> int | str:
+    return int(given) if _POSITION.fullmatch(given) else given
 
 
 def _listed(names: list[str]) -> str:

@@ -7,10 +7,10 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _BEYOND_ASCII = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_TEXT = re.compile(f"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII}]")
+_Thing = TypeVar("_Thing")
+_EXCERPT_CHARACTERS = 500
 _LONGEST_ID = 40
 _PIPED_WIDTH = 100_000
 """In a pipe, a row stays on one line for `grep`."""
@@ -42,6 +44,14 @@ def plain(value: object) -> str:
 
 def one_line(value: object) -> str:
     return " ".join(plain(value).split())
+
+
+def excerpt(text: str, start: int = 0) -> str:
+    """A short text whole, and of a long one the part from `start`."""
+    if len(text) <= _EXCERPT_CHARACTERS:
+        return text
+    end = start + _EXCERPT_CHARACTERS
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -96,6 +106,29 @@ def table(
     with console.capture() as captured:
         console.print(grid)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def result(value: object, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(sentence)
+
+
+def listing(
+    things: Sequence[_Thing],
+    columns: Mapping[str, Callable[[_Thing], object]],
+    empty: str,
+    as_json: bool,
+) -> None:
+    if as_json:
+        print_json(things)
+    else:
+        table(
+            list(columns),
+            ([cell(each) for cell in columns.values()] for each in things),
+            empty=empty,
+        )
 
 
 def notice(*messages: str) -> None:

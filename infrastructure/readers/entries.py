@@ -1,6 +1,6 @@
 """What a reader gives. Each entry names its place, such as "notes.jsonl, line 12"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
@@ -36,6 +36,8 @@ class ItemEntry:
     finished: Moment | None = None
     """When it was done or cancelled. None for an unfinished item."""
     updated: Moment | None = None
+    untold: frozenset[str] = field(default=frozenset(), compare=False)
+    """The fields that the file has no column for, where None does not mean that it was cleared."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,13 @@ from mnemolog.infrastructure.readers.tasks.states import FINISHED, Statuses, kin
 _DATE_FIELDS = ("due", "created", "started", "finished", "cancelled", "updated")
 _TICK_FIELDS = ("started", "finished", "cancelled")
 """In a list that people keep by hand, "Done" holds a tick as often as a date."""
+_COLUMNS_OF = {
+    "title": ("title", "description"),
+    "team": ("team", "project"),
+    "context": ("context", "project", "section", "label"),
+    "due": ("due",),
+    "parent": ("parent", "parent title"),
+}
 
 _Dates = dict[str, Moment | None]
 
@@ -43,6 +50,11 @@ class _TaskTable:
         self._identities = Identities()
         self._groups = Groups()
         self._doubts = Doubts()
+        self._untold = frozenset(
+            field
+            for field, names in _COLUMNS_OF.items()
+            if not any(n in self._columns for n in names)
+        )
 
     def read(self) -> Iterator[Finding]:
         self._survey()
@@ -115,6 +127,7 @@ class _TaskTable:
             started=dates["started"],
             finished=_finished(status, dates),
             updated=dates["updated"],
+            untold=self._untold,
         )
 
     def _date(self, row: Row, field: str) -> Moment | None:

@@ -1,0 +1,105 @@
+"""`history`, `diff` and `events`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from mnemolog.api.cli import output
+from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, option, position_or_time
+from mnemolog.api.cli.values import Limit, MemoryId
+from mnemolog.api.reader import SpaceView
+from mnemolog.domain.results.memories import Diff, Memory
+from mnemolog.domain.results.records import Change
+
+
+def history(id: MemoryId, target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
+    """Show every version, correction and stage change, with who, when and why."""
+    with target.existing() as space:
+        changes = past.view(space).history(id)
+    if as_json:
+        output.print_json(changes)
+    else:
+        history_table(changes)
+
+
+def history_table(changes: Sequence[Change]) -> None:
+    output.table(
+        ("At", "Event", "Change", "By", "What", "Why"),
+        (
+            (c.at, c.position, c.kind, c.actor or c.source, _what(c), c.reason or c.cause)
+            for c in changes
+        ),
+    )
+
+
+def _what(change: Change) -> str:
+    if change.kind != "stage":
+        return output.excerpt(change.text or change.previous or "")
+    confidence = f" ({change.confidence})" if change.stage else ""
+    return f"{change.previous_stage or 'none'} -> {change.stage or 'none'}{confidence}"
+
+
+def diff(
+    since: Annotated[str, typer.Argument(metavar="FROM", help="A position in the log, or a time.")],
+    target: SpaceOptions,
+    past: PastOptions,
+    until: Annotated[str | None, typer.Argument(metavar="[TO]", help="Default: now.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two points of the log or the calendar."""
+    with target.existing() as space:
+        view = past.view(space)
+        found = (_at(view, until) if until else view).diff(_at(view, since))
+    if as_json:
+        output.print_json(found)
+    else:
+        _diff_table(found)
+
+
+def _at(view: SpaceView, given: str) -> SpaceView:
+    point = position_or_time(given)
+    return view.as_of(point) if isinstance(point, int) else view.as_of(now=point)
+
+
+def _diff_table(found: Diff) -> None:
+    rows: list[tuple[object, ...]] = []
+    for shift in found.memories:
+        texts = dict.fromkeys(side.text for side in (shift.before, shift.after) if side)
+        what = " -> ".join(map(output.excerpt, texts))
+        rows.append((shift.id, _standing(shift.before), _standing(shift.after), what))
+    for facts, sides in ((found.facts_removed, ("held", "-")), (found.facts_added, ("-", "holds"))):
+        rows += [(f.record_id, *sides, f"{f.subject}, {f.attribute}: {f.value}") for f in facts]
+    output.table(("Id", "Before", "After", "Memory or fact"), rows, empty="Nothing changed.")
+
+
+def _standing(memory: Memory | None) -> str:
+    return f"{memory.stage} {memory.confidence}" if memory else "-"
+
+
+def events(
+    target: SpaceOptions,
+    past: PastOptions,
+    after: Annotated[int, option(min=0, metavar="POSITION", help="Start after this one.")] = 0,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """List the raw log."""
+    with target.existing() as space:
+        found = past.view(space).events(after, limit=limit)
+    output.listing(
+        found,
+        {
+            "Position": lambda event: event.position,
+            "Recorded": lambda event: event.recorded,
+            "Topic": lambda event: event.topic,
+            "Data": lambda event: "(erased)" if event.erased else _given(event.data),
+        },
+        "No events.",
+        as_json,
+    )
+
+
+def _given(data: dict[str, object]) -> str:
+    present = {name: value for name, value in data.items() if value not in (None, [], {}, False)}
+    return output.excerpt(output.json_text(present))

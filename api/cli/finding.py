@@ -1,0 +1,121 @@
+"""`search`, `recall` and `surface`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from mnemolog.api.cli import output
+from mnemolog.api.cli.memories import Language, memory_table
+from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, option
+from mnemolog.api.cli.values import Context, Ref, Session, json_object
+from mnemolog.domain.results.recalls import Hit, Recall
+
+Query = Annotated[str, typer.Argument(metavar="QUERY")]
+HitCount = Annotated[int, option("-k", "--k", help="How many hits.")]
+OnlyText = Annotated[bool, option("--text", help="Print only the text for a prompt.")]
+Where = Annotated[
+    str | None, option("--where", metavar="JSON", help='A filter, as in {"floor": {"gte": 3}}.')
+]
+
+
+def search(
+    query: Query,
+    target: SpaceOptions,
+    past: PastOptions,
+    k: HitCount = 10,
+    session: Session = None,
+    where: Where = None,
+    history: Annotated[bool, option("--history", help="Show replaced values too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Find the memories that match best. Nothing is appended."""
+    conditions = json_object("--where", where)
+    with target.existing() as space:
+        hits = past.view(space).search(
+            query, k=k, session=session, where=conditions, history=history
+        )
+    output.notice(*hits.notices)
+    if as_json:
+        output.print_json({"hits": list(hits), "notices": hits.notices})
+    else:
+        _hit_table(hits)
+
+
+def recall(
+    query: Query,
+    target: SpaceOptions,
+    k: HitCount = 10,
+    budget: Annotated[int | None, option(metavar="TOKENS", help="The most to hand out.")] = None,
+    session: Session = None,
+    where: Where = None,
+    ref: Ref = None,
+    text: OnlyText = False,
+    as_json: Json = False,
+) -> None:
+    """Fit what is relevant into a budget for a prompt, and append a receipt."""
+    conditions = json_object("--where", where)
+    with target.existing() as space:
+        result = space.recall(query, k=k, budget=budget, session=session, where=conditions, ref=ref)
+    show_recall(result, text, as_json)
+
+
+def surface(
+    target: SpaceOptions,
+    context: Context = None,
+    session: Session = None,
+    ref: Ref = None,
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """Hand out the reusable memories. It counts as their reuse."""
+    with target.existing() as space:
+        found = space.surface(context=context, session=session, ref=ref)
+    if as_json:
+        output.print_json({"id": found.id, "memories": list(found), "text": found.text})
+    else:
+        memory_table(found, language, "No memory in scope is reusable.")
+
+
+def show_recall(result: Recall, only_text: bool, as_json: bool) -> None:
+    output.notice(*result.notices)
+    if as_json:
+        output.print_json(result)
+    elif only_text:
+        output.say(result.text)
+    else:
+        _hit_table(result.hits, result.admitted)
+        output.say(
+            f"Recall {result.id}: {len(result.admitted)} of {len(result.hits)} admitted, "
+            f"{output.counted(result.tokens, 'token')}."
+        )
+
+
+def _hit_table(hits: Sequence[Hit], admitted: Sequence[str] | None = None) -> None:
+    def marks(hit: Hit) -> list[str]:
+        held = {
+            "replaced": hit.replaced,
+            "corrected": hit.corrected_by is not None,
+            "disputed": hit.disputed,
+            "weak": admitted is None and not hit.relevant,
+            "not admitted": admitted is not None and hit.record_id not in admitted,
+        }
+        return [mark for mark, holds in held.items() if holds]
+
+    output.table(
+        ("Score", "Id", "Ref", "Day", "From", "Text", "Marks"),
+        (
+            (
+                f"{hit.score:.2f}",
+                hit.record_id,
+                # A ref that an import made up means nothing to the reader.
+                None if (hit.ref or "").startswith("import:") else hit.ref,
+                hit.at.date(),
+                hit.actor or hit.source,
+                output.excerpt(hit.text, hit.span[0]),
+                marks(hit),
+            )
+            for hit in hits
+        ),
+        empty="Nothing found.",
+    )

@@ -1,0 +1,117 @@
+"""`memories` and `explain`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal
+
+from mnemolog.api.cli import output
+from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, option
+from mnemolog.api.cli.values import Limit, MemoryId, Offset
+from mnemolog.api.reader import SpaceView
+from mnemolog.domain.confidence import Stage
+from mnemolog.domain.items import Item
+from mnemolog.domain.policy import RECORD_RULES
+from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.results.records import Record
+
+Language = Annotated[Literal["en", "pt"], option("--language", help="For the stage labels.")]
+_ROWS_SHOWN = 50
+
+
+def memories(
+    target: SpaceOptions,
+    past: PastOptions,
+    stage: Annotated[Stage | None, option(help="Only this stage.")] = None,
+    found_by: Annotated[str | None, option(metavar="RULE", help="Only this rule's.")] = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """List memories, surest first: the first 50, or all as JSON."""
+    page = _ROWS_SHOWN if limit is None and not as_json else limit
+    with target.existing() as space:
+        view = past.view(space)
+        found = view.memories(stage=stage, rule=found_by, limit=page, offset=offset)
+        has_pattern = any(each.rule not in RECORD_RULES for each in found)
+        nearest = [] if has_pattern else view.near_misses()
+        total = sum(view.stages().values())
+        lacks_pattern = not (has_pattern or stage or found_by or offset) and len(found) == total
+        has_items = lacks_pattern and bool(view.items())
+    if as_json:
+        labelled = [output.jsonable(each) | {"label": each.label(language)} for each in found]
+        output.print_json({"memories": labelled, "total": total, "near_misses": nearest})
+        return
+    memory_table(found, language, "No memories.")
+    if len(found) < total:
+        output.say(f"{len(found):,} of the space's {total:,}. See --limit and --offset.")
+    if nearest:
+        output.say("No pattern was found for these. Nearest:", style="bold")
+        for sentence in nearest:
+            output.say(f"  {output.one_line(sentence)}")
+    elif has_items:
+        output.say("No pattern among the items, and none is near: nothing is late or stalled.")
+
+
+def memory_table(found: Sequence[Memory], language: str, empty: str) -> None:
+    output.table(
+        ("Id", "Stage", "Confidence", "Seen", "Rule", "Text"),
+        (
+            (m.id, m.label(language), m.confidence, m.occurrences, m.rule, output.excerpt(m.text))
+            for m in found
+        ),
+        empty=empty,
+    )
+
+
+def explain(
+    id: MemoryId,
+    target: SpaceOptions,
+    past: PastOptions,
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """Show each term of a memory's numbers, and what lies behind each occurrence."""
+    with target.existing() as space:
+        view = past.view(space)
+        memory = view.memory(id)
+        behind = list(_behind(view, memory))
+    if as_json:
+        occurrences = [
+            output.jsonable(each) | {"behind": things}
+            for each, things in zip(memory.evidence, behind, strict=True)
+        ]
+        output.print_json(
+            {"memory": memory, "explanation": memory.explain(), "occurrences": occurrences}
+        )
+        return
+    output.say(output.excerpt(memory.text), style="bold")
+    output.say(f"{memory.id}: {memory.label(language)}, {memory.band} confidence\n")
+    output.say(f"{memory.explain()}\n")
+    output.table(
+        ("Occurrence", "At", "Contexts", "Id", "Behind it"),
+        (
+            (number, each.at, each.contexts, thing.id, _described(thing))
+            for number, (each, things) in enumerate(zip(memory.evidence, behind, strict=True), 1)
+            for thing in things
+        ),
+        empty="No occurrence is recent enough to count.",
+    )
+
+
+def _behind(view: SpaceView, memory: Memory) -> Iterator[Sequence[Record | Item]]:
+    if memory.rule in RECORD_RULES:
+        yield from ([view.record(id) for id in each.ids] for each in memory.evidence)
+        return
+    items: dict[str, list[Item]] = {}
+    for item in view.items():
+        items.setdefault(item.id, []).append(item)
+    for each in memory.evidence:
+        yield [item for id in each.ids for item in items.get(id, ())]
+
+
+def _described(thing: Record | Item) -> str:
+    if isinstance(thing, Record):
+        return f"{thing.actor or thing.source}: {output.excerpt(thing.text)}"
+    dates = {"due": thing.due, "finished": thing.finished}
+    told = "".join(f", {name} {output.plain(at)}" for name, at in dates.items() if at)
+    return f"{output.excerpt(thing.title or '')} ({thing.kind}, {thing.status}{told})"

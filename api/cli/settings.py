@@ -1,0 +1,106 @@
+"""`spaces`, `consent` and `config`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+import typer
+
+from mnemolog.api.cli import output
+from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, StoreOptions, option
+from mnemolog.api.cli.values import Ref, Signer, duration, json_or_text, login_name, pairs
+from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.policy import Policy
+from mnemolog.domain.results.records import Consent
+
+
+def spaces(target: StoreOptions, as_json: Json = False) -> None:
+    """List the spaces, and how many events each holds."""
+    with target.open() as store:
+        found = [{"name": name, "events": store.space(name).position} for name in store.spaces()]
+    columns = {"Space": lambda each: each["name"], "Events": lambda each: each["events"]}
+    output.listing(found, columns, "No spaces.", as_json)
+
+
+def consent(
+    target: SpaceOptions,
+    past: PastOptions,
+    action: Annotated[
+        Literal["show", "grant", "revoke"], typer.Argument(metavar="[ACTION]")
+    ] = "show",
+    actor: Signer = None,
+    retention: Annotated[
+        str | None, option(metavar="DURATION", help="With grant: records expire after this.")
+    ] = None,
+    ref: Ref = None,
+    as_json: Json = False,
+) -> None:
+    """Show, grant or revoke the owner's consent to recall across sessions."""
+    kept_for = duration("--retention", retention)
+    if retention and action != "grant":
+        raise InvalidInput("--retention goes with `consent grant`")
+    if action != "show":
+        _require_present(past)
+    with target.writable() if action == "grant" else target.existing() as space:
+        if action == "grant":
+            space.grant_consent(actor=actor or login_name(), retention=kept_for, ref=ref)
+        elif action == "revoke":
+            space.revoke_consent(actor=actor or login_name(), ref=ref)
+        found = past.view(space).consent()
+    output.result(found, _described(found), as_json)
+
+
+def _described(found: Consent) -> str:
+    if not found.granted:
+        return "No consent: each session recalls only its own records, and those without a session."
+    expiry = f" Records expire after {found.retention}." if found.retention else ""
+    return f"Consent was granted by {found.actor} at {output.plain(found.since)}.{expiry}"
+
+
+def config(
+    target: SpaceOptions,
+    past: PastOptions,
+    settings: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="As in rules.overload.min_tasks=2."),
+    ] = None,
+    ref: Ref = None,
+    as_json: Json = False,
+) -> None:
+    """Show a space's policy, or change it."""
+    if changes := _nested(pairs("config", settings)):
+        _require_present(past)
+        if unknown := changes.keys() - Policy.model_fields.keys():
+            known = ", ".join(Policy.model_fields)
+            raise InvalidInput(f"There is no setting {min(unknown)!r}. Use one of {known}.")
+    with target.writable() if changes else target.existing() as space:
+        policy = space.configure(ref=ref, **changes) if changes else past.view(space).policy()
+    if as_json:
+        output.print_json(policy)
+    else:
+        output.table(("Setting", "Value"), _flat(output.jsonable(policy)))
+
+
+def _require_present(past: PastOptions) -> None:
+    if past != PastOptions():
+        raise InvalidInput("--known and --now are for reading. The past cannot be changed.")
+
+
+def _nested(given: Mapping[str, str]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for name, value in given.items():
+        *path, last = name.split(".")
+        level = settings
+        for part in path:
+            level = level.setdefault(part, {})
+            if not isinstance(level, dict):
+                raise InvalidInput(f"{name}: {part} was already given a value")
+        level[last] = json_or_text(value)
+    return settings
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, dict) and value:
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value if isinstance(value, str) else output.json_text(value)
