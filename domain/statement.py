@@ -21,3 +21,5 @@ class Statement(NamedTuple):
     """It denies this value and says nothing of any other."""
     negated_attribute: str | None = None
     """What to call the denial where it is a fact in its own right, such as "dislikes"."""
+    rivals: frozenset[str] = frozenset()
+    """Folded values that it replaces though it does not displace: one country, another."""

@@ -141,7 +141,7 @@ class Claims:
         )
         self.by_record[said.position].append(claim)
         self.by_slot[slot].append(claim)
-        if statement.negated or (statement.displaces and not statement.many):
+        if statement.negated or statement.rivals or (statement.displaces and not statement.many):
             self.contested.add(slot)
 
 

@@ -20,7 +20,8 @@ def contradicts(claim: Claim, value: _Value) -> bool:
     statement = claim.statement
     if claim.value == value[0]:
         return statement.negated != value[1]
-    return statement.displaces and not (statement.many or statement.negated or value[1])
+    excludes = statement.displaces or value[0] in statement.rivals
+    return excludes and not (statement.many or statement.negated or value[1])
 
 
 def may_displace(claim: Claim, earlier: Claim) -> bool:

@@ -4,7 +4,7 @@ from mnemolog.domain.extraction.attributes import ONE_VALUE
 from mnemolog.domain.extraction.clauses import Clause
 from mnemolog.domain.extraction.language import Form
 from mnemolog.domain.extraction.marks import Marks
-from mnemolog.domain.extraction.places import PLACES, PRODUCTS, REGIONS, STREETS
+from mnemolog.domain.extraction.places import COUNTRIES, PLACES, PRODUCTS, REGIONS, STREETS
 from mnemolog.domain.extraction.subjects import Subject
 from mnemolog.domain.extraction.values import Value, read_list, read_name, read_phrase
 from mnemolog.domain.extraction.verbs import Verb
@@ -40,6 +40,8 @@ def about_person(
         return []  # "I don't hate jazz" is no liking, and "I never moved to Oslo" no move.
     marks = marks._replace(negated=marks.negated or form.negated)
     displaces = not form.many and _displaces(clause, form, subject, values[0], marks)
+    in_a_country = form.attribute in ONE_VALUE and fold(values[0].text) in COUNTRIES
+    sole = in_a_country and not form.marks_change and marks.displace(subject, one_value=True)
     starts = [clause.start, *(value.end for value in values)]
     return [
         Statement(
@@ -52,6 +54,7 @@ def about_person(
             many=form.many,
             negated=marks.negated,
             negated_attribute=form.negated_attribute if marks.negated else None,
+            rivals=COUNTRIES if sole else frozenset(),
         )
         for start, value in zip(starts, values, strict=False)
     ]

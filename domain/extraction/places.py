@@ -7,17 +7,20 @@ def _names(table: str) -> frozenset[str]:
     return frozenset(name.replace("_", " ") for name in word_set(table))
 
 
-REGIONS = _names("""
-    europe asia africa america north_america south_america oceania scandinavia europa ásia áfrica
-    américa argentina australia austria belgium brazil canada chile china colombia croatia czechia
-    denmark egypt england estonia finland france germany ghana greece holland hungary iceland india
-    indonesia iran ireland israel italy japan kenya korea south_korea malaysia mexico morocco
-    netherlands new_zealand nigeria norway pakistan peru philippines poland portugal romania russia
-    scotland south_africa spain sweden switzerland taiwan thailand turkey uk ukraine us usa uae
-    united_kingdom united_states states britain uruguay vietnam wales angola mozambique
-    alemanha austrália áustria bélgica brasil canadá dinamarca escócia espanha estados_unidos eua
-    frança grécia holanda índia inglaterra irlanda itália japão méxico moçambique noruega polónia
+COUNTRIES = _names("""
+    argentina australia austria belgium brazil canada chile china colombia croatia czechia denmark
+    egypt estonia finland france germany ghana greece hungary iceland india indonesia iran ireland
+    israel italy japan kenya south_korea malaysia mexico morocco netherlands new_zealand nigeria
+    norway pakistan peru philippines poland portugal romania russia south_africa spain sweden
+    switzerland taiwan thailand turkey uk ukraine us usa uae united_kingdom united_states uruguay
+    vietnam angola mozambique alemanha austrália áustria bélgica brasil canadá dinamarca espanha
+    estados_unidos eua frança grécia índia irlanda itália japão méxico moçambique noruega polónia
     polônia reino_unido suécia suíça cabo_verde países_baixos
+""")
+"""None contains another."""
+REGIONS = COUNTRIES | _names("""
+    europe asia africa america north_america south_america oceania scandinavia europa ásia áfrica
+    américa england holland korea scotland states britain wales escócia holanda inglaterra
     alabama alaska arizona arkansas california colorado connecticut delaware florida georgia hawaii
     idaho illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan
     minnesota mississippi missouri montana nebraska nevada new_hampshire new_jersey new_mexico

@@ -1,25 +1,19 @@
-"""What a later text does to an earlier one, under the rule that the facts projection applies."""
+"""What a later text does to an earlier one."""
 
 import pytest
-
-from mnemolog.domain.extraction import extract
-from mnemolog.domain.statement import Statement
-from mnemolog.domain.words import fold
 
 HARBOUR = "Harbour project reference: HARBOR-314. Folder colour: teal."
 
 
-def replaces(later: Statement, earlier: Statement) -> bool:
-    if [fold(name) for name in later[:2]] != [fold(name) for name in earlier[:2]]:
-        return False
-    if fold(later.value) == fold(earlier.value):
-        return later.negated != earlier.negated
-    return later.displaces and not (later.many or later.negated or earlier.negated)
+@pytest.fixture
+def replaced_values(open_store):
+    space = open_store(":memory:").space("ana")
 
+    def replaced_values(earlier, later):
+        space.remember_many({"text": text, "actor": "ana"} for text in (earlier, later))
+        return [fact.value for fact in space.diff(space.as_of(1)).facts_removed]
 
-def replaced_values(earlier: str, later: str) -> list[str]:
-    news = extract(later, "ana")
-    return [old.value for old in extract(earlier, "ana") if any(replaces(n, old) for n in news)]
+    return replaced_values
 
 
 @pytest.mark.parametrize(
@@ -32,6 +26,7 @@ def replaced_values(earlier: str, later: str) -> list[str]:
         ("I live in Porto", "I've just relocated to Berlin for work", "Porto"),
         ("I live in Porto", "We moved from Porto to Berlin last week", "Porto"),
         ("I live in Porto", "I moved to Germany", "Porto"),
+        ("I live in Portugal", "I live in Spain", "Portugal"),
         ("I live in Porto", "I don't live in Porto anymore", "Porto"),
         ("I work at Acme", "I no longer work at Acme", "Acme"),
         ("I work at Acme", "I work at Globex now", "Acme"),
@@ -75,7 +70,7 @@ def replaced_values(earlier: str, later: str) -> list[str]:
         (HARBOUR, "Correção: a referência do projeto Harbour é HARBOR-620", "HARBOR-314"),
     ],
 )
-def test_a_change_replaces_just_the_old_value(earlier: str, later: str, value: str) -> None:
+def test_a_change_replaces_just_the_old_value(replaced_values, earlier, later, value):
     assert replaced_values(earlier, later) == [value]
 
 
@@ -90,6 +85,8 @@ def test_a_change_replaces_just_the_old_value(earlier: str, later: str, value: s
         ("I work at Acme", "I work at Globex too"),
         ("I work at Acme", "I no longer work at Globex"),
         ("I live in Porto", "I live in Portugal"),
+        ("I live in Scotland", "I live in the UK"),
+        ("I live in Portugal", "I also live in Spain"),
         ("I live in Porto", "I live in Porto, Portugal"),
         ("I live in New York", "I live in Brooklyn"),
         ("I live in Porto", "I moved to Paris in 2010"),
@@ -115,5 +112,5 @@ def test_a_change_replaces_just_the_old_value(earlier: str, later: str, value: s
         ("Gosto de jazz", "Agora gosto de fado"),
     ],
 )
-def test_a_note_that_may_still_be_true_stands(earlier: str, later: str) -> None:
+def test_a_note_that_may_still_be_true_stands(replaced_values, earlier, later):
     assert replaced_values(earlier, later) == []
