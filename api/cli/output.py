@@ -23,6 +23,7 @@ _UNSAFE_IN_TEXT = re.compile(f"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII}]")
 _Thing = TypeVar("_Thing")
 _EXCERPT_CHARACTERS = 500
+_ASIDE_INDENT = 5
 _LONGEST_ID = 40
 _PIPED_WIDTH = 100_000
 """In a pipe, a row stays on one line for `grep`."""
@@ -86,16 +87,26 @@ def table(
     columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "Nothing."
 ) -> None:
     """Print rows under their headings, leaving out the columns in which every cell is empty."""
-    cells = [[_encodable(one_line(cell)) for cell in row] for row in rows]
-    if not cells:
+    if listed := list(rows):
+        _grid(columns, listed, indent=0)
+    else:
         say(empty)
-        return
+
+
+def aside(rows: Sequence[Sequence[object]]) -> None:
+    """Print rows indented, without headings."""
+    if rows:
+        _grid([""] * len(rows[0]), rows, indent=_ASIDE_INDENT)
+
+
+def _grid(columns: Sequence[str], rows: Sequence[Sequence[object]], indent: int) -> None:
+    cells = [[_encodable(one_line(cell)) for cell in row] for row in rows]
     from rich.table import Table
     from rich.text import Text
 
     used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
     widths = {index: max(len(row[index]) for row in cells) for index in used}
-    grid = Table(box=None, pad_edge=False, header_style="bold")
+    grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(columns))
     for index in used:
         # Ids and numbers get copied, so prose gives way first.
         is_prose = any(" " in row[index] for row in cells) or widths[index] > _LONGEST_ID
@@ -103,9 +114,10 @@ def table(
     for row in cells:
         grid.add_row(*(Text(row[index]) for index in used))
     console = _console()
+    console.width -= indent
     with console.capture() as captured:
         console.print(grid)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    print("\n".join(" " * indent + line.rstrip() for line in captured.get().splitlines()))
 
 
 def result(value: object, sentence: str, as_json: bool) -> None:

@@ -61,6 +61,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "worker": ("upkeep:worker", "Sweep, extract and reflect in the background."),
         "export": ("exporting:export", "Write the log as JSON Lines."),
         "backup": ("operations:backup", "Copy a store while it is in use."),
+        "vacuum": ("operations:vacuum", "Give back the disk space of erased content."),
         "project": ("operations:project", "Fill the SQL read tables."),
         "eval": ("evaluating:evaluate", "Measure recall on labelled questions."),
     },
