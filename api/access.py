@@ -110,6 +110,9 @@ class Writing:
         self.log = Log(connection, head, SpaceCipher("", None))
         if head.position:
             self.log = self._runtime.log(connection, head)
+            if head.encrypted:
+                # This fails with a wrong key, under which new events could never be read.
+                self._runtime.directory.name_of(connection, head)
         self.now: datetime = self._runtime.now(head)
 
     @cached_property

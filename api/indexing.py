@@ -104,6 +104,8 @@ def repair(access: Access, progress: Progress | None) -> None:
     """Rebuild from the log and fill the caches. No conclusion is edited."""
     with access.write() as writing:
         checkpoints.drop(writing.log)
-    access.runtime.replicas.drop(writing.log.head.stream)
+        if vectors.has_damage(writing.log):
+            vectors.discard_damaged(writing.log)
+    access.runtime.drop_state(writing.log.head.stream)
     prepare(access, progress)
     access.runtime.scrub()

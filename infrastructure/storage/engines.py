@@ -17,9 +17,11 @@ _CONNECT_SECONDS = 10
 def engine_for(location: Location, *, read_only: bool, pool_timeout: float) -> Engine:
     if isinstance(location, Engine):
         _check_backend(location.dialect.name)
+        _check_driver(location.url)
         return location
     url = _url(location)
     _check_backend(url.get_backend_name())
+    _check_driver(url)
     if url.get_backend_name() == "sqlite":
         return _sqlite(url, read_only)
     return _postgres(url, pool_timeout)
@@ -30,6 +32,8 @@ def _url(location: object) -> URL:
         return location
     if not isinstance(location, str | os.PathLike) or not os.fspath(location):
         raise InvalidInput("location: give a file path, a SQLAlchemy URL or an Engine")
+    if "\0" in os.fspath(location):
+        raise InvalidInput("location: must not hold a NUL character")
     if isinstance(location, str) and "://" in location:
         try:
             url = make_url(location)
@@ -45,15 +49,26 @@ def _check_backend(name: str) -> None:
         raise InvalidInput(f"location: Mnemolog runs on SQLite and PostgreSQL, not on {name}")
 
 
+def _check_driver(url: URL) -> None:
+    try:
+        usable = not url.get_dialect().is_async
+    except ArgumentError:
+        usable = False
+    if not usable:
+        raise InvalidInput(
+            f"location: {url.drivername} is no synchronous driver. Use sqlite:// or postgresql://"
+        )
+
+
 def _sqlite(url: URL, read_only: bool) -> Engine:
     options = {"connect_args": {"check_same_thread": False}, "hide_parameters": True}
     if url.database in (None, "", ":memory:"):
         return create_engine(url, poolclass=StaticPool, **options)
     if "uri" not in url.query:
         path = Path(url.database or "").expanduser().absolute()
-        if path.is_dir():
+        if os.path.isdir(path):  # noqa: PTH112 - `Path.is_dir` raises on a name that is too long
             raise InvalidInput(f"{path} is a folder. Give the path of a database file.")
-        if not (path if read_only else path.parent).exists():
+        if not os.path.lexists(path if read_only else path.parent):
             raise NotFound(f"{path if read_only else path.parent} does not exist")
         url = url.set(database=str(path))
         if read_only:

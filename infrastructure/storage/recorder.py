@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from eventsourcing.persistence import AggregateRecorder, IntegrityError, StoredEvent
-from sqlalchemy import Connection, Select, bindparam, exc, select
+from sqlalchemy import Connection, LargeBinary, Select, bindparam, cast, exc, select
 
 from mnemolog.infrastructure.storage.schema import events
 from mnemolog.infrastructure.storage.statements import Statement
@@ -17,7 +17,12 @@ _VALUES_PER_QUERY = 500
 _Value = TypeVar("_Value")
 
 _INSERT = Statement(events.insert())
-_COLUMNS = select(*(column for column in events.c if column.name != "stream"))
+# SQLite lets an edit leave text in place of bytes, and an audit must still be able to read it.
+_COLUMNS = select(
+    events.c.position,
+    events.c.topic,
+    *(cast(events.c[name], LargeBinary) for name in ("state", "hash", "ref_hash", "content")),
+)
 _OF_STREAM = _COLUMNS.where(events.c.stream == bindparam("stream"))
 _BETWEEN = _OF_STREAM.where(
     events.c.position > bindparam("gt"), events.c.position <= bindparam("lte")

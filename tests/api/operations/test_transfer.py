@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from mnemolog import Busy, Conflict, InvalidInput
+
+
+@pytest.fixture
+def source(open_store, clock):
+    space = open_store(":memory:").space("alice")
+    space.configure(zone="Europe/Lisbon")
+    space.grant_consent(actor="alice")
+    note = space.remember("Rent is 900\0 杭州", ref="rent", metadata={"floor": 1.5, "nul": "\0"})
+    space.remember("I live in Porto", actor="ana")
+    space.forget(space.remember("My parrot is Quillo", ref="parrot").id)
+    clock.advance(days=9)
+    space.correct(note.id, "950", replaces="900", actor="bo")
+    space.track("task", "t1", title="Ship", due="2026-03-01")
+    space.feedback("confirmed", recall=space.recall("rent").id)
+    return space
+
+
+@pytest.fixture
+def lines(source):
+    return json.loads(json.dumps(list(source.export())))
+
+
+@pytest.mark.parametrize("encrypted", [False, True])
+def test_an_export_restores_with_the_same_digest_and_head(
+    location, open_store, source, lines, tmp_path, encrypted
+):
+    store = open_store(location, keys=tmp_path / "keys" if encrypted else None)
+    assert store.restore(lines) == {"alice": source.position}
+    assert store.restore(lines) == {"alice": 0}
+    copy = store.space("alice")
+    assert copy.verify() == source.verify()
+    assert list(copy.export()) == lines
+    assert copy.remember("My parrot is Quillo", ref="parrot").erased
+    for space in (source, copy):
+        space.remember("I moved to Ghent", actor="ana")
+        space.signal(space.recall("Ghent").hits[0].record_id)
+    assert copy.digest() == source.digest()
+
+
+def edited(line, **changes):
+    return lambda lines: [*lines[:line], {**lines[line], **changes}, *lines[line + 1 :]]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda lines: lines[:-1], "position 10 is missing"),
+        (lambda lines: lines[:3] + lines[4:], "position 3 is missing"),
+        (lambda lines: lines[1:], "line 12"),
+        (lambda lines: [*lines, "text"], "line 23"),
+        (edited(3, content='{"text":"Rent is 1"}'), "position 3 was edited"),
+        (edited(3, content=None), "position 3 was blanked"),
+        (edited(3, hash="zz"), "line 15 of the export: hash"),
+        (edited(0, mnemolog_export=2), "Upgrade"),
+    ],
+)
+def test_a_damaged_export_restores_nothing(location, open_store, lines, damage, message):
+    other = open_store(":memory:").space("bo")
+    other.remember_many([{"text": "Whole"}] * 10)
+    store = open_store(location)
+    with pytest.raises(InvalidInput, match=message):
+        store.restore([*other.export(), *damage(lines)])
+    assert store.spaces() == []
+
+
+def test_an_export_neither_replaces_a_space_nor_revives_an_erased_one(location, open_store, lines):
+    store = open_store(location)
+    store.space("alice").remember("Mine")
+    with pytest.raises(Conflict, match="other events"):
+        store.restore(lines)
+    store.space("alice").erase()
+    store.restore(lines)
+    store.space("alice").erase()
+    with pytest.raises(Conflict, match="erased"):
+        store.restore(lines)
+
+
+def test_an_erasure_during_an_export_stops_it(source):
+    exporting = source.export()
+    next(exporting)
+    source.forget(actor="ana")
+    with pytest.raises(Busy, match="export again"):
+        list(exporting)
