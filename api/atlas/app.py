@@ -1,0 +1,160 @@
+"""The routes. Each request is authenticated, authorised for its space, then rendered."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from http import HTTPStatus
+from importlib import resources
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from mnemolog.api.atlas import paging, signing
+from mnemolog.api.atlas.address import Address
+from mnemolog.api.atlas.pages import PAGES, upkeep
+from mnemolog.api.atlas.rendering import render
+from mnemolog.api.atlas.visit import Content, Visit
+from mnemolog.api.http.guard import Guard, Refusal
+from mnemolog.api.store import MemoryStore
+from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound
+
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # What is erased later must not live on in a browser's cache.
+    "Cache-Control": "no-store",
+}
+_ASSETS = {"atlas.css": "text/css", "icon.svg": "image/svg+xml"}
+
+
+def create_atlas(store: MemoryStore, guard: Guard) -> Starlette:
+    """Atlas over `store`, as an ASGI app that can be mounted under any prefix."""
+    atlas = _Atlas(store, guard)
+    return Starlette(
+        routes=[
+            *(_asset(name, media_type) for name, media_type in _ASSETS.items()),
+            Route("/audit", atlas.audit, methods=["POST"]),
+            Route("/sign-out", atlas.sign_out, methods=["POST"]),
+            Route("/{page:path}", atlas.show),
+            Route("/{page:path}", atlas.sign_in, methods=["POST"]),
+        ],
+        exception_handlers={MnemologError: atlas.explain},
+    )
+
+
+class _Atlas:
+    def __init__(self, store: MemoryStore, guard: Guard) -> None:
+        self._store, self._guard = store, guard
+
+    def show(self, request: Request) -> Response:
+        address = _address(request)
+        if address.page == "audit":
+            return _redirect(address.to("health"))
+        if address.page in PAGES and address.get("space"):
+            return self._of_space(request, address, PAGES[address.page])
+        principal = signing.visitor(self._guard, request)
+        if address.page not in ("", "spaces", *PAGES):
+            raise NotFound("Atlas has no such page")
+        names = [name for name in self._store.spaces() if principal.allows(name, "read")]
+        chosen = address.get("space") or (names[0] if len(names) == 1 else None)
+        if chosen and address.page != "spaces":
+            return _redirect(
+                Address(address.page or "overview", address.given).changed(space=chosen)
+            )
+        words = (address.get("q") or "").casefold()
+        page = paging.sliced(address, [name for name in names if words in name.casefold()])
+        sizes = {name: self._store.space(name).position for name in page.rows}
+        return _page(request, "spaces", address, {"page": page, "sizes": sizes})
+
+    def audit(self, request: Request) -> Response:
+        return self._of_space(request, _address(request), upkeep.audit)
+
+    def _of_space(
+        self, request: Request, address: Address, read: Callable[[Visit], Content]
+    ) -> Response:
+        signing.visitor(self._guard, request).require(address.required("space"), "read")
+        visit = Visit.begin(self._store, address)
+        request.state.frame = {"visit": visit, "zone": visit.view.policy().tzinfo}
+        return _page(request, address.page, address, read(visit))
+
+    async def sign_in(self, request: Request) -> Response:
+        """The form posts to the page that was asked for, so there is no `next` to abuse."""
+        if (address := _address(request)).page not in ("", "spaces", *PAGES):
+            raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED)
+        token = await signing.submitted_token(request)
+        await run_in_threadpool(self._guard.authenticate, request, token)
+        response = _redirect(address.changed())
+        signing.keep(request, response, token)
+        return response
+
+    def sign_out(self, request: Request) -> Response:
+        signing.visitor(self._guard, request)
+        response = _redirect("./")
+        signing.keep(request, response, None)
+        return response
+
+    def explain(self, request: Request, error: Exception) -> Response:
+        address, status = _address(request), _status(error)
+        if status == HTTPStatus.UNAUTHORIZED and self._guard.accepts_tokens:
+            if address.page not in PAGES:
+                address = Address("", address.given)
+            tried = request.method == "POST" or signing.COOKIE in request.cookies
+            response = _page(request, "sign_in", address, {"failed": tried}, status)
+            response.headers["WWW-Authenticate"] = "Bearer"
+            return response
+        return _page(request, "error", address, {"message": str(error), "status": status}, status)
+
+
+def _address(request: Request) -> Address:
+    page = request.path_params.get("page", request.url.path.rpartition("/")[2])
+    return Address.read(page, request.query_params)
+
+
+def _page(
+    request: Request, template: str, address: Address, content: Content, status: int = HTTPStatus.OK
+) -> Response:
+    response = render(
+        template,
+        status,
+        address=address,
+        home="../" * request.path_params.get("page", "").count("/") or "./",
+        signed_in=signing.COOKIE in request.cookies and status != HTTPStatus.UNAUTHORIZED,
+        **getattr(request.state, "frame", {"visit": None}),
+        **content,
+    )
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _redirect(link: str) -> Response:
+    return RedirectResponse(link, HTTPStatus.SEE_OTHER, _HEADERS)
+
+
+def _status(error: Exception) -> HTTPStatus:
+    if isinstance(error, Refusal):
+        return HTTPStatus(error.status)
+    if isinstance(error, NotFound):
+        return HTTPStatus.NOT_FOUND
+    if isinstance(error, InvalidInput):
+        return HTTPStatus.BAD_REQUEST
+    return HTTPStatus.SERVICE_UNAVAILABLE
+
+
+def _asset(name: str, media_type: str) -> Route:
+    content = resources.files("mnemolog.api.atlas").joinpath("static", name).read_bytes()
+    headers = {**_HEADERS, "Cache-Control": "no-cache", "ETag": f'"{sha256(content).hexdigest()}"'}
+
+    async def serve(request: Request) -> Response:
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
+        return Response(content, headers=headers, media_type=media_type)
+
+    return Route(f"/{name}", serve)

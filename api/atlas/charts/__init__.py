@@ -1,0 +1,1 @@
+"""The geometry of the charts. Templates draw them as SVG."""

@@ -1,0 +1,82 @@
+"""Memories by stage, one memory's arithmetic and history, and one raw record."""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from mnemolog.api.atlas import paging
+from mnemolog.api.atlas.charts.formula import formula_bar
+from mnemolog.api.atlas.charts.timeline import timeline_chart
+from mnemolog.api.atlas.visit import Content, Visit
+from mnemolog.domain.errors import NotFound
+from mnemolog.domain.items import Item
+from mnemolog.domain.results.memories import Memory
+
+_HITS = 10
+_RELATED = 10
+_BEHIND_AN_OCCURRENCE = 12
+
+
+def memories(visit: Visit) -> Content:
+    address, view = visit.address, visit.view
+    stage: Any = address.get("stage")
+    words = address.get("q")
+    listing = partial(view.memories, stage=stage, containing=words)
+    page = paging.fetched(address, listing)
+    hits = None
+    if words and page.number == 1:
+        hits = view.search(words, k=_HITS, session=address.get("session"))
+    return {"stages": view.stages(), "page": page, "hits": hits}
+
+
+def memory(visit: Visit) -> Content:
+    """A memory that no longer counts still has its history and its chart."""
+    id, view = visit.address.required("id"), visit.view
+    changes = view.history(id)
+    found = _standing(visit, id)
+    content: Content = {
+        "memory": found,
+        "changes": changes,
+        "chart": timeline_chart(view.timeline(id), visit.now),
+        "history": paging.sliced(visit.address, changes[::-1]),
+    }
+    return content | (_arithmetic(visit, found) if found else {})
+
+
+def record(visit: Visit) -> Content:
+    found = visit.view.record(visit.address.required("id"))
+    amended = ("corrected", "replaced", "retracted", "disputed")
+    changes = [each for each in visit.view.history(found.id) if each.kind in amended]
+    return {
+        "record": found,
+        "memory": _standing(visit, found.id),
+        "page": paging.sliced(visit.address, changes[::-1]),
+    }
+
+
+def _standing(visit: Visit, id: str) -> Memory | None:
+    try:
+        return visit.view.memory(id)
+    except NotFound:
+        return None
+
+
+def _arithmetic(visit: Visit, memory: Memory) -> Content:
+    newest = sorted(memory.evidence, key=lambda each: each.at, reverse=True)
+    evidence = paging.sliced(visit.address, newest)
+    behind = {id for each in evidence.rows for id in each.ids[:_BEHIND_AN_OCCURRENCE]}
+    items: defaultdict[str, list[Item]] = defaultdict(list)
+    if not memory.record_ids:
+        for item in visit.view.items():
+            if item.id in behind and item.team == memory.team:
+                items[item.id].append(item)
+    return {
+        "explanation": memory.explain(),
+        "bar": formula_bar(memory),
+        "settings": visit.view.policy().settings(memory.rule),
+        "evidence": evidence,
+        "shown_behind": _BEHIND_AN_OCCURRENCE,
+        "records": {id: visit.record(id) for id in behind if memory.record_ids},
+        "items": items,
+        "related": [each for id in memory.related[:_RELATED] if (each := _standing(visit, id))],
+    }

@@ -1,0 +1,44 @@
+"""One request for a page of a space: which space, at which point in time."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from mnemolog.api.atlas.address import Address, is_number
+from mnemolog.api.reader import SpaceView
+from mnemolog.api.space import Space
+from mnemolog.api.store import MemoryStore
+from mnemolog.domain.errors import NotFound
+from mnemolog.domain.results.records import Record
+
+Content = dict[str, Any]
+"""What a page gives its template."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    store: MemoryStore
+    address: Address
+    space: Space
+    view: SpaceView
+    position: int
+    last: int
+    now: datetime
+
+    @classmethod
+    def begin(cls, store: MemoryStore, address: Address) -> "Visit":
+        space = store.space(address.required("space"))
+        if not (last := space.position):
+            raise NotFound(f"There is no space {space.name!r} in this store")
+        view: SpaceView = space
+        if address.is_past:
+            known, now = (address.get("known") or "").strip(), (address.get("now") or "").strip()
+            view = space.as_of(int(known) if is_number(known) else known or None, now=now or None)
+        return cls(store, address, space, view, view.position, last, view.now)
+
+    def record(self, id: str) -> Record | None:
+        """`None` if it was erased or has expired, or is no record."""
+        try:
+            return self.view.record(id)
+        except NotFound:
+            return None
