@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from mnemolog.domain.confidence import Stage
-from mnemolog.domain.fields import Count, Frozen, Moment, Name, Query, parse
+from mnemolog.domain.fields import Count, Frozen, JsonObject, Moment, Name, Query, parse
 from mnemolog.domain.items import Kind
 
 
@@ -18,6 +18,7 @@ class Arguments(Frozen):
     stage: Stage | None = None
     rule: Name | None = None
     containing: Query | None = None
+    where: JsonObject | None = None
     anchor: Name | None = None
     after: Count = 0
     limit: Count | None = None

@@ -95,6 +95,19 @@ class SpaceView:
         with self._access.view() as view:
             return inspecting.record(view, checked(id=id).id)
 
+    def records(
+        self,
+        *,
+        session: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Record]:
+        """The notes as they were given, in the order of the log, less those that were retracted."""
+        which = checked(session=session, where=where, limit=limit, offset=offset)
+        with self._access.view() as view:
+            return inspecting.records(view, which)
+
     def history(self, id: str) -> list[Change]:
         """Every version, correction and stage change, in the order they happened."""
         with self._access.view() as view:

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
+
+import numpy as np
 
 from mnemolog.api import indexing
 from mnemolog.api.access import Access, Reading
@@ -9,6 +12,7 @@ from mnemolog.api.arguments import Arguments, checked
 from mnemolog.domain.confidence import STAGES, Stage
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.events import Entry
+from mnemolog.domain.filters import conditions
 from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.records import LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
@@ -18,6 +22,7 @@ from mnemolog.projections.cut import Cut
 from mnemolog.projections.reads import erasing, lookup, monitors, related
 from mnemolog.projections.reads.digest import digest as digest_of
 from mnemolog.projections.reads.evidence import Group
+from mnemolog.projections.reads.filtering import passing
 from mnemolog.projections.reads.memories import Weighed, all_weighed, build, surest_first
 from mnemolog.projections.reads.working import working_set
 from mnemolog.projections.search.words import fold
@@ -77,6 +82,22 @@ def record(view: View, id: str) -> Record:
     if said is None or view.status(said) == "unseen" or view.expired(said):
         raise lookup.not_found(id, "record")
     return lookup.show(view, said)
+
+
+def records(view: View, which: Arguments) -> list[Record]:
+    state = view.state
+    positions = (
+        state.records.sessions.get(which.session, []) if which.session else state.records.order
+    )
+    if tests := conditions(which.where, lambda: view.policy.tzinfo):
+        state.catalog.catch_up()
+        mask = np.logical_and.reduce([passing(state, test) for test in tests])
+        passed = state.catalog["position"][mask].tolist()
+        positions = sorted(set(passed).intersection(positions)) if which.session else passed
+    notes = (said for said in map(state.records.__getitem__, positions) if said.kind == "note")
+    kept = (s for s in notes if view.status(s) in ("live", "corrected") and not view.expired(s))
+    end = None if which.limit is None else which.offset + which.limit
+    return [lookup.show(view, said) for said in islice(kept, which.offset, end)]
 
 
 def working(view: View, session: str) -> list[Record]:

@@ -193,3 +193,13 @@ def test_no_event_has_a_field_for_a_derived_value_and_none_is_stored(space):
     assert "Rent is 900" in stored
     assert not derived.search(stored)
     assert not re.search(r"m-[0-9a-f]{16}", stored)
+
+
+def test_records_lists_the_notes_as_they_were_given(space):
+    notes = [space.remember(f"Rent is {n}", session="ab"[n % 2], actor=f"p{n}") for n in range(4)]
+    space.observe("late rent")
+    space.correct(notes[0].id, "Rent is 950", actor="bo")
+    space.retract(notes[3].id, actor="bo")
+    assert space.records() == notes[:3]
+    assert space.records(session="a", where={"actor": {"ne": "p0"}}) == [notes[2]]
+    assert space.records(offset=1, limit=1) == space.as_of(2).records(session="b") == [notes[1]]
