@@ -21,7 +21,7 @@ class Node:
 
 
 def insights(visit: Visit) -> Content:
-    found = sorted(reversed(visit.view.insights()), key=lambda e: (not e.stands, -e.level))
+    found = sorted(visit.view.insights()[::-1], key=lambda e: (not e.stands, -e.level))
     return {"page": paging.sliced(visit.address, found)}
 
 
