@@ -1,6 +1,11 @@
 """Mnemolog: memory that can show its work. What `__all__` lists is the public API."""
 
+from mnemolog.api.asynchronous.space import AsyncSpace, AsyncSpaceView
+from mnemolog.api.asynchronous.store import AsyncFold, AsyncMemoryStore
 from mnemolog.api.reader import SpaceView
+from mnemolog.api.readers.audits import SpaceAudit
+from mnemolog.api.readers.feed import FeedEntry, FeedPage
+from mnemolog.api.readers.folding import Fold
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.confidence import Gate, Occurrence
@@ -48,10 +53,14 @@ from mnemolog.domain.results.reports import Audit, Health, Monitor, Problem
 from mnemolog.domain.rules import Pattern, Rule, Work
 from mnemolog.domain.uncertainty import Uncertainty
 from mnemolog.infrastructure.chat import ChatModel
-from mnemolog.infrastructure.embedders import OnnxEmbedder
+from mnemolog.infrastructure.embedders import OnnxEmbedder, OpenAIEmbedder
 from mnemolog.infrastructure.encryption import FolderKeys
 
 __all__ = [
+    "AsyncFold",
+    "AsyncMemoryStore",
+    "AsyncSpace",
+    "AsyncSpaceView",
     "Audit",
     "Busy",
     "Change",
@@ -67,6 +76,9 @@ __all__ = [
     "Explanation",
     "Extraction",
     "Fact",
+    "FeedEntry",
+    "FeedPage",
+    "Fold",
     "FolderKeys",
     "Gate",
     "HandedOut",
@@ -89,6 +101,7 @@ __all__ = [
     "NotFound",
     "Occurrence",
     "OnnxEmbedder",
+    "OpenAIEmbedder",
     "Pattern",
     "Point",
     "Policy",
@@ -103,6 +116,7 @@ __all__ = [
     "RuleSettings",
     "Shift",
     "Space",
+    "SpaceAudit",
     "SpaceView",
     "Step",
     "StorageError",

@@ -1,0 +1,1 @@
+"""The store for asyncio. It holds no logic: each call runs the blocking one in a thread."""
