@@ -1,0 +1,1 @@
+"""Adapters to the frameworks and protocols that agents already use."""
