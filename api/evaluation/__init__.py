@@ -1,0 +1,1 @@
+"""`mnemolog eval`: measures recall on labelled questions, in throwaway copies of the memory."""
