@@ -31,7 +31,7 @@ def search(
 ) -> None:
     """Find the memories that match best. Nothing is appended."""
     conditions = json_object("--where", where)
-    with target.existing() as space:
+    with target.existing() as space, output.embedder_in_notices():
         hits = past.view(space).search(
             query, k=k, session=session, where=conditions, history=history
         )
@@ -55,7 +55,7 @@ def recall(
 ) -> None:
     """Fit what is relevant into a budget for a prompt, and append a receipt."""
     conditions = json_object("--where", where)
-    with target.existing() as space:
+    with target.existing() as space, output.embedder_in_notices():
         result = space.recall(query, k=k, budget=budget, session=session, where=conditions, ref=ref)
     show_recall(result, text, as_json)
 

@@ -10,7 +10,7 @@ from typing import Any
 def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """The command as Typer needs it: each dataclass parameter replaced by its fields."""
     own = _parameters(command)
-    groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     members = {name: _parameters(group) for name, group in groups.items()}
     flat = [each for each in own if each.name not in groups] + [
         each.replace(name=f"{name}__{each.name}") for name in groups for each in members[name]

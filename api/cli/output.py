@@ -165,6 +165,17 @@ class Warnings(logging.Handler):
 
 
 @contextmanager
+def embedder_in_notices() -> Iterator[None]:
+    """For a result whose own notices say that the embedder failed, so that it is said once."""
+    logger = logging.getLogger("mnemolog.api.embedding")
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before
+
+
+@contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
     """A bar on a terminal's stderr. Call what it gives with how much is done, and of how much."""
     if not sys.stderr.isatty():

@@ -33,11 +33,11 @@ def steps(row: TaskRow, stored: Sequence[ItemChange], seen: datetime) -> list[St
     return found
 
 
-def is_older(row: TaskRow, stored: Sequence[ItemChange], seen: datetime | None) -> bool:
-    """Whether the store knows a later state. `seen` is None if the file has no dates at all."""
+def is_older(row: TaskRow, stored: Sequence[ItemChange], seen: datetime) -> bool:
+    """Whether the store knows a later state."""
     if (latest := last_change(stored)) is None:
         return False
-    if seen and seen != latest:
+    if seen != latest:
         return seen < latest
     # The dates cannot tell, so a state that the item has been in before is taken to be that one.
     before = accumulate(stored, changed, initial=Item(*row.key, created=stored[0].at))
@@ -45,7 +45,7 @@ def is_older(row: TaskRow, stored: Sequence[ItemChange], seen: datetime | None) 
 
 
 def last_change(stored: Sequence[ItemChange]) -> datetime | None:
-    """Creation does not count: where a file does not date it, it has the time of the import."""
+    """Creation does not count: where a file does not date it, its time is a guess."""
     creation = min((each.position for each in stored), default=0)
     return max((each.at for each in stored if each.position != creation), default=None)
 

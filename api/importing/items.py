@@ -21,9 +21,13 @@ _planned_positions = count(2**53)
 
 
 class ItemCheck:
-    def __init__(self, stored: Stored, rows: Sequence[TaskRow], report: Report) -> None:
+    """`saved` is when the file was last written. It counts only if the rows have no dates."""
+
+    def __init__(
+        self, stored: Stored, rows: Sequence[TaskRow], saved: datetime, report: Report
+    ) -> None:
         self._stored, self._report = stored, report
-        self._newest = max((at for row in rows for at in row.dates), default=None)
+        self._newest = max((at for row in rows for at in row.dates), default=min(saved, stored.now))
         self._taken = stored.with_refs(row.ref for row in rows if row.key not in stored.items)
 
     def plan(self, row: TaskRow) -> list[Step]:
@@ -35,14 +39,14 @@ class ItemCheck:
         seen = max(row.dates) if row.updated else self._newest
         items, counts = self._stored.items, self._report.of(self._stored.name)
         changes, former = items.get(row.key, []), self._former_kinds(row)
-        found = steps(row, changes, seen or self._stored.now)
+        found = steps(row, changes, seen)
         if not found:
             counts.already_there += 1
             return []
         if any(is_older(row, each, seen) for each in (changes, *(items[k] for k in former))):
             self._report.skip(row.place, _OLDER)
             return []
-        found += [self._retire(key, seen or self._stored.now) for key in former]
+        found += [self._retire(key, seen) for key in former]
         counts_as_new = not (changes or former)
         self._accept(found)
         counts.added += counts_as_new

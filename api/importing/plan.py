@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,7 +28,7 @@ _Each = TypeVar("_Each")
 @dataclass
 class _File:
     path: Path
-    version: tuple[int, int]
+    saved: datetime
     new_records: set[int] = field(default_factory=set)
     """By their number among the file's entries. They are read again to be written."""
     items: list[list[Step]] = field(default_factory=list)
@@ -45,7 +46,7 @@ class Plan:
 
     def check(self, store: MemoryStore, path: Path, progress: Callable[[int, None], None]) -> None:
         """Add a file to the plan and the report, or raise the error that writing it would."""
-        file, tasks = _File(path, _version(path)), list[TaskRow]()
+        file, tasks = _File(path, _saved(path)), list[TaskRow]()
         for batch in _batches(enumerate(readers.read(path, self._options))):
             records = defaultdict[str, dict[int, RecordEntry]](dict)
             for number, entry in batch:
@@ -62,13 +63,13 @@ class Plan:
             for name, entries in records.items():
                 file.new_records.update(self._check_records(store, name, entries))
             progress(batch[-1][0] + 1, None)
-        file.items = self._check_tasks(store, tasks) if tasks else []
+        file.items = self._check_tasks(store, tasks, file.saved) if tasks else []
         self._files.append(file)
 
     def write(self, store: MemoryStore, progress: Progress) -> None:
         """Each batch commits by itself. After an interruption, the next plan holds the rest."""
         for file in self._files:
-            if _version(file.path) != file.version:
+            if _saved(file.path) != file.saved:
                 raise InvalidInput(f"{file.path} changed while it was read. Import it again.")
         done, total = 0, sum(len(file.new_records) + len(file.items) for file in self._files)
         progress(done, total)
@@ -116,9 +117,11 @@ class Plan:
                 else:
                     counts.already_there += 1
 
-    def _check_tasks(self, store: MemoryStore, rows: list[TaskRow]) -> list[list[Step]]:
+    def _check_tasks(
+        self, store: MemoryStore, rows: list[TaskRow], saved: datetime
+    ) -> list[list[Step]]:
         stored, _ = self._space(store, self._default_space())
-        check, planned = ItemCheck(stored, rows, self._report), []
+        check, planned = ItemCheck(stored, rows, saved, self._report), []
         for row in rows:
             with self._row(row.place):
                 planned.append(check.plan(row))
@@ -146,6 +149,5 @@ def _batches(things: Iterable[_Each]) -> Iterator[list[_Each]]:
         yield batch
 
 
-def _version(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+def _saved(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)

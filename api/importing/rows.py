@@ -43,7 +43,7 @@ class TaskRow:
             key=(entry.kind, entry.id),
             details={name: getattr(fields, name) for name in told},
             status=entry.status,
-            falls_due=fields.due and falls_due(fields.due, zone),
+            falls_due=falls_due(fields.due, zone) if fields.due else None,
             **dict(times),
         )
 
