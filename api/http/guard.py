@@ -36,6 +36,11 @@ class Guard:
         self._open = loopback and identify is None
 
     @property
+    def accepts_tokens(self) -> bool:
+        """False where a host's own sign-in stands in their place."""
+        return self._identify is None
+
+    @property
     def needs_token(self) -> bool:
         """It turns true with the store's first token, and stays so."""
         if self._open and self._tokens.ever_issued():

@@ -1,5 +1,6 @@
 """The service's tokens. Neither a secret nor a space's name is stored, only hashes of them."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from datetime import UTC, datetime
 from hashlib import blake2b, sha256
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from sqlalchemy import (
     JSON,
     Column,
@@ -31,6 +32,7 @@ from mnemolog.domain.sources import Source
 PREFIX = "mnl_"
 """Lets a secret scanner know a token that has leaked."""
 _SECRET_BYTES = 32
+_NAME = re.compile(r"\w[\w.@-]{0,63}")
 
 _table = Table(
     "mnemolog_tokens",
@@ -61,7 +63,14 @@ class Token:
 
 
 class _Named(Frozen):
-    name: str = Field(pattern=r"^\w[\w.@-]*$", max_length=64)
+    name: str
+
+    @field_validator("name")
+    @classmethod
+    def _safe_to_show(cls, name: str) -> str:
+        if not _NAME.fullmatch(name):
+            raise ValueError("must be up to 64 letters, digits, dots, dashes, _ and @")
+        return name
 
 
 class _Grant(_Named):

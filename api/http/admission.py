@@ -1,0 +1,127 @@
+"""What every request passes before its route runs: the guard first, and then the limits."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+
+from mnemolog.api.http import problems
+from mnemolog.api.http.guard import Guard
+from mnemolog.api.http.metrics import Metrics
+from mnemolog.api.http.principal import Refusal
+from mnemolog.api.store import MemoryStore
+from mnemolog.domain.errors import InvalidInput
+
+_Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+# Erased content must not live on in a cache, nor stored text be taken for a page.
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    store: MemoryStore
+    guard: Guard
+    metrics: Metrics
+    max_body_bytes: int
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def guarded_router(tag: str, prefix: str = "/v1") -> APIRouter:
+    return APIRouter(
+        prefix=prefix, tags=[tag], route_class=_GuardedRoute, responses=problems.DOCUMENTED
+    )
+
+
+class _GuardedRoute(APIRoute):
+    """A dependency would come too late: FastAPI reads and parses a body before it runs any."""
+
+    def get_route_handler(self) -> _Handler:
+        handle = super().get_route_handler()
+        parameters = frozenset(_query_names(self.dependant))
+
+        async def guarded(request: Request) -> Response:
+            metrics, began = service_of(request).metrics, time.perf_counter()
+            with metrics.in_progress.track_inprogress():
+                try:
+                    response = await handle(await self._admitted(request, parameters))
+                except Exception as error:  # noqa: BLE001 - it is answered, and logged if it is ours
+                    response = problems.problem_for(error)
+            response.headers.update(_HEADERS)
+            seconds = time.perf_counter() - began
+            metrics.answered(request.method, self.path, response.status_code, seconds)
+            return response
+
+        return guarded
+
+    async def _admitted(self, request: Request, parameters: frozenset[str]) -> Request:
+        service = service_of(request)
+        request.state.principal = await run_in_threadpool(service.guard.authenticate, request)
+        _check_query(request, parameters)
+        body = await _body(request, service.max_body_bytes)
+        if body and self.body_field is not None:
+            _check_is_json(request)
+        return _ReadRequest(request, body)
+
+
+class _ReadRequest(Request):
+    def __init__(self, request: Request, body: bytes) -> None:
+        super().__init__(request.scope, request.receive)
+        self._read = body
+
+    async def body(self) -> bytes:
+        return self._read
+
+
+def _query_names(dependant: Dependant) -> Iterator[str]:
+    yield from (parameter.alias for parameter in dependant.query_params)
+    for inner in dependant.dependencies:
+        yield from _query_names(inner)
+
+
+def _check_query(request: Request, known: frozenset[str]) -> None:
+    """A misspelt `known` must not pass for the present, nor a misplaced `dry_run` erase."""
+    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if name not in known:
+            taken = ", ".join(sorted(known)) or "none"
+            raise InvalidInput(f"{name[:40]}: unknown query parameter. This route takes: {taken}")
+        if count > 1:
+            raise InvalidInput(f"{name}: is given more than once")
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    """A stated length is refused unread, and a chunked body as soon as it passes the limit."""
+    too_large = Refusal(f"The body is over the limit of {limit:,} bytes", 413)
+    stated = request.headers.get("content-length", "")
+    if stated.isdecimal() and float(stated) > limit:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_large
+    except ClientDisconnect:
+        raise Refusal("The body was cut short", HTTPStatus.BAD_REQUEST) from None
+    return bytes(body)
+
+
+def _check_is_json(request: Request) -> None:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    is_json = kind == "application/json" or kind.endswith("+json")
+    if not is_json or request.headers.get("content-encoding", "identity") != "identity":
+        raise Refusal(
+            "Send the body uncompressed, with `Content-Type: application/json`",
+            HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
+        )

@@ -1,0 +1,81 @@
+"""Puts the service together."""
+
+from importlib.metadata import version
+from typing import Any
+
+from mnemolog.api.http import limits
+from mnemolog.api.http.guard import Guard, Identify
+from mnemolog.api.store import MemoryStore
+from mnemolog.domain.errors import InvalidInput, MissingExtra
+
+try:
+    from fastapi import FastAPI, Request
+    from fastapi.responses import RedirectResponse
+    from starlette.exceptions import HTTPException
+
+    from mnemolog.api.http import problems
+    from mnemolog.api.http.admission import Service
+    from mnemolog.api.http.metrics import Metrics
+    from mnemolog.api.http.routes import (
+        auditing,
+        governing,
+        monitoring,
+        reading,
+        recalling,
+        writing,
+    )
+except ModuleNotFoundError as error:
+    raise MissingExtra.named("server", "The HTTP service") from error
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """FastAPI collects only the models of `application/json`."""
+        document = super().openapi()
+        problem = problems.ProblemDetails
+        document["components"]["schemas"][problem.__name__] = problem.model_json_schema()
+        return document
+
+
+def create_app(
+    store: MemoryStore,
+    *,
+    identify: Identify | None = None,
+    require_token: bool = False,
+    atlas: bool = True,
+    max_body_bytes: int = limits.BODY_BYTES,
+) -> FastAPI:
+    """The service as an ASGI app, to run or to mount under any prefix. You close the store.
+
+    While the store has no tokens it answers this machine only, or with `require_token` nobody.
+    `identify` puts your own sign-in in place of tokens: it gives a request's `Principal`.
+    """
+    if not isinstance(store, MemoryStore):
+        raise InvalidInput("store: give a MemoryStore")
+    if not isinstance(max_body_bytes, int) or max_body_bytes < 1:
+        raise InvalidInput("max_body_bytes: must be a whole number above 0")
+    guard = Guard(store, loopback=not require_token, identify=identify)
+    app = _App(
+        title="Mnemolog",
+        summary="Memory for agents and backend services that can show its work.",
+        version=version("mnemolog"),
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: problems.unrouted},
+    )
+    app.state.service = Service(store, guard, Metrics(), max_body_bytes)
+    for routes in (writing, recalling, reading, auditing, governing, monitoring):
+        app.include_router(routes.router)
+    app.include_router(monitoring.unguarded)
+    if atlas:
+        from mnemolog.api.atlas import create_atlas
+
+        app.mount("/atlas", create_atlas(store, guard))
+        app.add_route("/", _to_atlas, include_in_schema=False)
+    return app
+
+
+async def _to_atlas(request: Request) -> RedirectResponse:
+    return RedirectResponse("atlas/")

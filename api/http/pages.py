@@ -1,0 +1,46 @@
+"""Pages of results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Query
+from pydantic import BaseModel, Field
+
+from mnemolog.api.http import limits
+
+_Result = TypeVar("_Result")
+_LAST_OFFSET = 2**52
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE, description="The most results to give.")]
+
+
+class Page(BaseModel, Generic[_Result]):
+    items: list[_Result]
+    next_offset: int | None = Field(description="The next page's `offset`, or null on the last.")
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    offset: int
+    limit: int
+
+    def of(self, results: Sequence[_Result]) -> Page[_Result]:
+        return self._page(results[self.offset : self.offset + self.limit + 1])
+
+    def fetched(self, fetch: Callable[..., Sequence[_Result]]) -> Page[_Result]:
+        """For a read that takes `offset` and `limit`. One more shows if there is a next page."""
+        return self._page(fetch(offset=self.offset, limit=self.limit + 1))
+
+    def _page(self, found: Sequence[_Result]) -> Page[_Result]:
+        following = self.offset + self.limit if len(found) > self.limit else None
+        return Page(items=list(found[: self.limit]), next_offset=following)
+
+
+async def _window(
+    offset: Annotated[int, Query(ge=0, le=_LAST_OFFSET, description="How many to skip.")] = 0,
+    limit: Limit = limits.DEFAULT_PAGE,
+) -> Window:
+    return Window(offset, limit)
+
+
+Paged = Annotated[Window, Depends(_window)]

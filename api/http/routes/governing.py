@@ -1,0 +1,98 @@
+"""Policy, consent, erasure and upkeep. Changing any of them takes the role admin."""
+
+from mnemolog.api.http import bodies
+from mnemolog.api.http.access import Administered, Readable, View
+from mnemolog.api.http.admission import guarded_router
+from mnemolog.api.http.replies import Formed, Prepared, Reindexed
+from mnemolog.domain.policy import Policy
+from mnemolog.domain.results.records import Consent, Erasure, Extraction
+from mnemolog.domain.results.reports import Health
+
+router = guarded_router("Govern")
+_NO_REF = bodies.Write()
+_IN_EARNEST = bodies.SweepRequest()
+_NO_LIMIT = bodies.ExtractRequest()
+
+
+@router.get("/policy")
+def policy(view: View) -> Policy:
+    """The settings in force."""
+    return view.policy()
+
+
+@router.patch("/policy")
+def configure(space: Administered, body: bodies.PolicyChange) -> Policy:
+    """Change the settings that are given."""
+    return space.configure(**body.given())
+
+
+@router.get("/consent")
+def consent(view: View) -> Consent:
+    """Whether the owner allows recall across sessions."""
+    return view.consent()
+
+
+@router.post("/consent/grant", status_code=204)
+def grant_consent(space: Administered, body: bodies.ConsentGrant) -> None:
+    """Allow recall across sessions. With `retention`, records expire that long after."""
+    space.grant_consent(**body.given())
+
+
+@router.post("/consent/revoke", status_code=204)
+def revoke_consent(space: Administered, body: bodies.ConsentChange) -> None:
+    """Keep each session to itself again. Nothing is erased."""
+    space.revoke_consent(**body.given())
+
+
+@router.post("/forget")
+def forget(space: Administered, body: bodies.ForgetRequest) -> Erasure:
+    """Erase a record, memory, recall or item, a session, or an actor's records, for good."""
+    return space.forget(**body.given())
+
+
+@router.post("/erase")
+def erase(space: Administered, body: bodies.Write = _NO_REF) -> Erasure:
+    """Erase the whole space, for good."""
+    return space.erase(ref=body.ref)
+
+
+@router.post("/sweep")
+def sweep(space: Administered, body: bodies.SweepRequest = _IN_EARNEST) -> Erasure:
+    """Erase what has expired, and what the policy's caps leave no room for."""
+    return space.sweep(**body.given())
+
+
+@router.post("/reflect")
+def reflect(space: Administered, body: bodies.Write = _NO_REF) -> Formed:
+    """Form insights from related trusted records, with the server's model if it has one."""
+    return Formed(space.reflect(ref=body.ref))
+
+
+@router.post("/extract")
+def extract(space: Administered, body: bodies.ExtractRequest = _NO_LIMIT) -> Extraction:
+    """Have the server's model propose facts for the records that it has not read."""
+    return space.extract(limit=body.limit)
+
+
+@router.get("/health")
+def health(space: Readable) -> Health:
+    """The space's monitors, each with a verdict and a remedy."""
+    return space.health()
+
+
+@router.post("/prepare")
+def prepare(space: Administered) -> Prepared:
+    """Fill the caches now, so that the next search is quick."""
+    return Prepared(space.prepare())
+
+
+@router.post("/reindex")
+def reindex(space: Administered) -> Reindexed:
+    """Embed every record again with the server's embedder."""
+    return Reindexed(space.reindex())
+
+
+@router.post("/repair")
+def repair(space: Administered) -> Health:
+    """Rebuild from the log, embed what is missing and finish scrubbing."""
+    return space.repair()
