@@ -51,6 +51,7 @@ class AsyncSpaceView:
     memory = threaded(SpaceView.memory)
     stages = threaded(SpaceView.stages)
     record = threaded(SpaceView.record)
+    records = threaded(SpaceView.records)
     history = threaded(SpaceView.history)
     corrections = threaded(SpaceView.corrections)
     timeline = threaded(SpaceView.timeline)
@@ -90,7 +91,6 @@ class AsyncSpace(AsyncSpaceView):
     correct = threaded(Space.correct)
     retract = threaded(Space.retract)
     signal = threaded(Space.signal)
-    track = threaded(Space.track)
     track_many = threaded(Space.track_many)
     recall = threaded(Space.recall)
     compact = threaded(Space.compact)
@@ -99,7 +99,6 @@ class AsyncSpace(AsyncSpaceView):
     feedback = threaded(Space.feedback)
     pin = threaded(Space.pin)
     unpin = threaded(Space.unpin)
-    configure = threaded(Space.configure)
     grant_consent = threaded(Space.grant_consent)
     revoke_consent = threaded(Space.revoke_consent)
     forget = threaded(Space.forget)
@@ -111,3 +110,6 @@ class AsyncSpace(AsyncSpaceView):
     prepare = threaded(Space.prepare)
     reindex = threaded(Space.reindex)
     repair = threaded(Space.repair)
+    # mypy objects that a keyword of these two could be named `self`. Their types still carry over.
+    track = threaded(Space.track)  # type: ignore[arg-type]
+    configure = threaded(Space.configure)  # type: ignore[arg-type]
