@@ -1,0 +1,79 @@
+"""Runs benchmarks, prints Markdown tables, and saves each one's results as JSON."""
+
+import argparse
+import json
+import os
+import platform
+import sys
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.bench import Bench
+from benchmarks.peers.environment import PEERS
+
+TIMED = {
+    "search": "searching:at_scale",
+    "peers": "searching:against_peers",
+    "remember": "writing:remember",
+    "import": "writing:import_with_vectors",
+    "rebuild": "starting:rebuild",
+    "cold": "starting:cold_search",
+    "items": "changes:one_task",
+    "forget": "changes:after_forget",
+}
+UNTIMED = {
+    "locomo": "recall:locomo",
+    "longmemeval": "recall:longmemeval",
+    "dyknow": "dyknow:changing_facts",
+    "decisions": "decisions:own_decisions",
+    "year": "year:under_a_cap",
+}
+# It needs torch, so it runs only when it is named.
+BENCHMARKS = {**TIMED, **UNTIMED, "fidelity": "fidelity:reflection"}
+GROUPS = {"timed": list(TIMED), "recall": ["locomo", "longmemeval"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    known = [*BENCHMARKS, *GROUPS]
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
+    parser.add_argument("--data", type=Path, required=True, help="holds recall/ and dyknow.json")
+    parser.add_argument("--work", type=Path, default=Path(".bench"), help="kept between runs")
+    parser.add_argument("--quick", action="store_true", help="small sizes, to see that it works")
+    parser.add_argument("--without", action="append", default=[], choices=PEERS, help="a peer")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.names) - set(known):
+        parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    if not (options.data / "recall" / "locomo.jsonl").is_file():
+        parser.error(f"{options.data} holds no recall/locomo.jsonl; see docs/benchmarks.md")
+    peers = [peer for peer in PEERS if peer not in options.without]
+    bench = Bench(options.data.resolve(), options.work.resolve(), options.quick, peers)
+    for given in options.names or [*TIMED, *UNTIMED]:
+        for name in GROUPS.get(given, [given]):
+            run(bench, name)
+
+
+def run(bench: Bench, name: str) -> None:
+    module, _, function = BENCHMARKS[name].partition(":")
+    started, tables = perf_counter(), []
+    for table in getattr(import_module(f"benchmarks.{module}"), function)(bench):
+        print(table.markdown(), flush=True)
+        tables.append(asdict(table))
+    result = {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "platform": platform.platform(),
+        "python": platform.python_version(),
+        "cores": os.cpu_count(),
+        "load": os.getloadavg()[0],
+        "tables": tables,
+    }
+    path = bench.folder("results") / f"{name}{'-quick' if bench.quick else ''}.json"
+    path.write_text(json.dumps(result, indent=2))
+    print(f"{name} took {perf_counter() - started:.0f} s; saved {path}\n", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

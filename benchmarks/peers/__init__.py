@@ -1,0 +1,1 @@
+"""Other memory systems. They run in an environment of their own, with telemetry off."""
