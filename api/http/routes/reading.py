@@ -33,7 +33,7 @@ def records(
     session: str | None = None,
     where: Annotated[str | None, Query(description="A filter as `search` takes, in JSON.")] = None,
 ) -> Page[Record]:
-    """The records that count, oldest first."""
+    """The notes as they were given, oldest first, less those that were retracted."""
     try:
         conditions = None if where is None else orjson.loads(where)
     except orjson.JSONDecodeError as error:
