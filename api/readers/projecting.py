@@ -30,7 +30,8 @@ def project(
     request = parse(_Request, {"spaces": spaces, "rebuild": rebuild, "max_age": max_age})
     if runtime.caller is not None:
         raise InvalidInput("project: call it on the store itself, outside your transaction")
-    _prepare_tables(runtime, request)
+    if _prepare_tables(runtime, request):
+        request = request.model_copy(update={"max_age": timedelta(0)})
     written, failures = 0, []
     for head in _due(runtime, request):
         try:
@@ -44,7 +45,8 @@ def project(
     return written
 
 
-def _prepare_tables(runtime: Runtime, request: _Request) -> None:
+def _prepare_tables(runtime: Runtime, request: _Request) -> bool:
+    """True if a table had to be made, and so is empty whatever the stamps say."""
     database = runtime.database
     database.check_writable()
     with database.connect() as connection:
@@ -54,6 +56,7 @@ def _prepare_tables(runtime: Runtime, request: _Request) -> None:
             tables.install(connection)
             if request.rebuild and request.spaces is None and database.is_sqlite:
                 writing.clear(connection)
+    return bool(missing)
 
 
 def _due(runtime: Runtime, request: _Request) -> list[Head]:

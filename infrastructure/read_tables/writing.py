@@ -56,7 +56,7 @@ def storable(table: ReadTable, rows: Iterable[Row], cipher: SpaceCipher) -> list
             values.update(dict.fromkeys(table.content))
             if "memory_id" in values:
                 # A memory's id is a hash of its words, by which a guess at them could be checked.
-                values["memory_id"] = "k-" + cipher.blind(values["memory_id"])
+                values["memory_id"] = "k-" + cipher.blind(row["memory_id"])
         fingerprint = blake2b(orjson.dumps(values), digest_size=16).digest()
         stored.append({**values, "fingerprint": fingerprint})
     return stored

@@ -29,7 +29,7 @@ class Database:
         self.lock_timeout = lock_timeout
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._owned = not isinstance(location, Engine)
-        self._source = ForkGate(self.engine) if self.is_sqlite else self.engine
+        self._source = ForkGate(self.engine, owned=self._owned) if self.is_sqlite else self.engine
         self._closed = False
         self._new_process()
         try:
@@ -121,10 +121,12 @@ class Database:
     def _begin(self, connection: Connection, wait: float) -> None:
         """A host's engine may commit each statement, or read from one snapshot."""
         if not self.is_sqlite:
-            if not self._owned:
+            begin = ""
+            if self._owned and autocommits(connection):
+                begin = "BEGIN ISOLATION LEVEL READ COMMITTED; "
+            else:
                 connection.execution_options(isolation_level="READ COMMITTED")
-            # For this transaction only, so that a pooler such as PgBouncer can stand between.
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {milliseconds(wait)}")
+            connection.exec_driver_sql(f"{begin}SET LOCAL lock_timeout = {milliseconds(wait)}")
         elif self._owned:
             connection.begin()
         elif autocommits(connection):

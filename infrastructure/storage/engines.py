@@ -85,7 +85,8 @@ def _postgres(url: URL, pool_timeout: float) -> Engine:
             pool_pre_ping=True,
             pool_timeout=pool_timeout,
             hide_parameters=True,
-            isolation_level="READ COMMITTED",
+            # A read then costs no BEGIN and ROLLBACK, and psycopg keeps its prepared statements.
+            isolation_level="AUTOCOMMIT" if url.get_driver_name() == "psycopg" else None,
         )
     except ImportError:
         raise MissingExtra.named("postgres", "PostgreSQL") from None

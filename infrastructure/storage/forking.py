@@ -17,8 +17,10 @@ _POLL_SECONDS = 0.005
 
 
 class ForkGate:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, *, owned: bool) -> None:
         self._engine = engine
+        # Ours come back at once. A host may keep a connection for as long as it likes.
+        self._patience = _DRAIN_SECONDS if owned else 0
         self.lock = threading.Lock()
         with _registry:
             _gates.add(self)
@@ -29,7 +31,7 @@ class ForkGate:
 
     def shut(self) -> None:
         self.lock.acquire()
-        pool, deadline = self._engine.pool, time.monotonic() + _DRAIN_SECONDS
+        pool, deadline = self._engine.pool, time.monotonic() + self._patience
         if isinstance(pool, QueuePool):
             while pool.checkedout() and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)

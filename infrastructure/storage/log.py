@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 from typing import cast
 
 from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
@@ -37,7 +37,8 @@ class Log:
 
     @cached_property
     def recorder(self) -> Recorder:
-        return Recorder(partial(nullcontext, self.connection))
+        held = nullcontext(self.connection)
+        return Recorder(lambda: held)
 
     def refresh(self) -> None:
         self.head = get_head(self.connection, self.head.stream) or self.head

@@ -51,8 +51,8 @@ def test_erasing_a_space_destroys_its_key_alone(location, open_store, secret, ke
     assert [each.audit.ok for each in store.audit()] == [True, True]
 
 
-def test_another_key_store_does_not_count_the_key_as_destroyed(
-    location, open_store, secret, keys, tmp_path, monkeypatch
+def test_a_key_that_an_erasure_left_goes_at_the_next_open_with_keys(
+    location, open_store, secret, keys, monkeypatch
 ):
     with monkeypatch.context() as patch:
         patch.setattr("mnemolog.api.runtime.Runtime.scrub", lambda *_: False)

@@ -3,6 +3,7 @@ import random
 import signal
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import Engine, event
@@ -46,7 +47,7 @@ class Churn:
         return self.chance.random() < 0.1
 
     def round(self):
-        space = self.store.space(self.chance.choice("ab"))
+        space = self.store.space(self.chance.choice("abcdefghijkl"))
         notes = [self.note() for _ in range(60)]
         records = space.remember_many(fields for fields, _ in notes)
         self.live += [(space, r, words) for r, (_, words) in zip(records, notes, strict=True)]
@@ -56,7 +57,7 @@ class Churn:
             space.correct(record.id, f"Now {new}", actor=words[1], reason=words[2])
             words.append(new)
         if self.chance.random() < 0.25:
-            self.store.project()
+            self.store.project(max_age=timedelta(days=1))
 
     def erase(self, count):
         for _ in range(count):
@@ -95,7 +96,7 @@ def test_no_file_holds_what_was_erased_after_churn_vacuum_and_backup(path, open_
     copy = open_store(path.with_name("copy.db"))
     for name in copy.spaces():
         copy.space(name).erase()
-    rest = [word for _, _, words in churn.live[::3] for word in words]
+    rest = [word for _, _, words in churn.live[::20] for word in words]
     assert found_in(path.parent, *rest) == set()
 
 

@@ -81,6 +81,18 @@ def test_a_role_that_may_only_read_can_do_every_read(cluster, open_store):
         open_store(url).space("alice").remember("More")
 
 
+def test_an_analyst_needs_only_the_read_tables(cluster, open_store):
+    store = open_store(cluster.url)
+    store.space("alice").remember("The boiler is in the attic")
+    store.project()
+    sql(cluster.url, "CREATE ROLE analyst LOGIN PASSWORD 'analyst'")
+    sql(cluster.url, "GRANT USAGE ON SCHEMA public TO analyst")
+    sql(cluster.url, "GRANT SELECT ON mnemolog_memories TO analyst")
+    store.project(rebuild=True)
+    url = "postgresql://analyst:analyst@" + cluster.url.partition("@")[2]
+    assert sql(url, "SELECT space, stage FROM mnemolog_memories") == [("alice", "observing")]
+
+
 def test_a_reader_on_a_streaming_replica_can_wait_for_a_position(cluster, open_store):
     space = open_store(cluster.url).space("alice")
     space.remember("The boiler is in the attic")
