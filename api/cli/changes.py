@@ -44,7 +44,7 @@ def diff(
     since: Annotated[str, typer.Argument(metavar="FROM", help="A position in the log, or a time.")],
     target: SpaceOptions,
     past: PastOptions,
-    until: Annotated[str | None, typer.Argument(metavar="[TO]", help="Default: now.")] = None,
+    until: Annotated[str | None, typer.Argument(metavar="TO", help="Default: now.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show what changed between two points of the log or the calendar."""

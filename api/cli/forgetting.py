@@ -21,7 +21,7 @@ _SCRUB_PENDING = (
 def forget(
     target: SpaceOptions,
     id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="A record, memory, recall or item.")
+        str | None, typer.Argument(metavar="ID", help="A record, memory, recall or item.")
     ] = None,
     session: Annotated[str | None, option(help="Erase this session.")] = None,
     actor: Annotated[str | None, option(help="Erase this actor's records.")] = None,

@@ -76,7 +76,7 @@ ColumnOptions: Any = make_dataclass(
 
 
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE")],
     target: SpaceOptions,
     reading: FileOptions,
     columns: ColumnOptions,

@@ -25,8 +25,6 @@ _Thing = TypeVar("_Thing")
 _EXCERPT_CHARACTERS = 500
 _ASIDE_INDENT = 5
 _LONGEST_ID = 40
-_PIPED_WIDTH = 100_000
-"""In a pipe, a row stays on one line for `grep`."""
 
 
 def plain(value: object) -> str:
@@ -101,23 +99,37 @@ def aside(rows: Sequence[Sequence[object]]) -> None:
 
 def _grid(columns: Sequence[str], rows: Sequence[Sequence[object]], indent: int) -> None:
     cells = [[_encodable(one_line(cell)) for cell in row] for row in rows]
+    used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
+    headings = [columns[index] for index in used]
+    cells = [[row[index] for index in used] for row in cells]
+    lines = _wrapped(headings, cells, indent) if sys.stdout.isatty() else _padded(headings, cells)
+    for line in lines:
+        print(" " * indent + line.rstrip())
+
+
+def _padded(headings: list[str], cells: list[list[str]]) -> Iterator[str]:
+    """In a pipe, a row stays on one line for `grep`."""
+    rows = [headings, *cells] if any(headings) else cells
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)) for row in rows)
+
+
+def _wrapped(headings: list[str], cells: list[list[str]], indent: int) -> list[str]:
     from rich.table import Table
     from rich.text import Text
 
-    used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
-    widths = {index: max(len(row[index]) for row in cells) for index in used}
-    grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(columns))
-    for index in used:
+    grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headings))
+    for heading, column in zip(headings, zip(*cells, strict=True), strict=True):
         # Ids and numbers get copied, so prose gives way first.
-        is_prose = any(" " in row[index] for row in cells) or widths[index] > _LONGEST_ID
-        grid.add_column(Text(columns[index]), no_wrap=not is_prose, overflow="fold")
+        is_prose = any(" " in cell or len(cell) > _LONGEST_ID for cell in column)
+        grid.add_column(Text(heading), no_wrap=not is_prose, overflow="fold")
     for row in cells:
-        grid.add_row(*(Text(row[index]) for index in used))
+        grid.add_row(*map(Text, row))
     console = _console()
     console.width -= indent
     with console.capture() as captured:
         console.print(grid)
-    print("\n".join(" " * indent + line.rstrip() for line in captured.get().splitlines()))
+    return captured.get().splitlines()
 
 
 def result(value: object, sentence: str, as_json: bool) -> None:
@@ -204,5 +216,4 @@ def _encodable(text: str) -> str:
 def _console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPED_WIDTH
-    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

@@ -25,7 +25,7 @@ def consent(
     target: SpaceOptions,
     past: PastOptions,
     action: Annotated[
-        Literal["show", "grant", "revoke"], typer.Argument(metavar="[ACTION]")
+        Literal["show", "grant", "revoke"], typer.Argument(metavar="ACTION")
     ] = "show",
     actor: Signer = None,
     retention: Annotated[
@@ -61,7 +61,7 @@ def config(
     past: PastOptions,
     settings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="As in rules.overload.min_tasks=2."),
+        typer.Argument(metavar="NAME=VALUE", help="As in rules.overload.min_tasks=2."),
     ] = None,
     ref: Ref = None,
     as_json: Json = False,

@@ -128,7 +128,7 @@ def observe(
 
 
 def track(
-    kind: Annotated[Kind, typer.Argument(metavar="KIND")],
+    kind: Annotated[Kind, typer.Argument(metavar="KIND", help="What sort of item.")],
     id: Annotated[str, typer.Argument(metavar="ID", help="Your own id for the item.")],
     target: SpaceOptions,
     title: Annotated[str | None, option(help="What it is.")] = None,

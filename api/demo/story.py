@@ -10,7 +10,7 @@ from mnemolog.api.store import MemoryStore
 
 PERSON, TEAM = "alice", "platform"
 _QUESTION = "What is the Harbour reference?"
-_BUDGET = 120
+_BUDGET, _SECOND_BUDGET = 120, 160
 _HEAD_SHOWN = 24
 
 
@@ -34,6 +34,7 @@ def story(store: MemoryStore, calendar: Calendar) -> Iterator[Scene]:
     calendar.turn_to(5)
     yield _correction(person, next(note.id for note in notes if note.ref == "harbour"))
     yield _delivery(person)
+    _cut_delivery(person)
     for fields in calendar.play("work.jsonl"):
         team.track(team="Platform", **fields)
     calendar.turn_to(0)
@@ -42,7 +43,7 @@ def story(store: MemoryStore, calendar: Calendar) -> Iterator[Scene]:
     yield _insight(person)
     for space in (person, team):
         ownership.end(space)
-    yield _audit([person, team])
+    yield _audit(store)
 
 
 def _correction(space: Space, id: str) -> Scene:
@@ -67,6 +68,15 @@ def _delivery(space: Space) -> Scene:
     ]
     lead = f'An agent asks "{_QUESTION}", and its request is checked.'
     return Scene("A recall leaves a receipt", lead, rows, f"trace {recall.id} --space {PERSON}")
+
+
+def _cut_delivery(space: Space) -> None:
+    """For Atlas to show: a turn with more hits than fit, whose request lost its last block."""
+    recall = space.recall(
+        "How are the tomato seedlings?", k=5, budget=_SECOND_BUDGET, session="today"
+    )
+    lost = next(hit.text for hit in recall.hits if hit.record_id == recall.admitted[-1])
+    space.confirm(recall.id, recall.text.partition(lost)[0], model="example-model")
 
 
 def _rise_and_fall(space: Space) -> Scene:
@@ -103,8 +113,8 @@ def _insight(space: Space) -> Scene:
     return Scene("An insight cites its sources", lead, rows, f"insights --space {PERSON}")
 
 
-def _audit(spaces: Sequence[Space]) -> Scene:
-    audits = {space.name: space.verify() for space in spaces}
+def _audit(store: MemoryStore) -> Scene:
+    audits = {each.space: each.audit for each in store.audit(spaces=[PERSON, TEAM])}
     rows = [
         (
             name,

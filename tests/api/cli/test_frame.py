@@ -117,3 +117,12 @@ def test_a_search_loads_no_other_commands_libraries(cli):
         "print({'fastapi', 'openpyxl', 'onnxruntime', 'mnemolog.api.importing'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+def test_on_a_terminal_text_wraps_and_ids_stay_whole(cli, monkeypatch):
+    id = cli.json("remember", "[red]boiler \x1b[2J " + "word " * 40)["id"]
+    monkeypatch.setenv("COLUMNS", "70")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = cli.text("search", "boiler")
+    assert id in shown and "[red]boiler" in shown and "\x1b[2J" not in shown
+    assert shown.count("word") == 40 and shown.count("\n") > 3
