@@ -27,6 +27,7 @@ class FormulaBar:
     terms: list[Term]
     total: int
     """Before the clamp."""
+    zero_at: float
     result_at: float
     floor: int = confidence.FLOOR
     ceiling: int = confidence.CEILING
@@ -43,4 +44,5 @@ def formula_bar(memory: Memory) -> FormulaBar:
         left = min(total, total + value) - lowest
         terms.append(Term(name, value, product, round(left * unit, 2), round(abs(value) * unit, 2)))
         total += value
-    return FormulaBar(terms, total, round((memory.confidence - lowest) * unit, 2))
+    zero_at, result_at = (round((value - lowest) * unit, 2) for value in (0, memory.confidence))
+    return FormulaBar(terms, total, zero_at, result_at)

@@ -9,9 +9,10 @@ from mnemolog.domain.results.memories import Point
 
 _LEFT, _WIDTH = 1, 98
 _TOP, _PIXELS_PER_POINT = 14, 1.7
-_LAST_STEP_SHARE = 0.04
-"""The present value gets at least this much of the width, however new it is."""
+_SHORTEST_TAIL, _LONGEST_TAIL = 0.06, 0.5
+"""The last step, against all before it: a new value shows, and quiet years crowd nothing out."""
 _LABEL_WIDTH, _LABEL_HEIGHT = 7, 14
+_NARROWEST_LABELLED = 1.5
 _FINEST = 0.1
 _TICKS = 3
 _SHOWS_HOURS_UNDER = timedelta(days=3)
@@ -44,8 +45,11 @@ class TimelineChart:
 def timeline_chart(points: Sequence[Point], now: datetime) -> TimelineChart | None:
     if not points:
         return None
-    start, latest = points[0].at, points[-1].at
-    span = max(now - start, (latest - start) * (1 + _LAST_STEP_SHARE), timedelta(minutes=2))
+    start = points[0].at
+    busy, tail = points[-1].at - start, now - points[-1].at
+    if busy:
+        tail = min(max(tail, busy * _SHORTEST_TAIL), busy * _LONGEST_TAIL)
+    span = max(busy + tail, timedelta.resolution)
     lefts = [round(_LEFT + _WIDTH * ((point.at - start) / span), 2) for point in points]
     shares = [index / (_TICKS - 1) for index in range(_TICKS)]
     needed = (gate["confidence"] for gate in GATES.values() if "confidence" in gate)
@@ -68,7 +72,7 @@ def _stretches(points: Sequence[Point], lefts: list[float]) -> list[Stretch]:
         y = _y(point.confidence if point.stage else 0)
         if not move and right - left < _FINEST:
             continue
-        labelled = right - left >= _FINEST and not any(
+        labelled = right - left >= _NARROWEST_LABELLED and not any(
             left - x < _LABEL_WIDTH and abs(y - other) < _LABEL_HEIGHT for x, other in labels
         )
         if labelled:

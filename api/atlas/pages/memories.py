@@ -8,9 +8,11 @@ from mnemolog.api.atlas import paging
 from mnemolog.api.atlas.charts.formula import formula_bar
 from mnemolog.api.atlas.charts.timeline import timeline_chart
 from mnemolog.api.atlas.visit import Content, Visit
-from mnemolog.domain.errors import NotFound
+from mnemolog.domain.confidence import STAGES
+from mnemolog.domain.errors import EmbedderError, NotFound
 from mnemolog.domain.items import Item
 from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.results.recalls import Hits
 
 _HITS = 10
 _RELATED = 10
@@ -23,10 +25,17 @@ def memories(visit: Visit) -> Content:
     words = address.get("q")
     listing = partial(view.memories, stage=stage, containing=words)
     page = paging.fetched(address, listing)
-    hits = None
-    if words and page.number == 1:
-        hits = view.search(words, k=_HITS, session=address.get("session"))
-    return {"stages": view.stages(), "page": page, "hits": hits}
+    if words:
+        return {"stages": dict.fromkeys(STAGES), "page": page, "hits": _ranked(visit, words)}
+    return {"stages": view.stages(), "page": page, "hits": None}
+
+
+def _ranked(visit: Visit, words: str) -> Hits:
+    """Atlas may be opened without the store's embedder. The plain listing serves all the same."""
+    try:
+        return visit.view.search(words, k=_HITS, session=visit.address.get("session"))
+    except EmbedderError as error:
+        return Hits(notices=[str(error)])
 
 
 def memory(visit: Visit) -> Content:

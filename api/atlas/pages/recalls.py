@@ -5,6 +5,7 @@ from functools import partial
 from mnemolog.api.atlas import paging
 from mnemolog.api.atlas.charts.path import MOST_TRACKS, STATES, path_graph
 from mnemolog.api.atlas.visit import Content, Visit
+from mnemolog.domain import limits
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.recalls import Receipt, Trace
 
@@ -36,13 +37,13 @@ def recall(visit: Visit) -> Content:
     address, state = visit.address, visit.address.get("state")
     if state not in (None, *STATES):
         raise InvalidInput(f"state: give one of {', '.join(STATES)}")
-    wanted = max(MOST_TRACKS, address.number("page", 1) * paging.PAGE_SIZE + 1)
-    trace = visit.view.trace(address.required("id"), limit=None if state else wanted)
+    trace = visit.view.trace(address.required("id"), limit=None if state else limits.HITS)
+    steps = [step for step in trace.steps if (step.state == state if state else step.rank)]
     return {
         "trace": trace,
         "receipt": trace.receipt,
         "graph": path_graph(trace),
-        "page": paging.sliced(address, [s for s in trace.steps if state in (None, s.state)]),
+        "page": paging.sliced(address, steps),
         "amended": _amended_since(visit, trace),
         **_turn(visit, trace.receipt),
     }
