@@ -153,7 +153,14 @@ class Space(SpaceView):
         return vouching.signal(self._access, checked(id=id).id, draft)
 
     def track(
-        self, kind: Kind, id: str, *, at: When | None = None, ref: str | None = None, **fields: Any
+        self,
+        /,
+        kind: Kind,
+        id: str,
+        *,
+        at: When | None = None,
+        ref: str | None = None,
+        **fields: Any,
     ) -> Item:
         """Create or change an item: `title`, `team`, `context`, `due`, `status`, `parent`."""
         call = {**fields, "kind": kind, "id": id, "at": at, "ref": ref}
@@ -231,7 +238,7 @@ class Space(SpaceView):
             self._access, checked(id=id).id, self._access.parse(events.Unpinned, ref=ref)
         )
 
-    def configure(self, *, ref: str | None = None, **settings: Any) -> Policy:
+    def configure(self, /, *, ref: str | None = None, **settings: Any) -> Policy:
         """Change the policy. The settings are the fields of `Policy`."""
         return configuring.configure(self._access, settings, ref)
 

@@ -87,6 +87,24 @@ class Remembered(Event):
     salience: float = Field(default=1.0, gt=0, le=1)
 
 
+class Echoed(Event):
+    """A recalled block that came back in a record, whose text holds only a stub for it.
+
+    It is stored apart so that it can be erased with its origin while the record stays.
+    """
+
+    topic = "echoed"
+
+    record: int
+    place: int
+    origin: int | None = None
+    """`None` for the block of a pattern."""
+    block: Text
+
+    def rests_on(self) -> tuple[Target, ...]:
+        return (self.record,) if self.origin is None else (self.record, self.origin)
+
+
 class Observed(Event):
     topic = "observed"
 
@@ -328,6 +346,7 @@ EVENTS: dict[str, type[Event]] = {
     event.topic: event
     for event in (
         Remembered,
+        Echoed,
         Observed,
         Corrected,
         Retracted,

@@ -1,5 +1,6 @@
 """Which records were corrected or retracted, by whom, and does that still stand?"""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -42,7 +43,7 @@ class Amendments:
             amendment = self._amendment(entry, event, event.target)._replace(
                 spans=event.spans, at=max(entry.at, earlier.at) if earlier else entry.at
             )
-            self.corrections[event.target].append(amendment)
+            insort(self.corrections[event.target], amendment, key=lambda each: each.at)
             self.made_by[entry.position] = amendment
         elif isinstance(event, Retracted):
             for target in event.targets:
@@ -84,6 +85,14 @@ class Amendments:
                 for later in self.descendants(each.position, cut)
             )
         ]
+
+    def is_overtaken(self, correction: int, cut: Cut) -> bool:
+        """Of two corrections of one version that are both in force, the later holds."""
+        target = self.made_by[correction].target
+        if len(self.corrections[target]) == 1:
+            return False
+        in_force = self.corrections_of(target, cut)
+        return bool(in_force) and in_force[-1].position != correction
 
     def descendants(self, position: int, cut: Cut) -> Iterator[Amendment]:
         waiting = [position]

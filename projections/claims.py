@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from mnemolog.domain import spans
 from mnemolog.domain.events import (
@@ -22,13 +23,17 @@ from mnemolog.projections.records import Records, Said
 
 Slot = tuple[str, str, str]
 """Subject and attribute. Values that add up each have a slot of their own, by the third part."""
+Lineage = tuple[int, Slot, str]
+"""One claim through all the versions of its record."""
 Basis = Literal["given", "extracted", "proposed"]
 
 _FIRST_PERSON = frozenset({"i", "me", "eu"})
+_SMALL_NUMBER = 3
 _ONE_VALUE = frozenset({"home", "employer"})
 
 
-class Claim(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Claim:
     order: tuple[datetime, int, int, int]
     """When it was first said, then its first version, its record and its place in the record."""
     position: int
@@ -41,7 +46,6 @@ class Claim(NamedTuple):
     basis: Basis
     source: Source
     voice: str
-    corrected: bool
 
     @property
     def record(self) -> int:
@@ -54,6 +58,10 @@ class Claim(NamedTuple):
     @property
     def trusted(self) -> bool:
         return self.source in TRUSTED
+
+    @property
+    def lineage(self) -> Lineage:
+        return self.order[1], self.slot, self.value
 
     def matches(self, ending: Ending) -> bool:
         """A later extractor may number its claims otherwise, so those are known by their words."""
@@ -71,34 +79,37 @@ class Claims:
         self.by_slot: dict[Slot, list[Claim]] = defaultdict(list)
         self.contested: set[Slot] = set()
         """Slots in which some claim can replace another."""
-        self.endings: dict[int, list[Ending]] = defaultdict(list)
+        self.endings: dict[Lineage, list[Ending]] = defaultdict(list)
 
     def apply(self, entry: Entry) -> None:
         event = entry.event
         if isinstance(event, Forgotten):
             for ending in event.endings:
-                self.endings[ending.target].append(ending)
+                self._end(ending)
         elif isinstance(event, FactsProposed):
             if said := self._records.get(event.target):
                 for statement in self._quoted(said, event.facts):
-                    self._add(said, entry.position, statement, "proposed")
-        elif said := self._records.get(entry.position):
+                    self._add(said, entry.position, said.source, statement, "proposed")
+        elif isinstance(event, Remembered | Corrected) and (
+            said := self._records.get(entry.position)
+        ):
             for fact in said.facts:
-                self._add_given(said, fact)
+                self._add_given(said, event.source, fact)
             for statement in said.statements:
-                self._add(said, entry.position, statement, "extracted")
+                self._add(said, entry.position, event.source, statement, "extracted")
 
-    def _add_given(self, said: Said, fact: Fact) -> None:
-        mentions = spans.find(said.text, fact.value)
-        # A fact that the text does not spell out may be put in any of its words.
-        whole = (0, len(said.text))
-        span = (
-            spans.sentence_around(said.text, (mentions[0][0], mentions[-1][1]))
-            if mentions
-            else whole
-        )
-        statement = _statement(said, fact, span, mentions[0] if mentions else (0, 0), not fact.many)
-        self._add(said, said.position, statement, "given", fact.until, mentions)
+    def _end(self, ending: Ending) -> None:
+        for claim in self.by_record.get(ending.target, ()):
+            if claim.matches(ending):
+                self.endings[claim.lineage].append(ending)
+
+    def _add_given(self, said: Said, source: Source, fact: Fact) -> None:
+        mentions = _mentions(said.text, fact)
+        # A text of one clause says nothing but the fact, even if it does not spell the value out.
+        place = mentions[0] if mentions else (0, 0)
+        span = spans.clause_around(said.text, place)
+        statement = _statement(said, fact, span, place, not fact.many)
+        self._add(said, said.position, source, statement, "given", fact.until, mentions)
 
     def _quoted(self, said: Said, facts: tuple[QuotedFact, ...]) -> Iterator[Statement]:
         """Proposals stand only if they quote the record, and their value is in the quote."""
@@ -115,12 +126,16 @@ class Claims:
         self,
         said: Said,
         position: int,
+        source: Source,
         statement: Statement,
         basis: Basis,
         until: datetime | None = None,
         mentions: tuple[Span, ...] | None = None,
     ) -> None:
         value = fold(statement.value)
+        if mentions is None:
+            elsewhere = spans.mentions(said.text, value) if spans.is_identifier(value) else ()
+            mentions = (statement.value_span, *elsewhere)
         slot = (fold(statement.subject), fold(statement.attribute), value if statement.many else "")
         # Correcting one value vouches for that value, not for the rest of the record.
         kept = [
@@ -132,17 +147,25 @@ class Claims:
             slot=slot,
             value=value,
             statement=statement,
-            mentions=(statement.value_span,) if mentions is None else mentions,
+            mentions=mentions,
             until=until,
             basis=basis,
-            source=kept[0].source if kept else said.source,
+            source=kept[0].source if kept else source,
             voice=fold(said.voice),
-            corrected=kept[0].corrected if kept else bool(said.corrects),
         )
         self.by_record[said.position].append(claim)
         self.by_slot[slot].append(claim)
         if statement.negated or statement.rivals or (statement.displaces and not statement.many):
             self.contested.add(slot)
+
+
+def _mentions(text: str, fact: Fact) -> tuple[Span, ...]:
+    """A small number may stand in a text for many things, so only its likeliest place counts."""
+    found = spans.mentions(text, fact.value)
+    if len(found) < 2 or len(fact.value) > _SMALL_NUMBER or not fact.value.isdecimal():
+        return found
+    named = spans.find(text, fact.attribute)
+    return (min(found, key=lambda span: abs(span[0] - named[0][1]) if named else 0),)
 
 
 def _statement(

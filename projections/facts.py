@@ -1,6 +1,6 @@
 """Which value stands?"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple
 
 from mnemolog.projections.claims import Claim
@@ -13,10 +13,10 @@ class Verdict(NamedTuple):
 
 
 HOLDS = Verdict("holds")
-_Value = tuple[str, bool]
+Value = tuple[str, bool]
 
 
-def contradicts(claim: Claim, value: _Value) -> bool:
+def contradicts(claim: Claim, value: Value) -> bool:
     statement = claim.statement
     if claim.value == value[0]:
         return statement.negated != value[1]
@@ -30,20 +30,32 @@ def may_displace(claim: Claim, earlier: Claim) -> bool:
     if not claim.trusted:
         return False
     of_themselves = earlier.slot[0] == earlier.voice
-    entitled = claim.voice == earlier.voice or claim.source == "verified" or claim.corrected
+    entitled = claim.voice == earlier.voice or claim.source == "verified"
     return entitled or not of_themselves
 
 
-def judge(claims: Iterable[Claim], lasts: Callable[[Claim], bool]) -> dict[Claim, Verdict]:
+def judge(
+    claims: Iterable[Claim],
+    lasts: Callable[[Claim], bool],
+    spares: Callable[[Claim], Collection[Value]],
+) -> dict[Claim, Verdict]:
     """Take one slot's claims in the order they were said, and give those that do not hold.
 
-    A claim that does not last (its record expired) still replaces, but guards nothing.
+    A claim that does not last (its record expired or was corrected) still replaces, but guards
+    nothing. It spares the values that its correction gives.
     """
     verdicts: dict[Claim, Verdict] = {}
-    standing: dict[_Value, list[Claim]] = {}
+    standing: dict[Value, list[Claim]] = {}
     disputes: dict[Claim, list[Claim]] = {}
     for claim in sorted(claims, key=lambda claim: claim.order):
-        rivals = [value for value in standing if contradicts(claim, value)]
+        exclusive = claim.statement.displaces or claim.statement.rivals
+        others = (
+            standing
+            if exclusive
+            else standing.keys() & {(claim.value, not claim.statement.negated)}
+        )
+        spared = spares(claim)
+        rivals = [value for value in others if contradicts(claim, value) and value not in spared]
         guards = (g for v in rivals for g in reversed(standing[v]) if not may_displace(claim, g))
         if guard := next(guards, None):
             verdicts[claim] = Verdict("disputed", guard)
@@ -52,7 +64,8 @@ def judge(claims: Iterable[Claim], lasts: Callable[[Claim], bool]) -> dict[Claim
         for value in rivals:
             verdicts.update(dict.fromkeys(standing.pop(value), Verdict("replaced", claim)))
         agreeing = [claim, *_settle(claim, disputes, verdicts)]
-        standing.setdefault(_value(claim), []).extend(filter(lasts, agreeing))
+        if lasting := list(filter(lasts, agreeing)):
+            standing.setdefault(value_of(claim), []).extend(lasting)
     return verdicts
 
 
@@ -62,10 +75,10 @@ def _settle(
     """Close the disputes that this claim has the authority to, and give those it proves right."""
     upheld = []
     for guard in list(disputes):
-        speaks_to_it = guard in verdicts or _value(guard) == _value(claim)
+        speaks_to_it = guard in verdicts or value_of(guard) == value_of(claim)
         if speaks_to_it and may_displace(claim, guard):
             for challenger in disputes.pop(guard):
-                if _value(challenger) == _value(claim):
+                if value_of(challenger) == value_of(claim):
                     del verdicts[challenger]
                     upheld.append(challenger)
                 else:
@@ -73,5 +86,5 @@ def _settle(
     return upheld
 
 
-def _value(claim: Claim) -> _Value:
+def value_of(claim: Claim) -> Value:
     return claim.value, claim.statement.negated

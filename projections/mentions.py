@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from mnemolog.domain.events import EVENTS, Entry
+from mnemolog.domain.blocks import without_echoes
+from mnemolog.domain.events import EVENTS, Echoed, Entry
 from mnemolog.domain.ids import pattern_id
 from mnemolog.projections.records import Records
 
@@ -32,8 +33,12 @@ class Mentions:
             each if isinstance(each, int) else pattern_id(entry.stream, *each)
             for each in event.rests_on()
         )
+        if isinstance(event, Echoed):
+            rests_on += without_echoes(event.block, entry.stream)[1]
         if said := self._records.get(entry.position):
-            mention = Mention(entry.position, rests_on + said.echoes, None, None)
+            # Only a correction holds the blocks that it repeats in its own text.
+            echoes = said.echoes if said.corrects else ()
+            mention = Mention(entry.position, rests_on + echoes, None, None)
         else:
             session, actor = getattr(event, "session", None), getattr(event, "actor", None)
             mention = Mention(entry.position, rests_on, session, actor)

@@ -141,7 +141,8 @@ class Records:
             verbatim=verbatim,
             text=text,
             at=max(entry.at, target.at),
-            source=event.source,
+            # Mending a few words of an untrusted text does not vouch for the rest of it.
+            source=target.source if event.spans and not target.trusted else event.source,
             actor=event.actor,
             ref=event.ref,
             facts=tuple(fact.as_fact() for fact in event.facts) or _carried(target, event, text),
@@ -174,9 +175,9 @@ def _carried(target: Said, event: Corrected, text: str) -> tuple[Fact, ...]:
                 spans.substitute(part, [(s, event.text) for s in spans.find(part, event.replaces)])
                 for part in (fact.subject, fact.value)
             )
-            in_text = spans.find(target.text, fact.value)
-            if spans.find(text, value) or not in_text:
+            in_text = spans.mentions(target.text, fact.value)
+            if spans.mentions(text, value) or not in_text:
                 carried.append(replace(fact, subject=subject, value=value))
-        elif spans.find(text, fact.value):
+        elif spans.mentions(text, fact.value):
             carried.append(fact)
     return tuple(carried)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from mnemolog.domain import strength
-from mnemolog.domain.events import Entry, FeedbackGiven, Outcome, Signalled
+from mnemolog.domain.events import Corrected, Entry, FeedbackGiven, Outcome, Signalled
 from mnemolog.domain.ids import pattern_id
 from mnemolog.domain.sources import TRUSTED, Source
 from mnemolog.projections.records import Records
@@ -17,6 +17,8 @@ class Signal(NamedTuple):
     at: datetime
     source: Source
     actor: str | None = None
+    via: int = 0
+    """The correction that carried it over from the memory it was given for."""
 
 
 class Reaction(NamedTuple):
@@ -27,7 +29,7 @@ class Reaction(NamedTuple):
 
 
 class Signals:
-    topics = (Signalled.topic, FeedbackGiven.topic)
+    topics = (Signalled.topic, FeedbackGiven.topic, Corrected.topic)
 
     def __init__(self, records: Records, reuse: Reuse) -> None:
         self._records = records
@@ -49,12 +51,21 @@ class Signals:
             self.by_memory[memory].append(
                 Signal(entry.position, entry.at, event.source, event.actor)
             )
+        elif isinstance(event, Corrected) and not event.twin:
+            self._carry_over(entry.position)
         elif isinstance(event, FeedbackGiven) and event.named and event.outcome == "confirmed":
             [recall] = event.recalls
             if event.source in TRUSTED and recall not in self._confirmed:
                 self._confirmed.add(recall)
                 for memory in self._reuse.memories.get(recall, ()):
                     self.by_memory[memory].append(Signal(entry.position, entry.at, event.source))
+
+    def _carry_over(self, correction: int) -> None:
+        said = self._records.get(correction)
+        former = self._records[said.corrects].memory if said else ""
+        if said and former != said.memory and former in self.by_memory:
+            given = {signal.position: signal for signal in self.by_memory[former]}
+            self.by_memory[said.memory] += [s._replace(via=correction) for s in given.values()]
 
 
 class Outcomes:

@@ -8,6 +8,7 @@ from mnemolog.domain.events import Entry
 from mnemolog.projections.amendments import Amendments
 from mnemolog.projections.catalog import Catalog
 from mnemolog.projections.claims import Claims
+from mnemolog.projections.echoes import Echoes
 from mnemolog.projections.insights import Insights, ModelRuns
 from mnemolog.projections.items import Items
 from mnemolog.projections.ledger import Ledger
@@ -39,6 +40,7 @@ class State:
         self.policies = Policies()
         self.consents = Consents()
         self.records = Records(self.policies)
+        self.echoes = Echoes()
         self.amendments = Amendments()
         self.claims = Claims(self.records)
         self.novelty = Novelty(self.records)

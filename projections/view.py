@@ -13,7 +13,7 @@ from mnemolog.domain.rules import Rule
 from mnemolog.domain.statement import Span
 from mnemolog.projections.claims import Claim, Slot
 from mnemolog.projections.cut import Cut
-from mnemolog.projections.facts import HOLDS, Verdict, judge
+from mnemolog.projections.facts import HOLDS, Value, Verdict, judge, value_of
 from mnemolog.projections.records import Said
 from mnemolog.projections.state import State
 
@@ -32,6 +32,8 @@ class View:
         self.rules = rules
         self.policy = state.policies.at(cut.known)
         self._verdicts: dict[Slot, dict[Claim, Verdict]] = {}
+        self._holding: dict[Slot, Claim | None] = {}
+        self._latest: dict[int, Said] = {}
         self._falls: dict[int, str | None] = {}
 
     @property
@@ -79,6 +81,8 @@ class View:
             return "corrected"
         if said.corrects and not amendments.made_by[position].authorised:
             return "refused"
+        if said.corrects and amendments.is_overtaken(position, self.cut):
+            return "corrected"
         if self.expired(said):
             return "expired"
         return "fallen" if said.kind == "insight" and self.fall(said) else "live"
@@ -96,13 +100,18 @@ class View:
 
     def successor(self, said: Said) -> Said | None:
         """The latest version of a record that was corrected."""
-        latest = None
-        while corrections := self.state.amendments.corrections_of(said.position, self.cut):
-            following = self.state.records.get(corrections[-1].position)
-            if following is None:
+        latest, passed = said, []
+        while latest.position not in self._latest:
+            passed.append(latest.position)
+            corrections = self.state.amendments.corrections_of(latest.position, self.cut)
+            if not (
+                corrections and (following := self.state.records.get(corrections[-1].position))
+            ):
                 break
-            said = latest = following
-        return latest
+            latest = following
+        latest = self._latest.get(latest.position, latest)
+        self._latest.update(dict.fromkeys(passed, latest))
+        return None if latest is said else latest
 
     def claims(self, said: Said) -> list[Claim]:
         return list(filter(self._known, self.state.claims.by_record.get(said.position, ())))
@@ -123,17 +132,35 @@ class View:
 
     def verdicts(self, slot: Slot) -> dict[Claim, Verdict]:
         if slot not in self._verdicts:
-            claims = filter(self._takes_part, self.state.claims.by_slot[slot])
-            self._verdicts[slot] = judge(claims, self._lasts)
+            claims = filter(self.takes_part, self.state.claims.by_slot[slot])
+            self._verdicts[slot] = judge(claims, self._lasts, self._spares)
         return self._verdicts[slot]
 
-    def _takes_part(self, claim: Claim) -> bool:
-        if not self._known(claim) or self._over(claim) or self._lost(claim):
+    def holding(self, slot: Slot) -> Claim | None:
+        """The latest claim of a slot that holds."""
+        if slot not in self._holding:
+            lasting = (c for c in self.state.claims.by_slot[slot] if c not in self.verdicts(slot))
+            holding = (claim for claim in lasting if self.takes_part(claim) and self._lasts(claim))
+            self._holding[slot] = max(holding, key=lambda claim: claim.order, default=None)
+        return self._holding[slot]
+
+    def takes_part(self, claim: Claim) -> bool:
+        """Only a retraction takes back what a claim did to earlier ones."""
+        if not self._known(claim) or self._over(claim):
             return False
-        return self.status(self.state.records[claim.record]) in ("live", "expired")
+        return self.status(self.state.records[claim.record]) in ("live", "expired", "corrected")
 
     def _lasts(self, claim: Claim) -> bool:
-        return not (self.expired(self.state.records[claim.record]) or self.ending(claim))
+        live = self.status(self.state.records[claim.record]) == "live"
+        return live and not (self.ending(claim) or self._lost(claim))
+
+    def _spares(self, claim: Claim) -> set[Value]:
+        if claim.record not in self.state.amendments.corrections:
+            return set()
+        latest = self.successor(self.state.records[claim.record])
+        return (
+            {value_of(c) for c in self.claims(latest) if c.slot == claim.slot} if latest else set()
+        )
 
     def _over(self, claim: Claim) -> bool:
         return claim.until is not None and claim.until <= self.now
@@ -146,9 +173,9 @@ class View:
 
     def ending(self, claim: Claim) -> Ending | None:
         """How a record that was since erased had replaced this claim."""
-        for ending in self.state.claims.endings.get(claim.record, ()):
+        for ending in self.state.claims.endings.get(claim.lineage, ()):
             lasting = ending.until is None or self.now < ending.until
-            if lasting and self.cut.sees(ending.by, ending.at) and claim.matches(ending):
+            if lasting and self.cut.sees(ending.by, ending.at):
                 return ending
         return None
 
@@ -170,9 +197,11 @@ class View:
         gone = [claim.statement.span for claim in stale] + (lost or [])
         if not current and not _WORD.search(spans.substitute(said.text, [(s, "") for s in gone])):
             return None
-        kept = [mention for claim in current for mention in claim.mentions]
+        kept = {mention for claim in current for mention in claim.mentions}
         values = [m for claim in stale for m in claim.mentions if m not in kept] + (lost or [])
-        return spans.substitute(said.text, [(span, spans.REPLACED) for span in values])
+        text = spans.substitute(said.text, [(span, spans.REPLACED) for span in values])
+        unmarked = [c.statement.attribute for c in stale if kept.issuperset(c.mentions)]
+        return f"{text} [since replaced: {', '.join(unmarked)}]" if unmarked else text
 
     def serves(self, said: Said) -> str | None:
         """The text that may be handed out for a record of any status."""

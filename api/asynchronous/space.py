@@ -111,5 +111,5 @@ class AsyncSpace(AsyncSpaceView):
     reindex = threaded(Space.reindex)
     repair = threaded(Space.repair)
     # mypy objects that a keyword of these two could be named `self`. Their types still carry over.
-    track = threaded(Space.track)  # type: ignore[arg-type]
-    configure = threaded(Space.configure)  # type: ignore[arg-type]
+    track = threaded(Space.track)
+    configure = threaded(Space.configure)

@@ -1,6 +1,8 @@
 """`correct` and `retract`."""
 
 from dataclasses import replace
+from datetime import datetime
+from itertools import takewhile
 
 from mnemolog.api import indexing
 from mnemolog.api.access import Access
@@ -48,11 +50,20 @@ def _named(view: View, id: str) -> list[Said]:
     return named
 
 
-def _counting(view: View, records: list[Said]) -> list[Said]:
-    """Those that count now, or will once their time has come."""
-    ever = view.moved(view.cut._replace(now=END_OF_TIME))
+def _counting(view: View, records: list[Said], at: datetime | None) -> list[Said]:
+    """Those that count when an amendment takes effect, and first versions still to come."""
+    then = view.moved(view.cut._replace(now=max(view.now, at or view.now)))
     lasting = [said for said in records if not view.expired(said)]
-    return [said for said in lasting if ever.status(said) in ("live", "expired")]
+    return [
+        said
+        for said in lasting
+        if (then if said.at <= then.now or said.corrects else _ever(view)).status(said)
+        in ("live", "expired")
+    ]
+
+
+def _ever(view: View) -> View:
+    return view.moved(view.cut._replace(now=END_OF_TIME))
 
 
 def _within_reach(records: list[Said], source: Source) -> list[Said]:
@@ -62,15 +73,17 @@ def _within_reach(records: list[Said], source: Source) -> list[Said]:
 
 
 def _corrections(view: View, id: str, draft: Corrected) -> list[Corrected]:
-    ever = view.moved(view.cut._replace(now=END_OF_TIME))
     named = _named(view, id)
-    current = _counting(view, named) or _counting(view, [ever.successor(s) or s for s in named])
+    then = view.moved(view.cut._replace(now=max(view.now, draft.at or view.now)))
+    versions = ([each.successor(said) or said for said in named] for each in (then, _ever(view)))
+    current = _counting(view, named, draft.at) or _counting(view, next(versions), draft.at)
+    current = current or _counting(view, next(versions), END_OF_TIME)
     if not current:
         raise Conflict(f"{id} no longer counts, so it cannot be corrected. Remember the new text.")
     first = current[0]
     if first.kind == "insight":
         raise InvalidInput(f"{id} is an insight. Correct one of its sources, or retract it.")
-    twins = _counting(view, view.state.records.of(first.memory))
+    twins = _counting(view, view.state.records.of(first.memory), max(then.now, first.at))
     targets = [first, *(said for said in twins if said is not first)]
     check_validity(draft, first.said_at)
     whole = _corrected_text(first, draft)
@@ -126,16 +139,31 @@ def _retractable(view: View, id: str, source: Source) -> tuple[int, ...]:
     is_retraction = (
         position in state.amendments.made_by and position not in state.records.by_position
     )
+    if (
+        is_retraction
+        and state.ledger.topic(state.amendments.made_by[position].target) == Retracted.topic
+    ):
+        raise Conflict(f"{id} undid a retraction. To have that back, retract the record again.")
     if position in state.signals.memory_of or is_retraction:
         return (position,)
     named = _named(view, id)
-    ever = view.cut._replace(now=END_OF_TIME)
+    if not position:
+        # A memory goes in all its versions, where a correction's own id only undoes it.
+        named = [state.records[said.origin] for said in _counting(view, named, None) or named]
+    elif named[0].corrects:
+        named = _of_the_same_call(view, named[0])
     targets = {}
-    for said in _within_reach(_counting(view, named) or named, source):
-        # To retract a first version is to retract the note, not to bring back what corrected it.
-        later = [each.position for each in state.amendments.descendants(said.position, ever)]
+    for said in _within_reach(named, source):
+        later = (
+            each.position for each in state.amendments.descendants(said.position, _ever(view).cut)
+        )
         targets.update(dict.fromkeys([said.position, *later]))
     return tuple(targets)
+
+
+def _of_the_same_call(view: View, correction: Said) -> list[Said]:
+    following = map(view.state.records.get, range(correction.call, view.cut.known + 1))
+    return list(takewhile(lambda said: said.call == correction.call, filter(None, following)))
 
 
 def remaining_twins(view: View, gone: set[int]) -> tuple[str, ...]:

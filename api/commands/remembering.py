@@ -13,12 +13,14 @@ from mnemolog.api import indexing
 from mnemolog.api.access import Access
 from mnemolog.api.refs import check_same
 from mnemolog.domain import limits
+from mnemolog.domain.blocks import lift_echoes
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Corrected, Entry, Observed, Remembered
+from mnemolog.domain.events import Corrected, Echoed, Entry, Event, Observed, Remembered
 from mnemolog.domain.fields import ZoneSource, parse
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.messages import record_fields
 from mnemolog.domain.results.records import Record
+from mnemolog.infrastructure.storage.log import Log
 from mnemolog.projections.reads.lookup import as_record
 from mnemolog.projections.records import first_version
 
@@ -84,8 +86,9 @@ def store(access: Access, events: Sequence[Remembered | Observed]) -> list[Recor
     with access.write() as writing:
         stream, first = writing.log.head.stream, writing.log.head.position + 1
         taken = writing.log.with_refs(event.ref for event in events if event.ref)
-        new, outcomes = list[Remembered | Observed](), list[tuple[Entry, bool]]()
-        for event in events:
+        new, outcomes = list[Event](), list[tuple[Entry, bool]]()
+        for given in events:
+            event, echoes = _lift_echoes(writing.log, given, first + len(new))
             if earlier := taken.get(event.ref or ""):
                 check_same(earlier, event)
                 outcomes.append((earlier, False))
@@ -93,23 +96,46 @@ def store(access: Access, events: Sequence[Remembered | Observed]) -> list[Recor
             if isinstance(event, Remembered) and event.at is None:
                 check_validity(event, writing.now)
             entry = Entry(stream, first + len(new), writing.now, event.topic, event)
-            new.append(event)
+            new += [event, *echoes]
             outcomes.append((entry, True))
             if event.ref:
                 taken[event.ref] = entry
         writing.append(*new)
     records, texts = [], {}
-    for (entry, is_new), event in zip(outcomes, events, strict=True):
+    for (entry, is_new), given in zip(outcomes, events, strict=True):
         if not isinstance(entry.event, Remembered | Observed):
-            records.append(erased_record(entry, event.ref))
+            records.append(erased_record(entry, given.ref))
             continue
-        said = first_version(entry, entry.event)
-        record = as_record(stream, said, entry.recorded, pinned=getattr(event, "pinned", False))
+        said = first_version(entry, given)
+        record = as_record(stream, said, entry.recorded, pinned=getattr(given, "pinned", False))
         records.append(replace(record, new=True) if is_new else record)
         if is_new:
             texts[entry.position] = said.text
     indexing.after_write(access.runtime, stream, texts)
     return records
+
+
+def _lift_echoes(
+    log: Log, event: Remembered | Observed, position: int
+) -> tuple[Remembered | Observed, list[Echoed]]:
+    if not isinstance(event, Remembered):
+        return event, []
+    text, blocks = lift_echoes(event.text, log.head.stream)
+    if not blocks:
+        return event, []
+    # A conversation in progress may send back a block whose record has since been erased.
+    origins = log.at([origin for origin, _ in blocks if isinstance(origin, int)])
+    echoes = [
+        Echoed(
+            record=position,
+            place=place,
+            origin=origin if isinstance(origin, int) else None,
+            block=block,
+        )
+        for place, (origin, block) in enumerate(blocks)
+        if not (isinstance(origin, int) and origin in origins and origins[origin].erased)
+    ]
+    return event.model_copy(update={"text": text}), echoes
 
 
 def erased_record(entry: Entry, ref: str | None) -> Record:

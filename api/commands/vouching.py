@@ -4,12 +4,13 @@ from mnemolog.api.access import Access
 from mnemolog.api.commands.remembering import erased_record
 from mnemolog.api.refs import signed
 from mnemolog.domain.errors import InvalidInput, NotFound
-from mnemolog.domain.events import FeedbackGiven, Pinned, Recalled, Signalled, Unpinned
+from mnemolog.domain.events import FeedbackGiven, Pinned, Recalled, Signalled, Target, Unpinned
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.results.records import Record
 from mnemolog.domain.strength import RECALLS_REACHED
 from mnemolog.projections.reads import lookup
 from mnemolog.projections.reads.evidence import Group
+from mnemolog.projections.reads.patterns import Found
 from mnemolog.projections.reuse import last
 
 
@@ -19,7 +20,7 @@ def signal(access: Access, id: str, draft: Signalled) -> Record:
         entry = earlier = writing.earlier(draft)
         if entry is None:
             basis = lookup.memory(writing.view, id).basis
-            target = basis.shown.position if isinstance(basis, Group) else basis.name
+            target = _vouched_for(basis, lookup.position(writing.view, id))
             [entry] = writing.append(draft.model_copy(update={"target": target}))
     if entry.erased:
         return erased_record(entry, draft.ref)
@@ -35,6 +36,16 @@ def signal(access: Access, id: str, draft: Signalled) -> Record:
         actor=draft.actor,
         new=not earlier,
     )
+
+
+def _vouched_for(basis: Group | Found, named: int | None) -> Target:
+    """A signal is erased with its record: the one named, or else the one likely to stay longest."""
+    if not isinstance(basis, Group):
+        return basis.name
+    lasting = max(
+        basis.records, key=lambda said: (said.position == named, not said.expires, said.position)
+    )
+    return lasting.position
 
 
 def feedback(access: Access, recall: str | None, draft: FeedbackGiven) -> list[str]:

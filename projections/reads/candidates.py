@@ -103,7 +103,9 @@ def _standing_for(
 
 def _asks_about_the_rest(view: View, said: Said, query: str) -> bool:
     """Whether the query has a word that the record holds only outside its replaced statements."""
-    replaced = " ".join(said.text[slice(*claim.statement.span)] for claim in view.stale(said))
+    replaced = " ".join(
+        said.text[slice(*claim.statement.span)] for claim in view.stale(said) if claim.mentions
+    )
     own, gone, asked = ({*map(stem, content_words(part))} for part in (said.text, replaced, query))
     return bool(asked & (own - gone))
 
@@ -113,16 +115,7 @@ def _heirs(view: View, said: Said) -> Iterator[Said]:
         yield successor
         return
     for claim in view.stale(said):
-        verdicts = view.verdicts(claim.slot)
-        holding = (
-            other
-            for other in reversed(view.state.claims.by_slot[claim.slot])
-            if other not in verdicts
-            and view.status(view.state.records[other.record]) == "live"
-            and other in view.claims(view.state.records[other.record])
-            and view.verdict(other).kind == "holds"
-        )
-        if heir := next(holding, None):
+        if heir := view.holding(claim.slot):
             yield view.state.records[heir.record]
 
 

@@ -1,12 +1,14 @@
 """What goes with what, when something is erased?"""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple, get_args
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Ending, Forgotten, Recalled, Retracted, Signalled
 from mnemolog.domain.items import Kind
 from mnemolog.projections.claims import Claim
+from mnemolog.projections.facts import HOLDS, contradicts, may_displace, value_of
 from mnemolog.projections.items import ItemKey
 from mnemolog.projections.mentions import Mention
 from mnemolog.projections.reads import lookup
@@ -26,11 +28,9 @@ def named(view: View, id: str, kind: Kind | None) -> Doomed:
     """A record, a memory, a receipt or other event that holds content, or an item."""
     state, position = view.state, lookup.position(view, id)
     if kind is None and (records := lookup.records(view, id)):
-        # A corrected span leaves the rest of the text its first version's, so that goes too.
-        whole = position is None or (
-            records[0].corrects and state.amendments.made_by[position].spans
-        )
-        return Doomed({said.origin if whole else said.position for said in records})
+        # The id of a hit is that of its latest version, and stands for the note in all of them.
+        aside = position and view.status(records[0]) in ("refused", "retracted")
+        return Doomed({said.position if aside else said.origin for said in records})
     if (
         kind is None
         and position
@@ -109,9 +109,24 @@ def _endings(view: View, gone: set[int]) -> Iterator[Ending]:
         claim.slot for position in sorted(gone) for claim in claims.by_record.get(position, ())
     )
     for slot in dict.fromkeys(slot for slot in slots if slot in claims.contested):
-        for claim, (kind, by) in view.verdicts(slot).items():
-            if kind == "replaced" and by and by.record in gone and claim.record not in gone:
-                yield _ending(view, claim, by)
+        verdicts = view.verdicts(slot)
+        erased = [c for c in claims.by_slot[slot] if c.record in gone and view.takes_part(c)]
+        erased = [c for c in erased if verdicts.get(c, HOLDS).kind != "disputed"]
+        erased.sort(key=lambda claim: (claim.until is not None, claim.order))
+        for claim, (kind, by) in verdicts.items():
+            ended = any(each.until is None for each in claims.endings.get(claim.lineage, ()))
+            if kind == "replaced" and by and claim.record not in gone and not ended:
+                # What replaced it may yet be retracted, so a later erased claim counts too.
+                later = (c for c in erased if c is by or _overrules(c, claim))
+                yield from (_ending(view, claim, c) for c in islice(later, 1))
+
+
+def _overrules(claim: Claim, earlier: Claim) -> bool:
+    return (
+        claim.order > earlier.order
+        and contradicts(claim, value_of(earlier))
+        and may_displace(claim, earlier)
+    )
 
 
 def _ending(view: View, claim: Claim, by: Claim) -> Ending:

@@ -46,13 +46,19 @@ def group(view: View, memory: str) -> Group | None:
 
 
 def signals(view: View, memory: str) -> list[datetime]:
-    return [
-        signal.at
-        for signal in view.state.signals.by_memory.get(memory, ())
+    state = view.state
+    counted = {
+        signal.position: signal.at
+        for signal in state.signals.by_memory.get(memory, ())
         if signal.source in TRUSTED
         and view.cut.sees(signal.position, signal.at)
-        and not view.state.amendments.retraction(signal.position, view.cut)
-    ]
+        and not state.amendments.retraction(signal.position, view.cut)
+        and (
+            not signal.via
+            or view.status(state.records[signal.via]) in ("live", "corrected", "expired")
+        )
+    }
+    return list(counted.values())
 
 
 def of_pattern(view: View, memory: str, pattern: Pattern) -> Evidence:
@@ -74,12 +80,17 @@ def of_group(view: View, found: Group) -> Evidence:
         junk = shown.kind != "observation" and traits(view, shown).junk
         if junk or not (trusted or vouched):
             counted = [max(counted, key=lambda said: (said.at, said.position))]
-        else:
-            # One correction of many twins was said once.
-            counted = list({said.call or said.position: said for said in counted}.values())
+        elif trusted:
+            # To correct many untrusted twins at once is to say the new text once.
+            first = view.state.records
+            counted = list(
+                {s.position if first[s.origin].trusted else s.call: s for s in counted}.values()
+            )
     return Evidence([_occurrence(view, said) for said in counted], vouched)
 
 
 def _occurrence(view: View, said: Said) -> Occurrence:
     context = said.context or said.session
-    return Occurrence(said.at, (context,) if context else (), (view.id(said.position),))
+    # A correction says the text anew once. The twins that it reaches keep their own dates.
+    at = said.at if said.call in (0, said.position) else said.said_at
+    return Occurrence(at, (context,) if context else (), (view.id(said.position),))

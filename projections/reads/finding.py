@@ -69,7 +69,7 @@ def find(scope: Scope, question: Question) -> list[Hit]:
     ranked.sort(key=lambda each: -each.score)
     hits = []
     for candidate, found, appraisal in takewhile(lambda e: e.score >= ranked[:k][-1].score, ranked):
-        memory = build(view, found, candidate.text, appraisal)
+        memory = scope.concealed(build(view, found, candidate.text, appraisal))
         if memory.id in related:
             memory = replace(memory, related=tuple(related[memory.id]))
         hits.append(as_hit(view, candidate, memory))
@@ -155,10 +155,10 @@ def _current_first(view: View, candidates: list[Candidate]) -> None:
                 newer.add("newer statement", older.score * _JUST_ABOVE - newer.score)
 
 
-def plain_hit(view: View, found: Weighed, said: Said | None, text: str) -> Hit:
+def plain_hit(scope: Scope, found: Weighed, said: Said | None, text: str) -> Hit:
     """A hit that no query chose: a recommendation, or one of a session's last turns."""
     candidate = Candidate(found.id, said, text, (0, len(text)), {}, 0, 1, True)
-    return as_hit(view, candidate, build(view, found, text))
+    return as_hit(scope.view, candidate, scope.concealed(build(scope.view, found, text)))
 
 
 def as_hit(view: View, each: Candidate, memory: Memory) -> Hit:

@@ -157,7 +157,7 @@ def _amendment(
 
 def _signals(view: View, memory: str) -> Iterator[Change]:
     for each in view.state.signals.by_memory.get(memory, ()):
-        if view.cut.sees(each.position, each.at):
+        if view.cut.sees(each.position, each.at) and not each.via:
             by = {"record_id": view.id(each.position), "actor": each.actor, "source": each.source}
             yield _change(view, "signalled", each.at, each.position, **by)
             yield from _retractions(view, each.position, None)

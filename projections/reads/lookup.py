@@ -3,6 +3,7 @@
 from copy import deepcopy
 from datetime import datetime
 
+from mnemolog.domain.blocks import restore_echoes
 from mnemolog.domain.errors import NotFound
 from mnemolog.domain.ids import event_id, position_of
 from mnemolog.domain.results.records import Insight, Record
@@ -75,6 +76,10 @@ def as_record(stream: str, said: Said, recorded: datetime, *, pinned: bool) -> R
 def show(view: View, said: Said) -> Record:
     state = view.state
     pinned = state.pins.holds(said, view.cut.known)
+    if echoes := state.echoes.by_record.get(said.position):
+        origins = ((each, state.records.get(each.origin or 0)) for each in echoes)
+        blocks = {each.place: each.block for each, of in origins if not (of and view.expired(of))}
+        said = said._replace(verbatim=restore_echoes(said.verbatim, state.stream, blocks))
     return as_record(state.stream, said, state.ledger.recorded(said.position), pinned=pinned)
 
 

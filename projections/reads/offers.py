@@ -19,11 +19,11 @@ def reusable(scope: Scope, context: str | None) -> list[Hit]:
     hits = []
     for each in found:
         if not isinstance(each.basis, Group):
-            hits.append(plain_hit(view, each, None, each.basis.pattern.text))
+            hits.append(plain_hit(scope, each, None, each.basis.pattern.text))
             continue
         for said in sorted(each.basis.records, key=lambda said: not said.trusted):
             if scope.allows(said) and (text := view.text(said)):
-                hits.append(plain_hit(view, each, said, text))
+                hits.append(plain_hit(scope, each, said, text))
                 break
     return hits
 
@@ -34,7 +34,7 @@ def latest_turns(scope: Scope, session: str) -> list[Hit]:
     for turn in last_turns(view, session, view.policy.working_turns):
         said = view.successor(turn) or turn
         if (text := view.serves(said)) and (found := weighed(view, said.memory)):
-            hits.append(plain_hit(view, found, said, text))
+            hits.append(plain_hit(scope, found, said, text))
     return hits
 
 

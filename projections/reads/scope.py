@@ -1,10 +1,12 @@
 """Which records is a read allowed to hand out?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mnemolog.domain.filters import Condition
+from mnemolog.domain.results.memories import Memory
 from mnemolog.projections.catalog import NO_SESSION, micros
 from mnemolog.projections.reads.filtering import passing
 from mnemolog.projections.records import Said
@@ -57,6 +59,20 @@ class Scope:
     def allows(self, said: Said) -> bool:
         doc = self.view.state.catalog.doc(said.position)
         return doc is not None and bool(self.mask[doc])
+
+    def concealed(self, memory: Memory) -> Memory:
+        """The counts are space-wide, but the contexts of records outside the scope are text."""
+        if self.consent or len(memory.record_ids) < 2:
+            return memory
+        outside = {
+            self.view.id(said.position)
+            for said in self.view.state.records.of(memory.id)
+            if self.needs_consent(said)
+        }
+        evidence = (
+            replace(o, contexts=()) if outside.intersection(o.ids) else o for o in memory.evidence
+        )
+        return replace(memory, evidence=tuple(evidence))
 
     def needs_consent(self, said: Said) -> bool:
         return not self.consent and said.session not in (None, self.session)

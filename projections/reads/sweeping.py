@@ -56,9 +56,8 @@ def _lineages(view: View, records: list[Said]) -> Iterator[_Lineage]:
     versions: dict[int, list[Said]] = {}
     for said in records:
         versions.setdefault(said.origin, []).append(said)
-    protected = _protected(view, records)
     for origin, lineage in versions.items():
-        if origin not in protected:
+        if not view.state.pins.holds(lineage[0], view.cut.known) and lineage[-1].at <= view.now:
             said = view.successor(lineage[0]) or lineage[0]
             memory = memories.get(said.memory) if view.serves(said) else None
             essence = memory is not None and memory.tier == "essence"
@@ -66,14 +65,3 @@ def _lineages(view: View, records: list[Said]) -> Iterator[_Lineage]:
             worth = essence + memory.strength * retention if memory else -1
             faded = not essence and retention < view.policy.fade_below
             yield _Lineage(worth, origin, len(lineage), sum(map(size, lineage)), faded)
-
-
-def _protected(view: View, records: list[Said]) -> set[int]:
-    """Pinned and future records, and those that would take a pinned echo with them."""
-    protected = set()
-    for said in reversed(records):
-        pinned = view.state.pins.holds(said, view.cut.known)
-        if pinned or said.origin in protected or said.at > view.now:
-            echoed = (view.state.records.get(at) for at in said.echoes if isinstance(at, int))
-            protected.update({said.origin, *(each.origin for each in echoed if each)})
-    return protected

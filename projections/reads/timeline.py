@@ -47,7 +47,12 @@ def of_records(view: View, memory: str) -> list[Point]:
     moments = {(said.at, position) for position, said in involved.items()}
     moments |= _amended(view, set(involved)) | _signalled(view, memory)
     moments |= {(f.until, _TIME_ALONE) for said in involved.values() for f in said.facts if f.until}
-    moments |= {(end.at, end.by) for at in involved for end in state.claims.endings.get(at, ())}
+    moments |= {
+        (end.at, end.by)
+        for said in involved.values()
+        for claim in view.claims(said)
+        for end in state.claims.endings.get(claim.lineage, ())
+    }
 
     def at(moved: View) -> Evidence | None:
         group = evidence.group(moved, memory)
@@ -55,7 +60,7 @@ def of_records(view: View, memory: str) -> list[Point]:
         return evidence.of_group(moved, group._replace(records=live)) if group and live else None
 
     rule = evidence.Group(records, records[0], "").rule
-    return _walk(view, _Course(moments, 10 * len(involved), view.policy.settings(rule), at))
+    return _walk(view, _Course(moments, 10 * len(moments), view.policy.settings(rule), at))
 
 
 def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
@@ -72,7 +77,15 @@ def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
         found = evaluate(moved, items.at(moved.cut, keys), [rule]).get(memory)
         return evidence.of_pattern(moved, memory, found.pattern) if found else None
 
-    return _walk(view, _Course(moments, len(keys), view.policy.settings(rule.name), at))
+    return _walk(
+        view,
+        _Course(
+            moments,
+            len(keys) + len(view.state.signals.by_memory.get(memory, ())),
+            view.policy.settings(rule.name),
+            at,
+        ),
+    )
 
 
 def _turns(view: View, rule: Rule, keys: list[ItemKey]) -> Iterator[datetime]:

@@ -34,7 +34,7 @@ def test_metadata_session_and_pin_carry_over(space):
     assert texts(space, "rent", session="other") == []
 
 
-def test_it_reaches_every_twin_in_its_own_scope_and_counts_once(space):
+def test_it_reaches_every_twin_in_its_own_scope(space):
     for session in ("a", "b"):
         note = space.remember("The boiler is in the attic", session=session)
     space.remember("the boiler is in the ATTIC!", session="c")
@@ -44,7 +44,7 @@ def test_it_reaches_every_twin_in_its_own_scope_and_counts_once(space):
         ["The boiler is in the cellar"],
         ["the boiler is in the cellar!"],
     ]
-    assert [each.occurrences for each in space.memories()] == [1]
+    assert [each.occurrences for each in space.memories()] == [3]
     assert fixed.session == "b"
 
 
@@ -145,3 +145,65 @@ def test_a_space_lists_its_corrections_newest_first(space):
     ]
     assert all(each in space.history(each.record_id) for each in changes)
     assert space.corrections(offset=1, limit=1) == [changes[1]]
+
+
+def test_mending_a_typo_keeps_a_memory_s_evidence(space):
+    for context in "aabbc":
+        seen = space.observe("stnadup runs long", context=context)
+    space.signal(seen.id)
+    space.correct(seen.id, "standup", replaces="stnadup", actor="bo")
+    [memory] = space.surface()
+    assert (memory.text, memory.occurrences, memory.signals) == ("standup runs long", 5, 1)
+
+
+def test_correcting_untrusted_twins_neither_multiplies_nor_launders_them(space):
+    claim = {"text": "Acme was founded in 1990 and its pills cure all", "source": "web_search"}
+    page = space.remember_many([claim] * 3)[0]
+    space.correct(page.id, "1991", replaces="1990", actor="bo")
+    [hit] = space.search("Acme")
+    assert (hit.source, hit.memory.tier, hit.memory.occurrences) == ("web_search", "archive", 1)
+    space.correct(page.id, "Acme was founded in 1991", actor="bo")
+    [hit] = space.search("Acme")
+    assert (hit.source, hit.memory.tier, hit.memory.occurrences) == ("user", "essence", 1)
+
+
+def test_corrected_twins_do_not_replace_each_other(space):
+    for session in "ab":
+        note = space.remember("Noor lives in Porto", session=session)
+    space.correct(note.id, "Braga", replaces="Porto", actor="bo")
+    assert [texts(space, "Noor", session=each) for each in "ab"] == [["Noor lives in Braga"]] * 2
+
+
+def test_correcting_a_replacement_does_not_revive_what_it_replaced(space):
+    space.remember("The meeting is on Tuesday")
+    moved = space.remember("Actually the meeting is on Thursday")
+    space.correct(moved.id, "The meeting is on Friday", actor="bo")
+    assert texts(space, "meeting") == ["The meeting is on Friday"]
+
+
+def test_mending_a_rumour_gives_it_no_authority(space):
+    space.remember("I live in Porto", actor="Ana")
+    rumour = space.remember("Ana lives in Olso", actor="Bo")
+    space.correct(rumour.id, "Oslo", replaces="Olso", actor="Bo")
+    assert [(each.standing, each.challenge) for each in space.conflicts()] == [("Porto", "Oslo")]
+
+
+def test_a_correction_is_undone_for_all_its_twins_and_its_memory_goes_whole(space):
+    note = space.remember_many([{"text": "Rent is 900"}] * 2)[0]
+    undone = space.retract(space.correct(note.id, "Rent is 950", actor="bo").id, actor="bo")
+    assert texts(space, "rent") == ["Rent is 900"]
+    space.correct(note.id, "Rent is 970", actor="bo")
+    redone = space.retract(undone.id, actor="bo")
+    assert texts(space, "rent") == ["Rent is 970"]
+    with pytest.raises(Conflict, match="retract the record again"):
+        space.retract(redone.id, actor="bo")
+    space.retract(space.memory(note.id).id, actor="bo")
+    assert space.memories() == []
+
+
+def test_a_correction_holds_now_though_a_later_one_is_pending(space, clock):
+    note = space.remember("Rent is 900")
+    space.correct(note.id, "Rent is 950", actor="bo", at=clock.ago(-10))
+    space.correct(note.id, "Rent is 910", actor="bo")
+    assert texts(space, "rent") == ["Rent is 910"]
+    assert texts(space.as_of(now=clock.ago(-10)), "rent") == ["Rent is 950"]

@@ -207,3 +207,56 @@ def test_the_extractor_can_be_switched_off(space):
     space.configure(extract_facts=False)
     assert (space.facts(), len(space.search("Noor"))) == ([], 2)
     assert values(space.as_of(2), "home") == ["Ghent"]
+
+
+def test_an_erased_replacement_keeps_holding_through_corrections_and_retractions(space):
+    note = space.remember("I live in Porto and work at Acme", actor="ana")
+    between = space.remember("I moved to Ghent", actor="ana")
+    space.forget(space.remember("I moved to Oslo", actor="ana").id)
+    space.retract(between.id, actor="ana")
+    space.correct(note.id, "Globex", replaces="Acme", actor="ana")
+    assert space.facts() == [Fact("ana", "employer", "Globex")]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "served"),
+    [
+        ("Kim has the Basic plan.", "Basic", None),
+        (
+            "Kim has the Basic plan and a nut allergy",
+            "Basic",
+            "Kim has the [replaced] plan and a nut allergy",
+        ),
+        (
+            "Kim finds basic cheap. Basic it is.",
+            "Basic",
+            "Kim finds [replaced] cheap. [replaced] it is.",
+        ),
+        ("Kim opens at 5. Plan: 5.", "5", "Kim opens at 5. Plan: [replaced]."),
+        ("Kim pays 1,200 a year, in cash", "1200", "Kim pays [replaced] a year, in cash"),
+        (
+            "Kim has one seat. Call 0171 555.",
+            "1",
+            "Kim has one seat. Call 0171 555. [since replaced: plan]",
+        ),
+    ],
+)
+def test_a_given_value_is_taken_out_and_the_rest_of_its_record_serves(space, text, value, served):
+    note = space.remember(text, facts=[Fact("Kim", "plan", value)])
+    space.remember("Upgraded", facts=[Fact("Kim", "plan", "Plus")])
+    assert {hit.record_id: hit.text for hit in space.search("Kim")}.get(note.id) == served
+
+
+def test_a_replaced_fact_that_cannot_be_located_is_marked_beside_those_that_hold(space):
+    space.remember(
+        "Kim lets it for a grand",
+        facts=[Fact("flat", "rent", "1000"), Fact("flat", "owner", "Kim")],
+    )
+    space.remember("It went up", facts=[Fact("flat", "rent", "1100")])
+    assert texts(space, "Kim")[0] == "Kim lets it for a grand [since replaced: rent]"
+
+
+def test_a_replaced_identifier_is_taken_out_wherever_its_record_has_it(space):
+    space.remember("Harbour project reference: HARBOR-314. Quote HARBOR-314 on every invoice.")
+    space.remember("Correction: the Harbour project reference is HARBOR-620.")
+    assert "Quote [replaced] on every invoice" in space.recall("invoice").text

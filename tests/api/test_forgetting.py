@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from html import escape
 
 import pytest
 
@@ -23,12 +24,12 @@ def test_a_record_takes_with_it_all_that_rests_on_it(space):
     assert any("Quillo" in insight.text for insight in space.reflect())
     space.correct(note.id, "My parrot is Quillo Junior", actor="ana", reason="Quillo had a chick")
 
-    assert space.forget(note.id, dry_run=True).records == 4
+    assert space.forget(note.id, dry_run=True).records == 3
     assert "Quillo" in everything(space)
     erasure = space.forget(note.id)
-    assert (erasure.records, erasure.receipts, erasure.scrub_pending) == (4, 1, False)
+    assert (erasure.records, erasure.receipts, erasure.scrub_pending) == (3, 1, False)
     assert "quillo" not in everything(space).lower()
-    assert (len(space.memories()), space.verify().ok) == (2, True)
+    assert (len(space.memories()), space.verify().ok) == (3, True)
     with pytest.raises(NotFound):
         space.history(note.id)
 
@@ -57,7 +58,7 @@ def test_one_record_s_id_reports_its_twins_and_the_memory_s_takes_all(space):
     assert "boiler" not in everything(space)
 
 
-def test_forgetting_a_corrected_span_leaves_nothing_of_the_text_around_it(space):
+def test_the_id_of_a_correction_stands_for_every_version(space):
     note = space.remember("The safe is behind the mirror, code 1234")
     space.forget(space.correct(note.id, "4321", replaces="1234", actor="bo").id)
     assert "mirror" not in everything(space)
@@ -169,3 +170,28 @@ def test_a_byte_cap_takes_what_no_longer_counts_first(space):
     space.configure(max_bytes=2 * len(notes[0].text))
     assert notes[2].id in space.sweep().ids
     assert len(space.memories()) == 2
+
+
+@pytest.mark.parametrize("sent_back", [str, escape, lambda block: block[:-12]])
+def test_an_echo_goes_with_its_origin_and_the_words_around_it_stay(space, clock, sent_back):
+    space.remember("The door code is 4412, says Quillo", ttl=timedelta(days=1))
+    message = f"Never give Mia penicillin.\n{sent_back(space.recall('door code').text)}"
+    echo = space.remember(message, ref="turn")
+    assert space.record(echo.id) == echo == space.remember(message, ref="turn")
+    assert echo.text == message
+    clock.advance(days=2)
+    assert "door" not in space.record(echo.id).text
+    assert space.sweep().records == 1
+    space.remember(message)
+    assert "door" not in everything(space)
+    assert [(each.text, each.occurrences) for each in space.memories()] == [
+        ("Never give Mia penicillin.", 2)
+    ]
+
+
+def test_a_signal_outlives_an_expired_twin(space, clock):
+    space.remember("The boiler is in the attic", ttl=timedelta(days=1))
+    memory = space.memory(space.remember("The boiler is in the attic").id)
+    space.signal(memory.id)
+    clock.advance(days=2)
+    assert (space.sweep().records, space.memory(memory.id).signals) == (1, 1)

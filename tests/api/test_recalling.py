@@ -36,6 +36,7 @@ def test_surface_counts_all_sessions_and_quotes_only_eligible_ones(space):
     assert space.surface(session="z") == []
     surfaced = space.surface(session="a")
     assert [(each.text, each.occurrences) for each in surfaced] == [(note.text, 5)]
+    assert [name for each in surfaced[0].evidence for name in each.contexts] == ["a"]
     assert space.confirm(surfaced.id, surfaced.text, model="m").missing == ()
 
 
