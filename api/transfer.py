@@ -130,9 +130,11 @@ def _event(header: _Header, line: _Line) -> ChainedEvent:
 def _restore_space(
     runtime: Runtime, connection: Connection, header: _Header, events: Iterator[ChainedEvent]
 ) -> int:
-    present = runtime.directory.lock(connection, header.space)
-    if present.position or get_head(connection, header.stream):
-        _check_already_there(runtime.log(connection, present) if present.position else None, header)
+    # The name is not locked, as PostgreSQL has room for only some thousands of such locks. Its
+    # unique index still stops a writer who races us.
+    present = runtime.directory.find(connection, header.space)
+    if present or get_head(connection, header.stream):
+        _check_already_there(runtime.log(connection, present) if present else None, header)
         deque(events, maxlen=0)
         return 0
     head = runtime.directory.new_head(header.stream, bytes.fromhex(header.ref_key))

@@ -1,10 +1,10 @@
 """The host's own transaction, which our reads and writes become part of."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, exc, func, select
+from sqlalchemy import Connection, exc
 
 from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
 from mnemolog.infrastructure.storage import schema
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 _STORE = "mnemolog.store"
 _UNCOMMITTED = "mnemolog.uncommitted"
-_LOCK_TIMEOUT = "lock_timeout"
+_SAVE, _RELEASE, _ROLL_BACK = (
+    f"{verb}SAVEPOINT mnemolog_write" for verb in ("", "RELEASE ", "ROLLBACK TO ")
+)
+_KEEP_TIMEOUT = "SELECT set_config('mnemolog.theirs', current_setting('lock_timeout'), true)"
+_RESTORE_TIMEOUT = "SELECT set_config('lock_timeout', current_setting('mnemolog.theirs'), true)"
 
 
 class Caller:
@@ -57,11 +61,23 @@ class Caller:
         """In a savepoint: a write that fails leaves nothing, and the caller can go on."""
         self._database.check_writable()
         with self.reading() as connection:
-            if self._database.is_sqlite and not sqlite_driver(connection).in_transaction:
+            before, after = [_SAVE], [_RELEASE]
+            if not self._database.is_sqlite:
+                wait = milliseconds(self._database.lock_timeout)
+                before += [_KEEP_TIMEOUT, f"SET LOCAL lock_timeout = {wait}"]
+                after.insert(0, _RESTORE_TIMEOUT)
+            elif not sqlite_driver(connection).in_transaction:
                 # The driver begins late, and releasing an outermost savepoint would commit.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            with connection.begin_nested(), self._bounded_wait(connection):
+                before.insert(0, "BEGIN IMMEDIATE")
+            _send(connection, *before)
+            try:
                 yield connection
+            except BaseException:
+                # A lost connection or a full disk may have ended the whole transaction already.
+                with suppress(exc.SQLAlchemyError):
+                    _send(connection, _ROLL_BACK, _RELEASE)
+                raise
+            _send(connection, *after)
 
     def _check(self, connection: Connection) -> None:
         database, ours = self._database, self._database.engine.dialect.name
@@ -75,18 +91,12 @@ class Caller:
                 raise InvalidInput("using: this connection is not to the store's database")
             connection.info[_STORE] = database.salt
 
-    @contextmanager
-    def _bounded_wait(self, connection: Connection) -> Iterator[None]:
-        """After a failure, rolling the savepoint back restores the caller's setting."""
-        if self._database.is_sqlite:
-            yield
-            return
-        ours = str(milliseconds(self._database.lock_timeout))
-        theirs = connection.execute(
-            select(func.current_setting(_LOCK_TIMEOUT), func.set_config(_LOCK_TIMEOUT, ours, True))
-        ).scalar()
-        yield
-        connection.execute(select(func.set_config(_LOCK_TIMEOUT, theirs, True)))
+
+def _send(connection: Connection, *statements: str) -> None:
+    """In one round trip where the driver can, since the space's lock is held meanwhile."""
+    together = connection.dialect.driver.startswith("psycopg")
+    for statement in ["; ".join(statements)] if together else statements:
+        connection.exec_driver_sql(statement)
 
 
 def _salt(connection: Connection) -> bytes | None:

@@ -84,13 +84,25 @@ class Directory:
 
     def lock(self, connection: Connection, name: str) -> Head:
         """Lock a space until the transaction ends. A new one is stored with its first event."""
-        head = _head(connection, _LOCK_NAMED, self._lookup(name))
-        if head is None or head.closed:
-            self._database.lock_name(connection, self._lookup(name))
-            head = _head(connection, _LOCK_NAMED, self._lookup(name))
-        if head is None or head.closed:
-            return self.new_head(secrets.token_hex(16), secrets.token_bytes(16))
+        lookup = self._lookup(name)
+        while (head := _head(connection, _LOCK_NAMED, lookup)) is None or head.closed:
+            if self._database.is_sqlite or self._reserve(connection, lookup):
+                return self.new_head(secrets.token_hex(16), secrets.token_bytes(16))
         return head
+
+    def _reserve(self, connection: Connection, lookup: bytes) -> bool:
+        """Lock a name that has no space. If it has one by now, the lock is given up again.
+
+        To keep it while waiting for that head would deadlock with a writer who got the head just
+        as it was erased, and now waits for the name.
+        """
+        with connection.begin_nested() as savepoint:
+            self._database.lock_name(connection, lookup)
+            head = _head(connection, _FIND, lookup)
+            if head is None or head.closed:
+                return True
+            savepoint.rollback()
+        return False
 
     def new_head(self, stream: str, ref_key: bytes) -> Head:
         return Head(stream, ref_key=ref_key, encrypted=self.keys is not None)

@@ -39,6 +39,22 @@ def test_threads_can_write_read_and_erase_through_one_store(location, open_store
     assert space.verify().ok
 
 
+def test_writers_go_on_while_their_space_is_erased_again_and_again(location, open_store):
+    store = open_store(location)
+    space = store.space("alice")
+
+    def work(number):
+        if number % 4 == 3:
+            return space.erase().records
+        space.remember("Parcel")
+        return 0
+
+    with ThreadPoolExecutor(8) as threads:
+        erased = sum(threads.map(work, range(80)))
+    assert erased + space.position == 60
+    assert all(each.audit.ok for each in store.audit())
+
+
 @pytest.mark.parametrize("one_space", [True, False])
 def test_killed_writers_lose_and_repeat_nothing(location, one_space):
     outcome = durability.run(location, one_space=one_space, kills=6)
