@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    model_validator,
+)
 
 from mnemolog.api.http import limits
 from mnemolog.domain.events import Outcome
@@ -11,6 +19,8 @@ from mnemolog.domain.items import Kind, Status
 from mnemolog.domain.limits import FACTS_PER_RECORD
 from mnemolog.domain.policy import Policy, RuleSettings
 from mnemolog.domain.sources import Source
+
+_MOST_FIELDS = 64
 
 # It stays text, since only the engine knows the zone in which to read it.
 Time = Annotated[
@@ -26,6 +36,14 @@ Seconds = Annotated[Duration, Field(description="An ISO duration such as P30D, o
 class _Body(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: object) -> object:
+        """Describing each of a million unknown fields would hold up the event loop."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"has {len(given):,} fields; it takes {', '.join(cls.model_fields)}")
+        return given
+
     def given(self) -> dict[str, Any]:
         """Only what was sent, so that the engine's defaults are the ones that apply."""
         return self.model_dump(exclude_unset=True)
@@ -39,12 +57,12 @@ class Write(_Body):
 class NewFact(_Body):
     subject: Name
     attribute: Name
-    value: Text | int | float
+    value: Text | StrictInt | StrictFloat
     until: Time | None = None
     many: StrictBool = False
 
 
-_Facts = Annotated[list[NewFact], Field(max_length=FACTS_PER_RECORD)]
+_Facts = Annotated[list[NewFact], Field(max_length=FACTS_PER_RECORD, fail_fast=True)]
 
 
 class Claim(Write):
@@ -65,11 +83,11 @@ class NewRecord(Claim):
 
 
 class NewRecords(_Body):
-    records: list[NewRecord] = Field(max_length=limits.BATCH)
+    records: list[NewRecord] = Field(max_length=limits.BATCH, fail_fast=True)
 
 
 class NewMessages(Write):
-    messages: list[dict[str, Any]] = Field(max_length=limits.BATCH)
+    messages: list[dict[str, Any]] = Field(max_length=limits.BATCH, fail_fast=True)
     """OpenAI-style chat messages. Each one's role is the source that it claims."""
     session: Name | None = None
     actor: Name | None = None
@@ -109,7 +127,7 @@ class ItemChange(Write):
 
 
 class ItemChanges(_Body):
-    changes: list[ItemChange] = Field(max_length=limits.BATCH)
+    changes: list[ItemChange] = Field(max_length=limits.BATCH, fail_fast=True)
 
 
 class _Question(_Body):

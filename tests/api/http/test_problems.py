@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import httpx
 import pytest
@@ -30,6 +31,10 @@ def refused(response):
         (b'{"text": "\\ud800"}', "422 InvalidInput: text:"),
         (b'{"text": "a", "\\ud800": 1}', "422 InvalidInput"),
         (b'{"text": "\xff"}', "400 BadRequest"),
+        pytest.param(
+            json.dumps(dict.fromkeys(range(999))), "422 InvalidInput: body: has 999", id="wide"
+        ),
+        (b'{"text": "a", "facts": [{"subject": "a", "attribute": "b", "value": true}]}', "422"),
         pytest.param(b"[" * 200_000, "4", id="deep"),
     ],
 )
