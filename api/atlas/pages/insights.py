@@ -21,8 +21,8 @@ class Node:
 
 
 def insights(visit: Visit) -> Content:
-    found = sorted(visit.view.insights()[::-1], key=lambda e: (not e.stands, -e.level))
-    return {"page": paging.sliced(visit.address, found)}
+    found = sorted(visit.view.insights(), key=lambda each: (each.stands, each.level))
+    return {"page": paging.sliced(visit.address, found[::-1])}
 
 
 def insight(visit: Visit) -> Content:
