@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mnemolog.domain import limits
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.sources import Source
 
@@ -63,11 +64,13 @@ def _keyword(value: object) -> str:
     return value.strip().lower() if isinstance(value, str) else ""
 
 
-def _text_of(content: object) -> str:
+def _text_of(content: object, depth: int = 0) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list | tuple):
-        return "\n".join(filter(None, map(_text_of, content)))
+        if depth == limits.METADATA_DEPTH:
+            raise InvalidInput(f"content is nested deeper than {depth} levels")
+        return "\n".join(filter(None, (_text_of(part, depth + 1) for part in content)))
     if not isinstance(content, Mapping):
         raise InvalidInput(f"content is {content!r:.60}; give a string or a list of parts")
     if _keyword(content.get("type")) in _REASONING_PARTS:

@@ -44,3 +44,10 @@ def test_prompts_and_messages_without_text_give_nothing(message):
 def test_a_malformed_message_is_an_error(message):
     with pytest.raises(InvalidInput):
         record_fields(message)
+
+
+def test_content_that_is_nested_without_end_is_refused():
+    content = []
+    content.append(content)
+    with pytest.raises(InvalidInput, match="nested deeper"):
+        record_fields({"role": "user", "content": content})
