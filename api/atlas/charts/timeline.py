@@ -57,7 +57,7 @@ def timeline_chart(points: Sequence[Point], now: datetime) -> TimelineChart | No
         stretches=_stretches(points, lefts),
         levels=[(level, _y(level)) for level in (0, 50, 100)],
         gates=[(level, _y(level)) for level in needed],
-        ticks=[(start + span * share, _LEFT + _WIDTH * share) for share in shares],
+        ticks=[(min(start + span * share, now), _LEFT + _WIDTH * share) for share in shares],
         shows_hours=span < _SHOWS_HOURS_UNDER,
         floor=_y(0),
     )
