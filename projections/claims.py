@@ -45,6 +45,7 @@ class Claim:
     until: datetime | None
     basis: Basis
     source: Source
+    actor: str | None
     voice: str
 
     @property
@@ -151,6 +152,7 @@ class Claims:
             until=until,
             basis=basis,
             source=kept[0].source if kept else source,
+            actor=kept[0].actor if kept else said.actor,
             voice=fold(said.voice),
         )
         self.by_record[said.position].append(claim)

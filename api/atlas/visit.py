@@ -9,7 +9,7 @@ from mnemolog.api.reader import SpaceView
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import NotFound
-from mnemolog.domain.results.records import Change, Record
+from mnemolog.domain.results.records import Record
 
 Content = dict[str, Any]
 """What a page gives its template."""
@@ -42,11 +42,3 @@ class Visit:
             return self.view.record(id)
         except NotFound:
             return None
-
-    def original(self, change: Change) -> str | None:
-        """The id of the record that a correction or retraction was made to."""
-        if change.kind not in ("corrected", "retracted") or not change.record_id:
-            return None
-        if record := self.record(change.record_id):
-            return record.corrects if change.kind == "corrected" else record.id
-        return None

@@ -76,12 +76,15 @@ def _sound(view: View, said: Said) -> bool:
 def _quote(access: Access, level: int) -> list[int]:
     with access.view() as view:
         candidates = list(_ungrouped(view, level).values())
+        proposals = view.state.insights.proposals
+        # An insight's text is mostly its template and speakers, which all insights share.
+        texts = [" ".join(proposals[s.position].words) if level else s.text for s in candidates]
     size = _INSIGHTS_PER_INSIGHT if level else _RECORDS_PER_INSIGHT
     events = [
         InsightProposed(
             sources=tuple(candidates[i].position for i in theme.members), words=theme.words
         )
-        for theme in group([said.text for said in candidates], min_size=size)
+        for theme in group(texts, min_size=size)
     ]
     if not events:
         return []

@@ -100,6 +100,8 @@ class Change:
     reason: str | None = None
     text: str | None = None
     previous: str | None = None
+    previous_id: str | None = None
+    """The record that had the `previous` text."""
     stage: Stage | None = None
     previous_stage: Stage | None = None
     confidence: int | None = None

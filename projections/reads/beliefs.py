@@ -40,7 +40,7 @@ def _fact(view: View, claim: Claim) -> Fact:
         record_id=view.id(claim.record),
         at=said.said_at,
         source=claim.source,
-        actor=said.actor,
+        actor=claim.actor,
     )
 
 

@@ -152,6 +152,7 @@ def _amendment(
         reason=each.reason,
         text=text,
         previous=previous,
+        previous_id=view.id(each.target) if previous else None,
     )
 
 
@@ -173,7 +174,8 @@ def _replacements(view: View, family: list[Said]) -> list[Change]:
 
 
 def _ended(view: View, claim: Claim) -> Change | None:
-    was = {"previous": view.state.records[claim.record].text, "record_id": view.id(claim.record)}
+    id = view.id(claim.record)
+    was = {"previous": view.state.records[claim.record].text, "previous_id": id, "record_id": id}
     if ending := view.ending(claim):
         return _change(view, "replaced", ending.at, ending.by, **was)
     if claim.until and claim.until <= view.now:
@@ -188,9 +190,9 @@ def _overruled(view: View, claim: Claim, verdict: Verdict) -> Change | None:
     first, second = view.state.records[older.record], view.state.records[newer.record]
     if view.expired(first):
         return None
-    shown = {"record_id": view.id(first.position)}
+    shown = {"record_id": view.id(first.position), "previous_id": view.id(first.position)}
     if not view.expired(second):
-        shown = {"text": second.text, **_by(view, second)}
+        shown |= {"text": second.text, **_by(view, second)}
     reason = f"a later statement on {claim.statement.subject}: {claim.statement.attribute}"
     return _change(
         view, kind, second.at, newer.position, previous=first.text, reason=reason, **shown

@@ -23,7 +23,11 @@ def test_a_correction_changes_its_span_and_has_an_author(space):
         HARBOUR,
         hit.text,
     )
-    assert space.memory(note.id) == space.memory(fixed.id)
+    assert (change.previous_id, space.memory(note.id)) == (note.id, space.memory(fixed.id))
+    assert {fact.value: fact.actor for fact in space.facts()} == {
+        "teal": "alice",
+        "HARBOR-620": "bob",
+    }
 
 
 def test_metadata_session_and_pin_carry_over(space):
