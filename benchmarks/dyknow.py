@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from benchmarks import stores
-from benchmarks.bench import Bench, Cell, Table
+from benchmarks.bench import Bench, Table
 from benchmarks.embedders import CachedEmbedder, cache_path
 from mnemolog import Fact, MemoryStore, Space
 
@@ -50,19 +50,14 @@ class Timeline(NamedTuple):
 def changing_facts(bench: Bench) -> Iterator[Table]:
     tree = json.loads((bench.data / "dyknow.json").read_text(encoding="utf-8"))
     timelines = list(_timelines(tree, ()))[:: bench.size(1, 15)]
-    rows: list[list[Cell]] = []
-    for title, many in ("one value at a time", False), ("`many` where terms overlap", True):
-        with (
-            bench.scratch() as folder,
-            MemoryStore(folder / "m.db", embedder=CachedEmbedder(cache_path(bench))) as store,
-        ):
-            space = stores.filled(store, "facts", _shuffled(timelines, many))
-            counts = sum((_check(space, timeline) for timeline in timelines), Counter[str]())
-        rows.append([title, *(counts[name] for name in ("dates", "right", "recalled", "mixed"))])
+    embedder = CachedEmbedder(cache_path(bench))
+    with bench.scratch() as folder, MemoryStore(folder / "m.db", embedder=embedder) as store:
+        space = stores.filled(store, "facts", _shuffled(timelines))
+        counts = sum((_check(space, timeline) for timeline in timelines), Counter[str]())
     yield Table(
         f"DyKnow: {len(timelines)} timelines, {sum(len(t.terms) for t in timelines):,} terms",
-        ["Loaded as", "Dates", "Value right", "Current recalled", "Replaced value beside it"],
-        rows,
+        ["Dates", "Value right", "Current recalled", "Replaced value beside it"],
+        [[counts[name] for name in ("dates", "right", "recalled", "mixed")]],
     )
 
 
@@ -87,12 +82,11 @@ def _term(answer: str) -> Term | None:
     return Term(answer.partition("|")[0].strip(), dates["S"], dates.get("E"))
 
 
-def _shuffled(timelines: list[Timeline], many: bool) -> list[dict[str, Any]]:
+def _shuffled(timelines: list[Timeline]) -> list[dict[str, Any]]:
     records = []
     for line in timelines:
-        overlaps = any(sum(t.covers(term.start) for t in line.terms) > 1 for term in line.terms)
         for term in line.terms:
-            fact = Fact(line.subject, line.attribute, term.value, term.end, many and overlaps)
+            fact = Fact(line.subject, line.attribute, term.value, term.end)
             records.append({"text": line.sentence(term), "at": term.start, "facts": [fact]})
     random.Random(0).shuffle(records)
     return records

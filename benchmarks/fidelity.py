@@ -34,7 +34,8 @@ def reflection(bench: Bench) -> Iterator[Table]:
         for name, turns in spaces:
             space = stores.filled(store, name, turns)
             cases += [_case(space, each) for each in space.reflect() if each.stands]
-            proposals += space.reflect(model=_Mismatcher([turn["text"] for turn in turns]))
+            formed = space.reflect(model=_Mismatcher([turn["text"] for turn in turns]))
+            proposals += [each for each in formed if each.model]
     sample = random.Random(0).sample(cases, bench.size(100, 4))
     yield _judged(judge, sample, len(cases))
     made = Counter(each.question or "" for each in proposals)
