@@ -1,23 +1,18 @@
 """The search index of a space, and the columns that say which of its documents a read may see."""
 
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from mnemolog.projections.cut import END_OF_TIME
+from mnemolog.projections.ledger import micros
 from mnemolog.projections.records import Records
 from mnemolog.projections.search import SearchIndex
 from mnemolog.projections.search.arrays import Array, Column
 from mnemolog.projections.settings import Policies
 
 NO_SESSION = 0
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COLUMNS = ("position", "origin", "at", "said_at", "expires", "session")
-
-
-def micros(moment: datetime) -> int:
-    return (moment - _EPOCH) // timedelta.resolution
 
 
 class Catalog:

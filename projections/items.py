@@ -26,6 +26,7 @@ class Items:
         self.changes: dict[ItemKey, list[ItemChange]] = {}
         self._latest: dict[ItemKey, tuple[int, datetime, Item]] = {}
         self._positions: list[int] = []
+        self._keys: list[ItemKey] = []
 
     def apply(self, entry: Entry) -> None:
         event = entry.event
@@ -41,9 +42,13 @@ class Items:
             item = replay(key, changes)
         self._latest[key] = (entry.position, changes[-1].at, item)
         self._positions.append(entry.position)
+        self._keys.append(key)
 
     def revision(self, known: int) -> int:
         return bisect_right(self._positions, known)
+
+    def changed_between(self, revision: int, later: int) -> set[ItemKey]:
+        return set(self._keys[revision:later])
 
     def get(self, key: ItemKey, cut: Cut) -> Item | None:
         latest = self._latest.get(key)

@@ -1,38 +1,58 @@
 """When was each event recorded, and what kind was it?"""
 
+from array import array
 from bisect import bisect_right
-from datetime import datetime
-from sys import intern
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from mnemolog.domain.events import Entry
+from mnemolog.domain.events import EVENTS, Entry
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TOPICS = tuple(EVENTS)
+_CODES = {topic: code for code, topic in enumerate(_TOPICS)}
+_ERASED = 0x80
+
+
+def micros(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta.resolution
+
+
+def from_micros(count: int) -> datetime:
+    return _EPOCH + count * timedelta.resolution
 
 
 class Ledger:
+    """Nine bytes an event, which is all that an erased one takes in memory and in a checkpoint."""
+
     def __init__(self) -> None:
-        self._recorded: list[datetime] = []
-        self._topics: list[str] = []
-        self.erased: set[int] = set()
+        self._recorded = array("q")
+        self._kinds = bytearray()
         self.hash = b""
 
     @property
     def position(self) -> int:
-        return len(self._recorded)
+        return len(self._kinds)
 
     def apply(self, entry: Entry) -> None:
-        # A batch shares one time, and so can share one object.
-        same = self._recorded and self._recorded[-1] == entry.recorded
-        self._recorded.append(self._recorded[-1] if same else entry.recorded)
-        self._topics.append(intern(entry.topic))
+        self._recorded.append(micros(entry.recorded))
+        self._kinds.append(_CODES[entry.topic] | _ERASED * entry.erased)
         self.hash = entry.hash
-        if entry.erased:
-            self.erased.add(entry.position)
 
     def recorded(self, position: int) -> datetime:
-        return self._recorded[position - 1]
+        return from_micros(self._recorded[position - 1])
 
     def topic(self, position: int) -> str:
-        return self._topics[position - 1]
+        return _TOPICS[self._kinds[position - 1] & ~_ERASED]
+
+    def is_erased(self, position: int) -> bool:
+        return self._kinds[position - 1] >= _ERASED
 
     def known_at(self, moment: datetime) -> int:
         """The last position recorded by then. Recorded times never go back."""
-        return bisect_right(self._recorded, moment)
+        return bisect_right(self._recorded, micros(moment))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_recorded": self._recorded.tobytes()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved, _recorded=array("q", saved["_recorded"]))

@@ -31,9 +31,10 @@ class Reuse:
             names = [block.target for block in event.blocks if not isinstance(block.target, int)]
             ids = [said.memory for said in records] + [pattern_id(entry.stream, *n) for n in names]
             self.receipts.append(entry.position)
-            self.handed[entry.position] = tuple(said.position for said in records)
-            self.memories[entry.position] = tuple(dict.fromkeys(ids))
-            for memory in self.memories[entry.position]:
+            if ids:
+                self.handed[entry.position] = tuple(said.position for said in records)
+                self.memories[entry.position] = tuple(dict.fromkeys(ids))
+            for memory in self.memories.get(entry.position, ()):
                 self.by_memory[memory].append(entry.position)
             if not entry.erased:
                 self.by_session[event.session].append(entry.position)

@@ -1,6 +1,6 @@
 """`reflect`: groups related records into insights, and those into further insights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mnemolog.api import indexing
 from mnemolog.api.access import Access
@@ -29,7 +29,7 @@ def reflect(access: Access, model: LanguageModel | None, ref: str | None) -> lis
     if earlier:
         made = list(getattr(earlier.event, "insights", ()))
     else:
-        made = [position for level in range(_LEVELS) for position in _quote(access, level)]
+        made = [position for level in range(_LEVELS) for position in _quote_all(access, level)]
         if model:
             made += _synthesise(access, model)
         if ref:
@@ -71,6 +71,12 @@ def _ungrouped(view: View, level: int) -> dict[int, Said]:
 def _sound(view: View, said: Said) -> bool:
     whole = view.serves(said) == said.text
     return whole and not view.disputed(said) and not traits(view, said).junk
+
+
+def _quote_all(access: Access, level: int) -> Iterator[int]:
+    """Themes show among what is left once the first are taken, so a second run would find more."""
+    while made := _quote(access, level):
+        yield from made
 
 
 def _quote(access: Access, level: int) -> list[int]:

@@ -71,7 +71,9 @@ def feedback(access: Access, recall: str | None, draft: FeedbackGiven) -> list[s
             resolved = {"recalls": tuple(recalls), "named": recall is not None}
             [entry] = writing.append(draft.model_copy(update=resolved))
         assert isinstance(entry.event, FeedbackGiven)
-        return list(dict.fromkeys(m for at in entry.event.recalls for m in reuse.memories[at]))
+        return list(
+            dict.fromkeys(m for at in entry.event.recalls for m in reuse.memories.get(at, ()))
+        )
 
 
 def set_pin(access: Access, id: str, draft: Pinned | Unpinned) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mnemolog.domain.reflection.sentences import sentences, without_attachment
+from mnemolog.domain.reflection.sentences import sentences, without_closing_note
 from mnemolog.domain.reflection.stems import Stems
 from mnemolog.domain.reflection.themes import MAX_THEME_WORDS
 from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS
@@ -46,7 +46,7 @@ def _candidates(
     stems = Stems()
     theme = {stems[word] for word in content_words(" ".join(words))}
     for source, (speaker, text) in enumerate(quotes):
-        for sentence in sentences(without_attachment(text)):
+        for sentence in sentences(without_closing_note(text)):
             said = {stems[word] for word in content_words(sentence)}
             if said & theme:
                 merit = (

@@ -12,12 +12,12 @@ _LONGEST_ABBREVIATION = 8
 _MARK = re.compile(r'(?<![.!?…])[.!?…]++["”)]*+(?=\s|$)|[。！？\n"“”)]|(?<!:)\(')
 _NEXT_LETTER = re.compile(r"\s{0,8}(\S?)")
 _ENDINGS = frozenset(".!?…。！？\n")
-_ATTACHMENT = re.compile(r"\s\[(?:image|photo|video|audio|file|attachment): [^\[\]]*\]$")
+_CLOSING_NOTE = re.compile(r"\s\[[^\[\]]*\]$")
 
 
-def without_attachment(text: str) -> str:
-    """Drops a closing "[image: a dog on a sofa]", which the message's author did not say."""
-    return _ATTACHMENT.sub("", text)
+def without_closing_note(text: str) -> str:
+    """What stands last in square brackets is an annotation, and no part of what was said."""
+    return _CLOSING_NOTE.sub("", text)
 
 
 def sentences(text: str) -> list[str]:

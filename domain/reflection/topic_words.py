@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mnemolog.domain.reflection.chatter import CHATTER, CHATTER_VERBS
-from mnemolog.domain.reflection.sentences import without_attachment
+from mnemolog.domain.reflection.sentences import without_closing_note
 from mnemolog.domain.reflection.stems import Stems
 from mnemolog.domain.words import STOP_WORDS, content_words, lower
 
@@ -42,7 +42,7 @@ def _participants(texts: Sequence[str]) -> set[str]:
 
 
 def _read(text: str, stems: Stems, ignored: frozenset[str]) -> TopicWords:
-    content = [word for word in content_words(without_attachment(text)) if _is_word(word)]
+    content = [word for word in content_words(without_closing_note(text)) if _is_word(word)]
     topical = [w for w in content if w not in ignored and stems[w] not in _CHATTER_STEMS]
     form = {stems[word]: word for word in reversed(topical)}
     counts = Counter(stems[word] for word in topical).most_common()

@@ -34,7 +34,7 @@ def named(view: View, id: str, kind: Kind | None) -> Doomed:
     if (
         kind is None
         and position
-        and (position in state.ledger.erased or state.ledger.topic(position) in _ERASABLE)
+        and (state.ledger.is_erased(position) or state.ledger.topic(position) in _ERASABLE)
     ):
         return Doomed({position})
     if items := [
@@ -68,7 +68,7 @@ def cascade(view: View, doomed: Doomed) -> Forgotten:
         remaining = possible_names(view, state.items.changes.keys() - set(doomed.items))
         gone.update(possible_names(view, doomed.items).keys() - remaining.keys())
     gone = with_dependants(view, gone)
-    positions = sorted(at for at in gone if isinstance(at, int) and at not in state.ledger.erased)
+    positions = sorted(at for at in gone if isinstance(at, int) and not state.ledger.is_erased(at))
     return Forgotten(
         positions=tuple(positions),
         records=sum(_is_record(view, position) for position in positions),
@@ -93,7 +93,7 @@ def everything(view: View) -> Forgotten:
         everything=True,
         records=sum(_is_record(view, position) for position in state.records.order),
         items=len(state.items.changes),
-        receipts=sum(position not in state.ledger.erased for position in state.reuse.receipts),
+        receipts=sum(not state.ledger.is_erased(position) for position in state.reuse.receipts),
     )
 
 

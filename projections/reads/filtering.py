@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mnemolog.domain.filters import METADATA_PREFIX, ORDERINGS, Condition
-from mnemolog.projections.catalog import micros
+from mnemolog.projections.ledger import micros
 from mnemolog.projections.records import Said
 from mnemolog.projections.search.arrays import Array, Column
 from mnemolog.projections.state import State

@@ -87,7 +87,7 @@ def _change(
     ledger = view.state.ledger
     if position is None:
         return Change(kind=kind, at=at, position=None, cause=TIME_PASSING, **rest)
-    cause = ledger.topic(position) + (" (since erased)" if position in ledger.erased else "")
+    cause = ledger.topic(position) + (" (since erased)" if ledger.is_erased(position) else "")
     recorded = ledger.recorded(position)
     return Change(kind=kind, at=at, position=position, cause=cause, recorded=recorded, **rest)
 

@@ -15,6 +15,8 @@ from mnemolog.projections.cut import END_OF_TIME
 from mnemolog.projections.items import ItemKey
 from mnemolog.projections.view import View
 
+Teams = set[str | None]
+
 
 class Found(NamedTuple):
     name: PatternName
@@ -49,23 +51,47 @@ def patterns(view: View) -> dict[str, Found]:
     if not revision:
         return {}
     kept: _Evaluation | None = view.state.scratch.get("patterns")
-    fresh = kept and kept.revision == revision and kept.policy is view.policy
-    if not (kept and fresh and kept.start <= view.now < kept.end):
-        items, rules = view.state.items.at(view.cut), active_rules(view)
-        end = min(_later_turns(view, items, rules), default=END_OF_TIME)
-        kept = _Evaluation(revision, view.policy, view.now, end, evaluate(view, items, rules))
-        view.state.scratch["patterns"] = kept
+    if kept and kept.policy is view.policy and kept.start <= view.now < kept.end:
+        if kept.revision == revision:
+            return kept.found
+        kept = _update(view, kept, revision)
+    else:
+        kept = None
+    view.state.scratch["patterns"] = kept = kept or _evaluation(view, view.state.items.changes)
     return kept.found
 
 
-def evaluate(view: View, items: Sequence[Item], rules: Sequence[Rule]) -> dict[str, Found]:
+def _evaluation(view: View, changed: Iterable[ItemKey], teams: Teams | None = None) -> _Evaluation:
+    items, rules = view.state.items.at(view.cut), active_rules(view)
+    own = items if teams is None else [item for item in items if item.team in teams]
+    end = min(_later_turns(view, changed, own, rules), default=END_OF_TIME)
+    revision = view.state.items.revision(view.cut.known)
+    return _Evaluation(revision, view.policy, view.now, end, evaluate(view, items, rules, teams))
+
+
+def _update(view: View, kept: _Evaluation, revision: int) -> _Evaluation | None:
+    """Runs the rules for the teams whose items changed. A child can matter to any team."""
+    items = view.state.items
+    changed = items.changed_between(kept.revision, revision)
+    if not changed or any(any(items.values(key, "parent")) for key in changed):
+        return None
+    teams = {team for key in changed for team in items.values(key, "team")}
+    fresh = _evaluation(view, changed, teams)
+    others = {id: found for id, found in kept.found.items() if found.name.team not in teams}
+    found = dict(sorted((others | fresh.found).items()))
+    return fresh._replace(end=min(kept.end, fresh.end), found=found)
+
+
+def evaluate(
+    view: View, items: Sequence[Item], rules: Sequence[Rule], teams: Teams | None = None
+) -> dict[str, Found]:
     found = {}
     for rule, work in _works(view, items, rules):
-        for pattern in rule.find(work):
+        for pattern in rule.find(work) if teams is None or work.team in teams else ():
             if pattern.occurrences:
                 name = PatternName(rule.name, work.team, pattern.title)
                 found[pattern_id(view.state.stream, *name)] = Found(name, pattern)
-    return found
+    return dict(sorted(found.items()))
 
 
 def near_misses(view: View) -> list[str]:
@@ -98,9 +124,11 @@ def _works(view: View, items: Sequence[Item], rules: Sequence[Rule]) -> Iterator
             yield rule, Work(team, own, under, view.now, zone, view.policy.settings(rule.name))
 
 
-def _later_turns(view: View, items: Sequence[Item], rules: Sequence[Rule]) -> Iterator[datetime]:
+def _later_turns(
+    view: View, keys: Iterable[ItemKey], items: Sequence[Item], rules: Sequence[Rule]
+) -> Iterator[datetime]:
     now, zone = view.now, view.policy.tzinfo
-    for changes in view.state.items.changes.values():
+    for changes in map(view.state.items.changes.__getitem__, keys):
         if changes[-1].at > now:
             yield next(change.at for change in changes if change.at > now)
     for rule in rules:

@@ -7,7 +7,8 @@ import numpy as np
 
 from mnemolog.domain.filters import Condition
 from mnemolog.domain.results.memories import Memory
-from mnemolog.projections.catalog import NO_SESSION, micros
+from mnemolog.projections.catalog import NO_SESSION
+from mnemolog.projections.ledger import micros
 from mnemolog.projections.reads.filtering import passing
 from mnemolog.projections.records import Said
 from mnemolog.projections.view import View

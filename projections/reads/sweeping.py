@@ -32,7 +32,7 @@ def sweepable(view: View) -> set[int]:
         # A query is as personal as the records that it asks about.
         doomed.update(at for at in state.reuse.receipts if at <= view.retained_after)
     if policy.max_receipts is not None:
-        receipts = [at for at in state.reuse.receipts if at not in state.ledger.erased]
+        receipts = [at for at in state.reuse.receipts if not state.ledger.is_erased(at)]
         doomed.update(receipts[: max(0, len(receipts) - policy.max_receipts)])
     if policy.erase_faded or policy.max_records is not None or policy.max_bytes is not None:
         kept = [s for s in view.records() if s.position not in doomed and s.kind != "insight"]

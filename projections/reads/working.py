@@ -47,7 +47,7 @@ def is_recent(view: View, said: Said) -> bool:
     """It was just recalled, or is among the last turns of its session."""
     reuse = view.state.reuse
     recalls = last(reuse.receipts, RECALLS_REACHED, view.happened)
-    if any(said.memory in reuse.memories[recall] for recall in recalls):
+    if any(said.memory in reuse.memories.get(recall, ()) for recall in recalls):
         return True
     turns = last_turns(view, said.session, view.policy.working_turns) if said.session else ()
     return any(turn.position == said.origin for turn in turns)
@@ -57,7 +57,9 @@ def working_set(view: View, session: str) -> list[Said]:
     """A session's last turns and what was just recalled in it, in the order they were said."""
     reuse = view.state.reuse
     recalls = last(reuse.by_session.get(session, []), RECALLS_REACHED, view.happened)
-    recalled = [view.state.records[each] for recall in recalls for each in reuse.handed[recall]]
+    recalled = [
+        view.state.records[each] for recall in recalls for each in reuse.handed.get(recall, ())
+    ]
     consent = view.state.consents.at(view.cut.known).granted
     current = {}
     for said in last_turns(view, session, view.policy.working_turns) + recalled:

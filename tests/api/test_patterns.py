@@ -178,3 +178,13 @@ def test_a_rule_of_one_s_own_runs_where_the_policy_names_it(open_store, clock):
     assert without.health()["missing_rules"].verdict == "warn"
     with pytest.raises(InvalidInput, match="no rule is named 'overlod'"):
         without.configure(rules={"overlod": {}})
+
+
+def test_a_task_that_changes_team_moves_both_teams_patterns(space):
+    space.configure(rules={"overload": {"min_tasks": 1}})
+    for team in ("Core", "Web", "Data"):
+        space.track("task", team, team=team, due=date(2026, 2, 2))
+    assert len(space.memories()) == 3
+    space.track("task", "Core", team="Web", due=date(2026, 2, 9))
+    assert {each.team: each.occurrences for each in space.memories()} == {"Web": 2, "Data": 1}
+    assert space.verify().ok

@@ -119,10 +119,11 @@ class Commands(RuleBasedStateMachine):
         kind=st.sampled_from(["task", "task", "incident", "decision", "plan", "action"]),
         status=st.sampled_from(["open", "open", "started", "done", "cancelled"]),
         count=st.sampled_from([1, 3]),
+        team=st.sampled_from(["A", "A", "B", None]),
         age=DAYS,
     )
-    def track(self, kind, status, count, age):
-        fields = {"status": status, "due": self.clock.ago(3).date(), "title": "Ship", "team": "A"}
+    def track(self, kind, status, count, team, age):
+        fields = {"status": status, "due": self.clock.ago(3).date(), "title": "Ship", "team": team}
         at = self.clock.ago(age)
         self.space.track_many(
             {"kind": kind, "id": f"{kind}{number}", "at": at, **fields} for number in range(count)
