@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from mnemolog.projections.view import View
 
 COLLAPSE_COSINE = 0.92
 _COMPARED_AT_ONCE = 20
+_MOST_OTHER_WORDS = 2
+"""One synonym, or two fillers."""
 
 
 def near_duplicates(
@@ -26,15 +29,26 @@ def near_duplicates(
     docs = catalog["position"].searchsorted([said.position for said in records])
     cosines = catalog.index.similarities(docs.tolist())
     paired: set[int] = set()
+    words = cache(lambda index: frozenset(content_words(records[index].text)))
     for first, second in np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist():
         if first - len(paired) >= leading:
             return
         one, other = records[first], records[second]
+        # The veto costs far more than this look, and one template can give hundreds of pairs.
+        if len(words(first) ^ words(second)) > _MOST_OTHER_WORDS and not _same_facts(one, other):
+            continue
         whole = view.text(one) == one.text and view.text(other) == other.text
         alike = whole and one.facts == other.facts and view.disputed(one) == view.disputed(other)
         if alike and may_collapse(one.text, one.voice, other.text, other.voice):
             paired.add(second)
             yield one, other
+
+
+def _same_facts(one: Said, other: Said) -> bool:
+    values = [
+        {statement.value.casefold() for statement in said.statements} for said in (one, other)
+    ]
+    return bool(values[0]) and values[0] == values[1]
 
 
 def look_alikes(view: View, shown: Iterable[Said]) -> list[list[Said]]:
