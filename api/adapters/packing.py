@@ -1,13 +1,17 @@
 """Keeps a framework's JSON value exactly, in the metadata of the record that holds its text.
 
-Metadata has a size limit, so a large value runs on in the records that follow.
+Metadata has a size limit, so a large value runs on in the records that follow. Each recalled
+block that is left in the JSON moves to the text of one more.
 """
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from mnemolog.domain import limits
+from mnemolog.domain.blocks import find_blocks
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.records import Record
 
@@ -20,6 +24,8 @@ _PART_CHARACTERS = limits.METADATA_BYTES * 3 // 8
 _PLACEHOLDER = "(data)"
 _TEXT_GOES_HERE = "\n"
 """Compact JSON never holds one. With the text cut out, it is stored once and erased at once."""
+_BLOCK_GOES_HERE = re.compile(r"\t(\d+)\t")
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
 class Packed(NamedTuple):
@@ -32,29 +38,54 @@ def pack(value: object, text: str, fields: Mapping[str, Any]) -> list[dict[str, 
     encoded, text = _encode(value), _storable(text)
     if text:
         encoded = encoded.replace(json.dumps(text), _TEXT_GOES_HERE)
-    starts = range(0, len(encoded), _PART_CHARACTERS)
+    encoded, blocks = _without_blocks(encoded)
+    parts = [
+        (_PLACEHOLDER if start or not text else text, encoded[start : start + _PART_CHARACTERS])
+        for start in range(0, len(encoded), _PART_CHARACTERS)
+    ] + [(_PLACEHOLDER + block, "") for block in blocks]
+    # Positions cannot tell which records belong together: other events may lie between them.
+    whole = {"whole": uuid4().hex} if len(parts) > 1 else {}
     records = []
-    for number, start in enumerate(starts):
-        part = {"json": encoded[start : start + _PART_CHARACTERS], "part": [number, len(starts)]}
-        own = "" if number else text
-        metadata = {**fields["metadata"], **part, "placeholder": not own}
-        records.append({**fields, "text": own or _PLACEHOLDER, "metadata": metadata})
+    for number, (own, part) in enumerate(parts):
+        place = {"part": [number, len(parts)], "placeholder": number > 0 or not text, **whole}
+        metadata = {**fields["metadata"], "json": part, **place}
+        records.append({**fields, "text": own, "metadata": metadata})
     return records
 
 
 def unpack(records: Iterable[Record]) -> list[Packed]:
     """The values in log order. One that lost a record to erasure is gone as a whole."""
-    at = {record.position: record for record in records}
-    found = []
-    for position, first in at.items():
-        number, count = first.metadata["part"]
-        places = range(position, position + count)
-        if number == 0 and all(place in at for place in places):
-            parts = [at[place] for place in places]
-            encoded = "".join(part.metadata["json"] for part in parts)
-            value = json.loads(encoded.replace(_TEXT_GOES_HERE, json.dumps(first.text)))
-            found.append(Packed(value, parts))
-    return found
+    wholes: dict[str, list[Record]] = {}
+    for record in records:
+        wholes.setdefault(record.metadata.get("whole", record.id), []).append(record)
+    complete = (parts for parts in wholes.values() if len(parts) == parts[0].metadata["part"][1])
+    return [Packed(_value(parts), parts) for parts in complete]
+
+
+def _value(parts: list[Record]) -> Any:
+    blocks = [part.text.removeprefix(_PLACEHOLDER) for part in parts if not part.metadata["json"]]
+    encoded = "".join(part.metadata["json"] for part in parts)
+    encoded = _BLOCK_GOES_HERE.sub(lambda mark: _escaped(blocks[int(mark[1])]), encoded)
+    return json.loads(encoded.replace(_TEXT_GOES_HERE, json.dumps(parts[0].text)))
+
+
+def _without_blocks(encoded: str) -> tuple[str, list[str]]:
+    """Erasing a record reaches the recalled blocks in a text, and not those in metadata."""
+    numbers: dict[str, int] = {}
+
+    def cut(string: re.Match[str]) -> str:
+        rest, kept = string[0], ""
+        for _, block in find_blocks(json.loads(rest)):
+            if _storable(_PLACEHOLDER + block) == _PLACEHOLDER + block:
+                before, _, rest = rest.partition(_escaped(block))
+                kept += f"{before}\t{numbers.setdefault(block, len(numbers))}\t"
+        return kept + rest
+
+    return _JSON_STRING.sub(cut, encoded) if "memory " in encoded else encoded, list(numbers)
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text)[1:-1]
 
 
 def _encode(value: object) -> str:

@@ -119,3 +119,43 @@ def test_a_tool_output_that_is_only_a_recall_comes_back(space):
     run(session.add_items([item]))
     space.remember("A note of the same session is no item.", session="s")
     assert run(session.get_items()) == [item]
+
+
+def test_a_large_item_that_quotes_a_recall_comes_back(space):
+    space.remember("My parrot is called Quillo.")
+    quoting = {"type": "input_text", "text": f"Given: {space.recall('parrot').text}"}
+    items = [{"role": "user", "content": [quoting, IMAGE]}, ITEMS[-1]]
+    session = MnemologSession(space, "s")
+    run(session.add_items(items))
+    assert run(session.get_items()) == items
+    assert [run(session.pop_item()) for _ in items] == items[::-1]
+    assert space.records(session="s") == []
+
+
+def test_what_is_left_of_two_large_items_is_not_joined_into_one(space):
+    session = MnemologSession(space, "s")
+    run(session.add_items([{"type": "reasoning", "data": letter * 30_000} for letter in "ab"]))
+    for record in space.records()[1:3]:
+        space.forget(record.id)
+    assert run(session.get_items()) == []
+
+
+@pytest.mark.parametrize("end", [None, -3])
+def test_erasing_a_record_takes_its_block_out_of_every_item(space, path, end):
+    note = space.remember('My parrot is called "Quillo", olé.')
+    block = space.recall("parrot").text[:end]
+
+    def items(block):
+        parts = [{"type": "input_text", "text": text} for text in ("Hi", f"Given: {block}")]
+        return [
+            {"type": "function_call_output", "call_id": "c1", "output": block},
+            {"role": "system", "content": f"Be brief. {block}"},
+            {"role": "user", "content": parts},
+        ]
+
+    session = MnemologSession(space, "s")
+    run(session.add_items(items(block)))
+    assert run(session.get_items()) == items(block)
+    space.forget(note.id)
+    assert run(session.get_items()) == items(f"<memory {note.id} |>")
+    assert not any(b"Quillo" in file.read_bytes() for file in path.parent.iterdir())

@@ -158,10 +158,11 @@ def test_consent_is_granted_once_and_a_revocation_outlasts_a_restart(space):
     assert not space.consent().granted
 
 
-def test_a_value_that_quotes_a_recall_is_kept_until_its_source_is_erased(ours, space):
+def test_a_value_that_quotes_a_recall_loses_the_block_when_its_source_is_erased(ours, space, path):
     note = space.remember("My parrot is called Quillo.")
     value = {"text": space.recall("parrot").text}
     ours.put(HOME, "k", value)
     assert ours.get(HOME, "k").value == value
     space.forget(note.id)
-    assert ours.get(HOME, "k") is None
+    assert ours.get(HOME, "k").value == {"text": f"<memory {note.id} |>"}
+    assert not any(b"Quillo" in file.read_bytes() for file in path.parent.iterdir())
