@@ -9,6 +9,7 @@ import orjson
 from mnemolog.api.commands.remembering import check_validity, note
 from mnemolog.api.importing.stored import Stored
 from mnemolog.api.refs import check_same
+from mnemolog.domain.blocks import lift_echoes
 from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Entry, Remembered
 from mnemolog.infrastructure.readers import RecordEntry
@@ -33,7 +34,8 @@ class RecordCheck:
         """`earlier` is the stored event with this record's ref. Raises what a write would."""
         event, ref = note(entry.fields, lambda: self._stored.zone), entry.fields["ref"]
         if earlier:
-            check_same(earlier, event)
+            stored_text, _ = lift_echoes(event.text, earlier.stream)
+            check_same(earlier, event.model_copy(update={"text": stored_text}))
             return False
         sighting = _Sighting(entry.place, event.at, _content(event))
         if first := self._seen.get(ref):

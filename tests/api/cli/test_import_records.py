@@ -110,3 +110,10 @@ def test_an_altered_export_is_refused_and_leaves_no_store(cli, file, tmp_path):
     altered = file("altered.jsonl", cli.text("export").replace("Rent is", "Rent was"))
     assert "damaged" in cli.error("import", altered, "--db", "copy.db")
     assert not (tmp_path / "copy.db").exists()
+
+
+def test_a_record_that_quotes_a_recall_is_known_again(cli, file):
+    cli.text("remember", "My parrot is Quillo")
+    quoting = file("turn.jsonl", {"text": "Given: " + cli.json("recall", "parrot")["text"]})
+    assert cli.json("import", quoting)["added"] == 1
+    assert cli.json("import", quoting)["already_there"] == 1
