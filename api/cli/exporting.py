@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import mkstemp
 from typing import Annotated, Any
 
 import orjson
 
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, SpaceOptions, option
-from mnemolog.domain.errors import InvalidInput, NotFound
+from mnemolog.api.cli.saving import saving
+from mnemolog.domain.errors import InvalidInput
 
 
 def export(
@@ -23,8 +23,6 @@ def export(
     """Write the log of every space, or of one, as unencrypted JSON Lines that `import` restores."""
     if path and os.path.lexists(path):
         raise InvalidInput(f"{path} exists. Remove it, or choose another name.")
-    if path and not path.parent.is_dir():
-        raise NotFound(f"The folder {path.parent} does not exist")
     with target.open() as store:
         names = target.names(store)
         lines = (line for name in names for line in store.space(name).export())
@@ -39,18 +37,10 @@ def export(
 
 
 def _write(path: Path, lines: Iterator[dict[str, Any]]) -> int:
-    """The file appears whole or not at all, and only its owner can read it."""
-    descriptor, partial = mkstemp(dir=path.parent, prefix=f".{path.name}.")
     events = 0
-    try:
-        with os.fdopen(descriptor, "wb") as file, output.progress("Exporting") as progress:
-            for line in lines:
-                file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
-                events += "position" in line
-                progress(events, None)
-            file.flush()
-            os.fsync(descriptor)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
+    with saving(path, private=True) as file, output.progress("Exporting") as progress:
+        for line in lines:
+            file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+            events += "position" in line
+            progress(events, None)
     return events

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from datetime import timedelta
@@ -15,6 +14,7 @@ import typer
 
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, StoreOptions, option
+from mnemolog.api.cli.saving import saving
 from mnemolog.api.queries.auditing import Anchor
 from mnemolog.api.readers.audits import SpaceAudit
 from mnemolog.api.readers.feed import PAGE_LIMIT, FeedEntry
@@ -191,20 +191,15 @@ def backup(
     """Copy a SQLite store while it is in use. Keys are not copied."""
     with target.open(read_only=True) as store:
         size = store.backup(file)
-    if as_json:
-        output.print_json({"file": str(file), "bytes": size})
-    else:
-        output.say(f"Wrote {output.counted(size, 'byte')} to {file}.")
+    said = f"Wrote {output.counted(size, 'byte')} to {file}."
+    output.result({"file": file, "bytes": size}, said, as_json)
 
 
 def vacuum(target: StoreOptions, as_json: Json = False) -> None:
     """Give back the disk space of erased content in a SQLite store. Writers wait meanwhile."""
     with target.open() as store:
         freed = store.vacuum()
-    if as_json:
-        output.print_json({"freed": freed})
-    else:
-        output.say(f"Freed {output.counted(freed, 'byte')}.")
+    output.result({"freed": freed}, f"Freed {output.counted(freed, 'byte')}.", as_json)
 
 
 def _repeat(look: Callable[[], None], interval: float) -> None:
@@ -228,12 +223,5 @@ def _repeat(look: Callable[[], None], interval: float) -> None:
 
 
 def _replace(file: Path, text: str) -> None:
-    """All of the new text or all of the old, whenever the process is killed."""
-    if not file.parent.is_dir():
-        raise NotFound(f"{file.parent} does not exist")
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        with Path(folder, "draft").open("w") as draft:
-            draft.write(text)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(file)
+    with saving(file) as draft:
+        draft.write(text.encode())

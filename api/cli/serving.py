@@ -108,10 +108,7 @@ def revoke(name: _TokenName, target: StoreOptions, as_json: Json = False) -> Non
     """Stop a token from working, in running servers too."""
     with target.open() as store:
         Tokens(store).revoke(name)
-    if as_json:
-        output.print_json({"revoked": name})
-    else:
-        output.say(f"Revoked {name}.")
+    output.result({"revoked": name}, f"Revoked {name}.", as_json)
 
 
 def _sources(given: list[str] | None, role: Role) -> tuple[Source, ...]:
