@@ -17,6 +17,8 @@ OnlyText = Annotated[bool, option("--text", help="Print only the text for a prom
 Where = Annotated[
     str | None, option("--where", metavar="JSON", help='A filter, as in {"floor": {"gte": 3}}.')
 ]
+_MADE_UP_REFS = ("import:", "chatgpt:")
+"""An import makes these, and they mean nothing to the reader."""
 
 
 def search(
@@ -108,8 +110,7 @@ def _hit_table(hits: Sequence[Hit], admitted: Sequence[str] | None = None) -> No
             (
                 f"{hit.score:.2f}",
                 hit.record_id,
-                # A ref that an import made up means nothing to the reader.
-                None if (hit.ref or "").startswith("import:") else hit.ref,
+                None if (hit.ref or "").startswith(_MADE_UP_REFS) else hit.ref,
                 hit.at.date(),
                 hit.actor or hit.source,
                 output.excerpt(hit.text, hit.span[0]),

@@ -76,6 +76,10 @@ class StoreOptions:
     keys: Keys = None
     rules: Rules = None
 
+    @property
+    def embedder_name(self) -> str | None:
+        return None if self.no_embedder or self.embedder == "none" else self.embedder
+
     def open(self, *, create: bool = False, read_only: bool = False, **more: Any) -> MemoryStore:
         """The store. Unless `create`, a missing one is an error. `more` goes to `MemoryStore`."""
         rules = [_rule(each) for each in self.rules or ()]
@@ -85,7 +89,7 @@ class StoreOptions:
             with suppress(StorageError):
                 MemoryStore(self.db, embedder=None, read_only=True).close()
             read_only = Path(self.db).is_file() and not os.access(self.db, os.W_OK)
-        embedder = None if self.no_embedder or self.embedder == "none" else self.embedder
+        embedder = self.embedder_name
         return MemoryStore(
             self.db, embedder=embedder, read_only=read_only, keys=self.keys, rules=rules, **more
         )

@@ -50,9 +50,11 @@ def consent(
 
 
 def _described(found: Consent) -> str:
+    period = str(found.retention).removesuffix(", 0:00:00")
+    expiry = f" Records expire after {period}." if found.retention else ""
     if not found.granted:
-        return "No consent: each session recalls only its own records, and those without a session."
-    expiry = f" Records expire after {found.retention}." if found.retention else ""
+        scope = "each session recalls only its own records, and those without a session"
+        return f"No consent: {scope}.{expiry}"
     return f"Consent was granted by {found.actor} at {output.plain(found.since)}.{expiry}"
 
 

@@ -48,6 +48,8 @@ def reindex(target: SpaceOptions, as_json: Json = False) -> None:
     """Embed every record of a space again, with the embedder that --embedder names."""
     with target.existing() as space, output.progress("Embedding") as progress:
         records = space.reindex(progress=progress)
+    if target.embedder_name is None:
+        output.notice("No embedder was given, so the space's vectors were dropped.")
     output.result({"records": records}, f"Embedded {output.counted(records, 'record')}.", as_json)
 
 

@@ -81,11 +81,10 @@ def correct(
         record = space.correct(
             id, _text(text), replaces=replaces, facts=_facts(facts), at=at, ref=ref, **who
         )
-        if any(record.id in dispute.challenger_ids for dispute in space.conflicts()):
-            output.notice(
-                "Its source lacks the authority, so the old text stands. See `conflicts`."
-            )
-    show_written(record, "Corrected", as_json)
+        is_refused = any(record.id in dispute.challenger_ids for dispute in space.conflicts())
+    if is_refused:
+        output.notice("Its source lacks the authority, so the old text stands. See `conflicts`.")
+    show_written(record, "Disputed" if is_refused else "Corrected", as_json)
 
 
 def retract(

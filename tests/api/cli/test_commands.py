@@ -58,7 +58,8 @@ def test_consent_is_named_when_it_leaves_records_out(cli):
         cli.json("consent", "grant", "--actor", "ana", "--retention", "30d")["retention"] == "P30D"
     )
     assert "attic" in cli.text("search", "boiler")
-    assert "No consent" in cli.text("consent", "revoke")
+    revoked = cli.text("consent", "revoke")
+    assert "No consent" in revoked and "expire after 30 days." in revoked
     assert "granted by ana" in cli.text("consent", "--known", 2)
 
 
@@ -123,7 +124,9 @@ def test_a_rule_of_ones_own_is_loaded_from_the_working_folder(cli, file, monkeyp
 
 def test_an_untrusted_correction_says_that_it_only_opened_a_conflict(cli):
     id = cli.json("remember", "I live in Porto.", "--actor", "ana")["id"]
-    assert "old text stands" in cli.run("correct", id, "Oslo", "--source", "web_search").err
+    ran = cli.run("correct", id, "Oslo", "--source", "web_search")
+    assert "old text stands" in ran.err
+    assert ran.out.startswith("Disputed: ")
     assert "Oslo" in cli.text("conflicts")
 
 
@@ -167,3 +170,8 @@ def test_health_repair_and_reindex_report(cli):
     assert cli.json("health", "--repair")["monitors"]
     assert cli.json("reindex") == {"records": 0}
     assert cli.json("erase", "--yes")["records"] == 1
+
+
+def test_reindexing_without_an_embedder_says_that_the_vectors_are_gone(cli):
+    cli.text("remember", "Never deploy on Fridays")
+    assert "vectors were dropped" in cli.run("reindex").err
