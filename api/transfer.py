@@ -5,20 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Annotated, Any, Literal
 
+from eventsourcing.persistence import IntegrityError
 from pydantic import Field
 from sqlalchemy import Connection
 
 from mnemolog.api.access import Access
 from mnemolog.api.runtime import Runtime
 from mnemolog.domain.errors import Busy, Conflict, InvalidInput
+from mnemolog.domain.events import Entry
 from mnemolog.domain.fields import Count, Frozen, Model, Name, parse
+from mnemolog.infrastructure.replicas import without_collection
 from mnemolog.infrastructure.storage.caller import written_streams
 from mnemolog.infrastructure.storage.chain import ChainCheck
 from mnemolog.infrastructure.storage.directory import get_head, update_head
 from mnemolog.infrastructure.storage.log import Log
 from mnemolog.infrastructure.storage.mapper import SALT_BYTES, DamagedEvent
 from mnemolog.infrastructure.storage.recorder import ChainedEvent
-from mnemolog.projections.catalog import micros
+from mnemolog.projections.ledger import micros
+from mnemolog.projections.state import State
 
 FORMAT = 1
 _PAGE = 2000
@@ -89,7 +93,7 @@ def _line(event: ChainedEvent) -> dict[str, Any]:
 def restore(runtime: Runtime, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
     if isinstance(lines, str | bytes | Mapping) or not isinstance(lines, Iterable):
         raise InvalidInput("lines: give the objects that `Space.export` gave")
-    numbered, restored = enumerate(lines, 1), {}
+    numbered, restored = enumerate(lines, 1), dict[str, int]()
     with runtime.connection(write=True) as connection:
         for number, first in numbered:
             version = first.get("mnemolog_export") if isinstance(first, Mapping) else None
@@ -102,9 +106,10 @@ def restore(runtime: Runtime, lines: Iterable[Mapping[str, Any]]) -> dict[str, i
                 _event(header, _parsed(_Line, *each)) for each in islice(numbered, header.events)
             )
             try:
-                restored[header.space] = _restore_space(runtime, connection, header, events)
+                added = _restore_space(runtime, connection, header, events)
             except DamagedEvent as error:
                 raise InvalidInput(f"The export of {header.space!r} is damaged. {error}") from None
+            restored[header.space] = restored.get(header.space, 0) + added
     return restored
 
 
@@ -141,10 +146,13 @@ def _restore_space(
     written_streams(connection).add(head.stream)
     runtime.directory.create(connection, header.space, head)
     log = runtime.log(connection, head)
-    chain, recorded = ChainCheck(log.mapper), 0
+    chain, state, recorded = ChainCheck(log.mapper), State(head.stream), 0
     while page := list(islice(events, _PAGE)):
-        recorded = micros([chain.add(event) for event in page][-1].recorded)
-        log.recorder.insert_events([log.mapper.sealed(event) for event in page])
+        recorded = _fold(state, [chain.add(event) for event in page])
+        try:
+            log.recorder.insert_events([log.mapper.sealed(event) for event in page])
+        except IntegrityError:
+            raise DamagedEvent("Two of its events have the same ref") from None
     chain.finish(header.events, bytes.fromhex(header.hash))
     update_head(
         connection,
@@ -155,6 +163,21 @@ def _restore_space(
         erased=chain.last_erasure,
     )
     return chain.position
+
+
+def _fold(state: State, entries: list[Entry]) -> int:
+    """Gives when the last was recorded.
+
+    A sound chain does not show that Mnemolog wrote it. A log that cannot be folded could be neither
+    read nor erased, and would stop the feed of the whole store.
+    """
+    try:
+        with without_collection():
+            state.fold(entries)
+        return micros(entries[-1].recorded)
+    except (ValueError, TypeError, LookupError, ArithmeticError):
+        position = state.ledger.position
+        raise DamagedEvent(f"The event at position {position} cannot be applied") from None
 
 
 def _check_already_there(log: Log | None, header: _Header) -> None:

@@ -14,7 +14,7 @@ from mnemolog.infrastructure.encryption import SpaceCipher
 from mnemolog.infrastructure.storage.directory import Head, advance_head, get_head
 from mnemolog.infrastructure.storage.mapper import ChainMapper, damaged
 from mnemolog.infrastructure.storage.recorder import Recorder
-from mnemolog.projections.catalog import micros
+from mnemolog.projections.ledger import micros
 
 _PAGE = 2000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

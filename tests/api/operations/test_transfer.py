@@ -3,6 +3,10 @@ import json
 import pytest
 
 from mnemolog import Busy, Conflict, InvalidInput
+from mnemolog.api import transfer
+from mnemolog.domain.events import Configured, Entry, Remembered, Tracked
+from mnemolog.infrastructure.encryption import SpaceCipher
+from mnemolog.infrastructure.storage.mapper import GENESIS, ChainMapper
 
 
 @pytest.fixture
@@ -86,3 +90,28 @@ def test_an_erasure_during_an_export_stops_it(source):
     source.forget(actor="ana")
     with pytest.raises(Busy, match="export again"):
         list(exporting)
+
+
+def test_an_export_that_is_given_twice_counts_once(open_store, source, lines):
+    assert open_store().restore(lines + lines) == {"alice": source.position}
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        ([Configured(settings={"zone": "nowhere"})], "position 1 cannot be applied"),
+        ([Tracked(kind="task", id="t", changes={"colour": 1})], "position 1 cannot be applied"),
+        ([Remembered(text="One", ref="r"), Remembered(text="Two", ref="r")], "same ref"),
+    ],
+)
+def test_a_sound_chain_of_impossible_events_restores_nothing(
+    location, open_store, lines, clock, events, message
+):
+    stream = lines[0]["stream"]
+    mapper = ChainMapper(GENESIS, b"key", SpaceCipher(stream, None))
+    entries = (Entry(stream, at, clock.now, each.topic, each) for at, each in enumerate(events, 1))
+    chain = [transfer._line(mapper.to_stored_event(entry)) for entry in entries]
+    store = open_store(location)
+    with pytest.raises(InvalidInput, match=message):
+        store.restore([{**lines[0], "events": len(chain), "hash": chain[-1]["hash"]}, *chain])
+    assert store.spaces() == []
