@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from mnemolog.domain.errors import MissingKey
+from mnemolog.domain.errors import MissingKey, StorageError
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.encryption import SpaceCipher
 from mnemolog.infrastructure.storage.database import Database
@@ -70,7 +70,16 @@ class Directory:
     def name_of(self, connection: Connection, head: Head) -> str | None:
         query = select(names.c.name).where(names.c.stream == head.stream)
         sealed = connection.execute(query).scalar()
-        return None if sealed is None else self.cipher(head).open(sealed, "name").decode()
+        return None if sealed is None else self._opened_name(connection, head, sealed)
+
+    def _opened_name(self, connection: Connection, head: Head, sealed: bytes) -> str | None:
+        """`None` if the space was erased, and its key destroyed, since the name was read."""
+        try:
+            return self.cipher(head).open(sealed, "name").decode()
+        except (MissingKey, StorageError):
+            if (get_head(connection, head.stream) or head).closed:
+                return None
+            raise
 
     def release(self, connection: Connection, head: Head, name: str, ref: str | None) -> None:
         """Erase a stream's name. With a `ref`, a hash of the two stays, for `erased_with`."""
@@ -122,10 +131,11 @@ class Directory:
             .join(heads, heads.c.stream == names.c.stream)
             .where(names.c.name.is_not(None))
         ).all()
-        return sorted(
-            self.cipher(Head(stream, encrypted=encrypted)).open(name, "name").decode()
+        opened = (
+            self._opened_name(connection, Head(stream, encrypted=encrypted), name)
             for name, stream, encrypted in rows
         )
+        return sorted(name for name in opened if name is not None)
 
     def cipher(self, head: Head) -> SpaceCipher:
         if not head.encrypted or head.closed:

@@ -1,6 +1,7 @@
 import pytest
 
 from mnemolog import MissingKey, StorageError
+from mnemolog.infrastructure.encryption import FolderKeys
 from tests.databases import found_in, sql
 from tests.fakes import WordEmbedder
 
@@ -80,3 +81,23 @@ def test_an_edited_ciphertext_fails_verify_with_its_position(location, secret):
     first = "(SELECT content FROM mnemolog_events WHERE position = 1)"
     sql(location, f"UPDATE mnemolog_events SET content = {first} WHERE position = 2")
     assert secret.verify().position == 2
+
+
+@pytest.mark.parametrize("listing", ["spaces", "feed"])
+def test_a_space_that_is_erased_during_a_listing_does_not_fail_it(
+    location, open_store, secret, keys, clock, monkeypatch, listing
+):
+    store, get = open_store(location, keys=keys), FolderKeys.get
+    clock.advance(days=1)
+    store.space("bo").remember("My cat is Miso")
+
+    def erase_meanwhile(self, stream):
+        monkeypatch.undo()
+        secret.erase()
+        return get(self, stream)
+
+    monkeypatch.setattr(FolderKeys, "get", erase_meanwhile)
+    if listing == "spaces":
+        assert store.spaces() == ["bo"]
+    else:
+        assert [entry.space for entry in store.feed().entries] == ["bo"]
