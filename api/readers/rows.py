@@ -6,15 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from mnemolog.domain.results.memories import Point
-from mnemolog.domain.results.records import Change
 from mnemolog.infrastructure.read_tables import tables
 from mnemolog.infrastructure.read_tables.writing import Row
-from mnemolog.projections.reads import beliefs, history, timeline
+from mnemolog.projections.reads import beliefs, history, lookup, timeline
 from mnemolog.projections.reads.memories import all_weighed, build
 from mnemolog.projections.reads.patterns import possible_names
 from mnemolog.projections.view import View
-
-_AMENDING = ("corrected", "replaced", "retracted")
 
 
 def rows_of(view: View) -> dict[str, Iterator[Row]]:
@@ -53,30 +50,19 @@ def _conflicts(view: View) -> Iterator[Row]:
 
 
 def _corrections(view: View) -> Iterator[Row]:
-    """The histories of two memories can share a line. It goes under the earlier."""
-    lines: dict[Change, str] = {}
-    for memory, record_id in _amended(view).items():
-        for change in history.history(view, record_id):
-            if change.kind in _AMENDING:
-                lines.setdefault(change, memory)
-    for change, memory in lines.items():
+    records = view.state.records
+    # To undo a retraction is to change a record that it had retracted.
+    retracted = {
+        each.position: target
+        for target, retractions in view.state.amendments.retractions.items()
+        if records.get(target)
+        for each in retractions
+    }
+    for change in history.corrections(view):
+        position = lookup.position(view, change.previous_id or change.record_id or "") or 0
+        said = records[retracted.get(position, position)]
+        memory = (view.successor(said) or said).memory
         yield _row(change, memory_id=memory, event_position=change.position)
-
-
-def _amended(view: View) -> dict[str, str]:
-    """Each memory whose records may have been changed, with the id of one of them."""
-    amendments, contested = view.state.amendments, view.state.claims.contested
-    found: dict[str, str] = {}
-    for said in view.records():
-        changed = (
-            said.position in amendments.corrections
-            or said.position in amendments.retractions
-            or any(claim.slot in contested for claim in view.claims(said))
-            or view.stale(said)
-        )
-        if changed and said.memory and view.status(said) != "unseen" and not view.expired(said):
-            found.setdefault((view.successor(said) or said).memory, view.id(said.position))
-    return found
 
 
 def _stage_changes(view: View) -> Iterator[Row]:

@@ -155,3 +155,17 @@ def test_the_engine_needs_none_of_the_tables(location, store, space):
 def test_a_read_only_store_does_not_project(location, open_store, store):
     with pytest.raises(ReadOnly):
         open_store(location, read_only=True).project()
+
+
+def test_the_corrections_are_those_of_the_api(location, store, space, clock):
+    fill(space, clock)
+    note = space.remember("The boiler is in the attic")
+    space.retract(space.signal(note.id).id, actor="bob")
+    twin = space.remember(note.text)
+    undo = space.retract(space.retract(space.memory(note.id).id, actor="bob").id, actor="bob")
+    space.forget(twin.id)
+    store.project()
+    rows = sql(location, "SELECT event_position, kind, record_id FROM mnemolog_corrections")
+    assert sorted(rows) == sorted((c.position, c.kind, c.record_id) for c in space.corrections())
+    undone = f"SELECT memory_id FROM mnemolog_corrections WHERE event_position = {undo.position}"
+    assert sql(location, undone) == [(space.memory(note.id).id,)]
