@@ -35,7 +35,7 @@ class Address:
 
     def number(self, name: str, least: int) -> int:
         text = self.given.get(name, str(least))
-        if not is_number(text) or int(text) < least:
+        if not _is_number(text) or int(text) < least:
             raise InvalidInput(f"{name}: give a whole number from {least}")
         return int(text)
 
@@ -52,7 +52,7 @@ class Address:
         return _link(self.page, {**self.given, **query})
 
 
-def is_number(text: str) -> bool:
+def _is_number(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) <= _MOST_DIGITS
 
 

@@ -8,6 +8,8 @@ from importlib import resources
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -17,7 +19,9 @@ from mnemolog.api.atlas.address import Address
 from mnemolog.api.atlas.pages import PAGES, upkeep
 from mnemolog.api.atlas.rendering import render
 from mnemolog.api.atlas.visit import Content, Visit
+from mnemolog.api.http import faults
 from mnemolog.api.http.guard import Guard, Refusal
+from mnemolog.api.http.principal import LOCAL
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound
 
@@ -47,6 +51,8 @@ def create_atlas(store: MemoryStore, guard: Guard) -> Starlette:
             Route("/{page:path}", atlas.sign_in, methods=["POST"]),
         ],
         exception_handlers={MnemologError: atlas.explain},
+        # Among those, a handler of `Exception` would raise it again, for the server to log whole.
+        middleware=[Middleware(ExceptionMiddleware, handlers={Exception: _failed})],
     )
 
 
@@ -90,9 +96,11 @@ class _Atlas:
         if (address := _address(request)).page not in ("", "spaces", *PAGES):
             raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED)
         token = await signing.submitted_token(request)
-        await run_in_threadpool(self._guard.authenticate, request, token)
+        principal = await run_in_threadpool(self._guard.authenticate, request, token)
         response = _redirect(address.changed())
-        signing.keep(request, response, token)
+        # Where no token is asked for, nothing has checked what was sent.
+        if self._guard.accepts_tokens and principal is not LOCAL:
+            signing.keep(request, response, token)
         return response
 
     def sign_out(self, request: Request) -> Response:
@@ -111,6 +119,14 @@ class _Atlas:
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         return _page(request, "error", address, {"message": str(error), "status": status}, status)
+
+
+def _failed(request: Request, error: Exception) -> Response:
+    # Drawing the space's frame may be what failed.
+    request.state.frame = {"visit": None}
+    status = HTTPStatus.INTERNAL_SERVER_ERROR
+    content = {"message": faults.reported(error), "status": status}
+    return _page(request, "error", _address(request), content, status)
 
 
 def _address(request: Request) -> Address:

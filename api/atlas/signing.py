@@ -15,7 +15,9 @@ _FORM_BYTES = 4096
 def visitor(guard: Guard, request: Request) -> Principal:
     """An `Authorization` header, as a proxy may add, comes before the cookie."""
     has_bearer = request.headers.get("authorization", "").lower().startswith("bearer ")
-    return guard.authenticate(request, None if has_bearer else request.cookies.get(COOKIE))
+    principal = guard.authenticate(request, None if has_bearer else request.cookies.get(COOKIE))
+    request.state.principal = principal  # For the access log.
+    return principal
 
 
 async def submitted_token(request: Request) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from mnemolog.api.atlas.address import Address, is_number
+from mnemolog.api.atlas.address import Address
+from mnemolog.api.http.past import past
 from mnemolog.api.reader import SpaceView
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
@@ -30,10 +31,7 @@ class Visit:
         space = store.space(address.required("space"))
         if not (last := space.position):
             raise NotFound(f"There is no space {space.name!r} in this store")
-        view: SpaceView = space
-        if address.is_past:
-            known, now = (address.get("known") or "").strip(), (address.get("now") or "").strip()
-            view = space.as_of(int(known) if is_number(known) else known or None, now=now or None)
+        view = past(space, address.get("known"), address.get("now")) if address.is_past else space
         return cls(store, address, space, view, view.position, last, view.now)
 
     def record(self, id: str) -> Record | None:

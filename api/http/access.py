@@ -8,13 +8,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPBearer
 
 from mnemolog.api.http.admission import service_of
+from mnemolog.api.http.past import past
 from mnemolog.api.http.principal import Principal, Role
 from mnemolog.api.reader import SpaceView
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.fields import Name
 
-_POSITION_DIGITS = 20
 # It only puts the scheme into the OpenAPI document. The guard has read the header by then.
 _bearer = HTTPBearer(auto_error=False, description="A token from `mnemolog token create`.")
 
@@ -49,12 +49,6 @@ Known = Annotated[
     str | None, Query(description="A position or an ISO time. Hides what was recorded later.")
 ]
 Now = Annotated[str | None, Query(description="An ISO time. Hides what happened later.")]
-
-
-def past(space: Space, known: str | None, now: str | None) -> SpaceView:
-    if known is not None and known.isdecimal() and len(known) <= _POSITION_DIGITS:
-        return space.as_of(int(known), now=now)
-    return space.as_of(known, now=now)
 
 
 async def _view(space: Readable, known: Known = None, now: Now = None) -> SpaceView:

@@ -1,5 +1,6 @@
 """Decides who a request comes from, for the service, Atlas and the MCP server alike."""
 
+import logging
 import re
 from collections.abc import Callable
 from http import HTTPStatus
@@ -9,13 +10,14 @@ from typing import TYPE_CHECKING
 from mnemolog.api.http.principal import LOCAL, Principal, Refusal, Role
 from mnemolog.api.http.tokens import Tokens
 from mnemolog.api.store import MemoryStore
-from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.errors import InvalidInput, StorageError
 
 if TYPE_CHECKING:
     from starlette.requests import HTTPConnection
 
 __all__ = ["LOOPBACK", "Guard", "Identify", "Principal", "Refusal", "Role", "guard_for"]
 
+_logger = logging.getLogger(__name__)
 LOOPBACK = "127.0.0.1"
 Identify = Callable[["HTTPConnection"], Principal | None]
 """A host app's own sign-in. `None` means that the caller is unknown."""
@@ -51,6 +53,14 @@ class Guard:
         """The caller, by `token` if given and else by the bearer header. Raises `Refusal`."""
         if self._identify is not None:
             return _identified(request, self._identify)
+        try:
+            return self._by_token(request, token)
+        except StorageError as error:
+            # The cause can name the database's host and user, and this caller may be anyone.
+            _logger.warning("A request could not be authenticated: %s", error)
+            raise type(error)("The database does not answer") from None
+
+    def _by_token(self, request: "HTTPConnection", token: str | None) -> Principal:
         if not self.needs_token:
             _check_local(request)
             _check_origin(request)

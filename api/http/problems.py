@@ -1,8 +1,6 @@
 """Every error as problem details (RFC 9457)."""
 
 import json
-import logging
-import traceback
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -12,11 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from mnemolog.api.http import faults
 from mnemolog.api.http.principal import Refusal
 from mnemolog.domain import errors
 
 MEDIA_TYPE = "application/problem+json"
-_logger = logging.getLogger(__name__)
 _PROBLEMS_SHOWN = 3
 _NAME_CHARACTERS = 40
 _STATUS: dict[type, HTTPStatus] = {
@@ -68,10 +66,7 @@ def problem_for(error: Exception) -> Response:
         status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
         retry = {"Retry-After": "1"} if isinstance(error, errors.Busy) else {}
         return _problem(status, str(error), type(error).__name__, retry)
-    # An exception's message may quote content, so only its type and place are logged.
-    place = "".join(traceback.format_tb(error.__traceback__))
-    _logger.error("A request failed with %s\n%s", type(error).__name__, place)
-    return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, "The service failed. Its log says where.")
+    return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, faults.reported(error))
 
 
 async def unrouted(request: Request, error: Exception) -> Response:

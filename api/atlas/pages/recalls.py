@@ -58,7 +58,7 @@ def _amended_since(visit: Visit, trace: Trace) -> set[str]:
         for record in records
         for change in visit.view.history(record.id)
         if change.kind in ("corrected", "replaced", "retracted")
-        and change.previous == record.text
+        and change.previous_id == record.id
         and (change.position or 0) > receipt.known
     }
 

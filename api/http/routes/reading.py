@@ -6,9 +6,10 @@ from typing import Annotated
 import orjson
 from fastapi import Query
 
-from mnemolog.api.http.access import Readable, View, past
+from mnemolog.api.http.access import Readable, View
 from mnemolog.api.http.admission import guarded_router
 from mnemolog.api.http.pages import Page, Paged
+from mnemolog.api.http.past import past
 from mnemolog.api.http.replies import Summary
 from mnemolog.domain.confidence import Stage
 from mnemolog.domain.errors import InvalidInput

@@ -67,8 +67,8 @@ def test_a_replaced_fact_and_a_retraction_are_listed_as_corrections(space, clien
     response = client.get("corrections")
     assert all(part in said(response) for part in ("Replaced by Ana", "Retracted by bob", "house"))
     assert f"./record?space=alice&id={wrong.id}" in links(response)
-    assert (before := f"./facts?space=alice&known={home.position}") in links(response)
-    assert f"./record?space=alice&known=1&id={home.id}" in links(client.get(before))
+    assert (original := f"./record?space=alice&id={home.id}") in links(response)
+    assert "I live in Porto." in said(client.get(original))
     assert "does not count" in said(client.get(f"memory?id={wrong.id}"))
 
 
@@ -232,3 +232,44 @@ def test_the_command_makes_no_store_of_a_missing_file(path, capsys):
     assert main(["atlas", "--db", str(path), "--no-embedder"]) == 1
     assert path.name in capsys.readouterr().err
     assert not path.exists()
+
+
+def test_a_fault_shows_no_content_on_the_page_or_in_the_log(space, client, monkeypatch, caplog):
+    def fail(visit):
+        raise KeyError(visit.view.memories()[0].text)
+
+    space.remember("Quillo")
+    monkeypatch.setitem(PAGES, "facts", fail)
+    response = client.get("facts")
+    assert response.status_code == 500 and "KeyError" in caplog.text
+    assert "default-src 'none'" in response.headers["content-security-policy"]
+    assert "Quillo" not in response.text + caplog.text
+
+
+def test_only_the_record_that_was_amended_is_marked_as_changed(space, client):
+    twins = {space.remember("The boiler is in the attic.").id for _ in range(2)}
+    recall = space.recall("boiler")
+    [other] = twins - set(recall.admitted)
+    space.retract(other, actor="bob")
+    assert "changed since" not in said(client.get(f"recall?id={recall.id}"))
+    space.retract(recall.admitted[0], actor="bob")
+    assert "changed since" in said(client.get(f"recall?id={recall.id}"))
+
+
+def test_a_repeated_block_is_shown_in_its_record_until_its_origin_is_erased(space, client):
+    origin = space.remember("My parrot is Quillo.")
+    reply = space.remember(f"{space.recall('parrot').text}\nThe cage is in the hall.")
+    recall = space.recall("cage hall", k=1)
+    space.correct(reply.id, "porch", replaces="hall", actor="bob")
+    assert "changed since" in said(client.get(f"recall?id={recall.id}"))
+    assert "Quillo" in client.get(f"record?id={reply.id}").text
+    space.forget(origin.id)
+    assert "cage" in client.get(f"record?id={reply.id}").text
+    for name in PAGES:
+        assert "Quillo" not in client.get(f"{name}?id={reply.id}").text, name
+
+
+def test_a_store_without_tokens_keeps_no_cookie(space, client):
+    space.remember("The boiler is in the attic.")
+    assert "boiler" in said(client.post("memories", data={"token": "杭州"}))
+    assert not client.cookies

@@ -123,3 +123,9 @@ def test_a_fault_shows_no_content_in_the_answer_or_the_log(client, monkeypatch, 
     answer = refused(client.post("/v1/records", json={"text": "Quillo"}))
     assert answer.startswith("500") and "KeyError" in caplog.text
     assert "Quillo" not in answer + caplog.text
+
+
+def test_a_caller_who_is_not_yet_known_is_not_told_why_the_database_failed(client, store, caplog):
+    store.close()
+    assert refused(client.get("/v1/facts")) == "503 StorageError: The database does not answer"
+    assert "This store is closed" in caplog.text

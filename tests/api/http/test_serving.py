@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def test_a_server_follows_the_token_commands_logs_no_content_and_stops_cleanly(r
         log = server.communicate(timeout=60)[1]
     assert server.returncode == 0
     assert "crm GET /v1/memories 200" in log
+    assert re.search("crm GET /atlas/.* 303", log)
     assert not any(word in log for word in ("Quillo", "alice", secret))
 
 
