@@ -70,6 +70,8 @@ class Access:
         with runtime.connection() as connection:
             log = self.open_log(connection)
             with following(runtime, log) as replica:
+                if replica.name is None and self.past is None:
+                    runtime.replicas.name(replica, self.name)
                 cut = Cut(log.head.position, runtime.now(log.head))
                 if self.past:
                     cut = self.past.cut._replace(known=min(self.past.cut.known, cut.known))

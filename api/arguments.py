@@ -1,5 +1,6 @@
 """Checks the arguments that are no part of an event."""
 
+import re
 from typing import Any
 
 from pydantic import Field
@@ -7,6 +8,8 @@ from pydantic import Field
 from mnemolog.domain.confidence import Stage
 from mnemolog.domain.fields import Count, Frozen, JsonObject, Moment, Name, Query, parse
 from mnemolog.domain.items import Kind
+
+_POSITION = re.compile("[0-9]{1,20}")
 
 
 class Arguments(Frozen):
@@ -28,6 +31,11 @@ class Arguments(Frozen):
     now: Moment | None = None
     lock_timeout: float = Field(default=1, gt=0, le=86_400)
     open_spaces: int = Field(default=1, ge=1)
+
+
+def position_or_time(given: str) -> int | str:
+    """A `known` that arrives as text, from a command line or an address."""
+    return int(given) if _POSITION.fullmatch(given.strip()) else given
 
 
 def checked(**given: Any) -> Arguments:

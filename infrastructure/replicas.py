@@ -21,6 +21,7 @@ class Replica:
     def __init__(self, stream: str) -> None:
         self.lock = threading.RLock()
         self.state = State(stream)
+        self.name: str | None = None
         self.erased = 0
         self.generation = 0
         self.saved = 0
@@ -133,6 +134,15 @@ class Replicas:
         self._check_process()
         with self._lock:
             self._open.pop(stream, None)
+
+    def name(self, replica: Replica, name: str) -> None:
+        """A name that now stands for this replica's stream had any earlier one erased."""
+        self._check_process()
+        with self._lock:
+            for stream in [stream for stream, each in self._open.items() if each.name == name]:
+                if stream != replica.state.stream:
+                    del self._open[stream]
+            replica.name = name
 
     def take_all(self) -> list[Replica]:
         taken = list(self._open.values()) if self._pid == os.getpid() else []

@@ -8,7 +8,6 @@ A command takes a group as one parameter, and gets all of its options:
 """
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +18,7 @@ from typing import Annotated, Any
 
 import typer
 
+from mnemolog.api.arguments import position_or_time
 from mnemolog.api.reader import SpaceView
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
@@ -29,7 +29,6 @@ from mnemolog.domain.rules import Rule
 DEFAULT_DB = "mnemolog.db"
 DEFAULT_SPACE = "default"
 _NAMES_LISTED = 20
-_POSITION = re.compile(r"-?\d{1,18}")
 
 
 def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
@@ -180,10 +179,6 @@ class ModelOptions:
         from mnemolog.infrastructure.chat import ChatModel
 
         return ChatModel(self.name, base_url=self.url)
-
-
-def position_or_time(given: str) -> int | str:
-    return int(given) if _POSITION.fullmatch(given) else given
 
 
 def _listed(names: list[str]) -> str:

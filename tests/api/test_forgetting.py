@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 from datetime import timedelta
 from html import escape
 
@@ -195,3 +197,15 @@ def test_a_signal_outlives_an_expired_twin(space, clock):
     space.signal(memory.id)
     clock.advance(days=2)
     assert (space.sweep().records, space.memory(memory.id).signals) == (1, 1)
+
+
+def test_another_store_lets_go_of_an_erased_space_at_its_next_read(space, open_store):
+    space.remember("My parrot is Quillo")
+    other = open_store().space("alice")
+    with other._access.view() as view:
+        held = weakref.ref(view.state)
+    del view
+    space.erase()
+    assert other.memories() == []
+    gc.collect()
+    assert held() is None
