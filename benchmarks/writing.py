@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 from benchmarks import corpus
 from benchmarks.bench import Bench, Table
@@ -60,10 +61,12 @@ def import_with_vectors(bench: Bench) -> Iterator[Table]:
         for name, rows in ("first", turns[:2]), ("all", turns):
             (folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
         mnemolog(bench, "import", folder / "first.jsonl", "--db", folder / "warm-up.db")
-        floor = seconds(embedder.embed, [turn["text"] for turn in turns])
-        ours = seconds(
-            mnemolog, bench, "import", folder / "all.jsonl", "--db", folder / "m.db", "--consent"
-        )
+        floors, runs = [], []
+        for run in range(bench.size(3, 1)):
+            floors.append(seconds(embedder.embed, [turn["text"] for turn in turns]))
+            command = ("import", folder / "all.jsonl", "--db", folder / f"{run}.db", "--consent")
+            runs.append(seconds(mnemolog, bench, *command))
+    floor, ours = median(floors), median(runs)
     yield Table(
         f"Import with vectors, {len(turns):,} records",
         ["Case", "Seconds", "Records/s", "Time / floor"],
