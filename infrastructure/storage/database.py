@@ -204,8 +204,8 @@ def autocommits(connection: Connection) -> bool:
     driver = connection.connection.driver_connection
     if connection.dialect.name != "sqlite":
         return getattr(driver, "autocommit", False) is True
-    # An empty statement lets a host's "begin" listener open its transaction first.
-    connection.exec_driver_sql("")
+    # Any statement lets a host's "begin" listener open its transaction first.
+    connection.exec_driver_sql("SELECT 1").close()
     manual = getattr(driver, "isolation_level", "") is None
     manual = manual or getattr(driver, "autocommit", False) is True
     return manual and not getattr(driver, "in_transaction", False)

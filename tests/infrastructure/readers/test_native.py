@@ -64,7 +64,7 @@ def test_derived_refs_never_change_between_versions(load):
         ('{"text": 5}', "text is 5; write it as a string"),
         ('{"text": "a", "at": "noon"}', "at is 'noon'"),
         ('{"text": "a", "space": [1]}', r"space is \[1\]"),
-        ('{"text": "a", "metadata": ' + "[" * 5000, "nested too deeply"),
+        ('{"text": "a", "metadata": ' + "[" * 200_000, "nested too deeply"),
         (json.dumps({"text": "é" * 131_073}), "over the limit of 256 KiB"),
     ],
     ids=range(9),
