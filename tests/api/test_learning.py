@@ -1,4 +1,5 @@
 import pytest
+from sqlalchemy import create_engine
 
 from mnemolog import NotFound
 from tests.fakes import ScriptedModel
@@ -131,3 +132,14 @@ def test_each_monitor_fires_with_a_remedy(space, monitor, cause):
     health = space.health()
     assert (health.ok, health[monitor].verdict) == (False, "warn")
     assert health[monitor].remedy
+
+
+def test_the_scrubbing_monitor_fires_until_a_sweep_finishes_the_erasure(store, space, path):
+    note = space.remember("My parrot is Quillo")
+    engine = create_engine(f"sqlite:///{path}")
+    with engine.begin() as connection:
+        store.using(connection).space("alice").forget(note.id)
+    engine.dispose()
+    assert space.health()["scrubbing"].verdict == "warn"
+    space.sweep()
+    assert space.health().ok
