@@ -12,6 +12,10 @@ from mnemolog.infrastructure.storage.log import Log
 from mnemolog.infrastructure.storage.recorder import chunks
 from mnemolog.infrastructure.storage.schema import events, heads, scrubs, vectors
 
+_KEY = 0
+"""A scrub at this position, which no event has, says that the stream's key is to be destroyed."""
+_KEYS_TRIED = 20
+
 
 def blank(log: Log, event: Forgotten) -> None:
     """In the transaction that appended `event`, which is the log's last."""
@@ -22,6 +26,8 @@ def blank(log: Log, event: Forgotten) -> None:
     purge(log.connection, stream)
     log.head = update_head(log.connection, log.head, erased=position, closed=event.everything)
     execute(scrubs.insert().values(stream=stream, position=position))
+    if event.everything and log.head.encrypted:
+        execute(scrubs.insert().values(stream=stream, position=_KEY))
 
 
 def _blank_column(log: Log, table: Table, column: str, event: Forgotten) -> None:
@@ -39,20 +45,35 @@ def is_pending(log: Log) -> bool:
 
 def scrub(database: Database, keys: KeyStore | None, wait: float) -> bool:
     """Finish every committed erasure, whoever began it. False if some must wait."""
-    query = select(scrubs, heads.c.closed & heads.c.encrypted)
     with database.connect() as connection:
-        pending = connection.execute(query.join(heads, heads.c.stream == scrubs.c.stream)).all()
+        pending = connection.execute(select(scrubs)).all()
     if not pending:
         return True
-    done = [(stream, position) for stream, position, has_key in pending if keys or not has_key]
-    for stream, _, has_key in pending:
-        if keys and has_key:
-            keys.destroy(stream)
+    keyed = [stream for stream, position in pending if position == _KEY]
+    destroyed = [stream for stream in keyed if keys and _destroy_key(database, keys, stream)]
+    _strike(database, [(stream, _KEY) for stream in destroyed], wait)
     if not database.flush_old_pages(wait):
         return False
+    _strike(database, [(stream, at) for stream, at in pending if at != _KEY], wait)
+    return destroyed == keyed
+
+
+def _destroy_key(database: Database, keys: KeyStore, stream: str) -> bool:
+    """An absent key may only mean the wrong key store, unless another space's key is there."""
+    others = select(heads.c.stream).where(heads.c.encrypted, ~heads.c.closed).limit(_KEYS_TRIED)
+    with database.connect() as connection:
+        streams = [stream, *connection.execute(others).scalars()]
+    if all(keys.get(each) is None for each in streams):
+        return False
+    keys.destroy(stream)
+    return True
+
+
+def _strike(database: Database, done: list[tuple[str, int]], wait: float) -> None:
+    if not done:
+        return
     with database.transaction(wait) as connection:
         for stream, position in done:
             connection.execute(
                 scrubs.delete().where(scrubs.c.stream == stream, scrubs.c.position == position)
             )
-    return len(done) == len(pending)

@@ -2,6 +2,7 @@ import pytest
 
 from mnemolog import MissingKey, StorageError
 from mnemolog.infrastructure.encryption import FolderKeys
+from mnemolog.infrastructure.storage.database import Database
 from tests.databases import found_in, sql
 from tests.fakes import WordEmbedder
 
@@ -52,16 +53,45 @@ def test_erasing_a_space_destroys_its_key_alone(location, open_store, secret, ke
     assert [each.audit.ok for each in store.audit()] == [True, True]
 
 
-def test_a_key_that_an_erasure_left_goes_at_the_next_open_with_keys(
-    location, open_store, secret, keys, monkeypatch
-):
+@pytest.fixture
+def unfinished(secret, monkeypatch):
+    """The space is erased, and its key is not yet destroyed."""
     with monkeypatch.context() as patch:
         patch.setattr("mnemolog.api.runtime.Runtime.scrub", lambda *_: False)
         assert secret.erase().scrub_pending
-    open_store(location)
+
+
+@pytest.mark.parametrize("folder", [None, "elsewhere"])
+def test_a_key_that_an_erasure_left_waits_for_an_open_with_the_right_keys(
+    location, open_store, unfinished, keys, folder
+):
+    open_store(location, keys=keys.parent / folder if folder else None)
     assert list(keys.iterdir())
     open_store(location, keys=keys)
     assert not list(keys.iterdir())
+    assert sql(location, "SELECT * FROM mnemolog_scrubs") == []
+
+
+def test_an_absent_key_counts_as_destroyed_only_beside_another_spaces(
+    location, open_store, unfinished, keys, tmp_path
+):
+    next(keys.iterdir()).unlink()
+    other = open_store(location, keys=keys).space("bo")
+    other.remember("My cat is Miso")
+    open_store(location, keys=tmp_path / "elsewhere")
+    assert sql(location, "SELECT * FROM mnemolog_scrubs")
+    assert not other.sweep().scrub_pending
+
+
+def test_the_only_key_goes_at_once_though_old_pages_must_wait(
+    location, open_store, secret, keys, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "flush_old_pages", lambda *_: False)
+        assert secret.erase().scrub_pending
+    assert not list(keys.iterdir())
+    open_store(location, keys=keys)
+    assert sql(location, "SELECT * FROM mnemolog_scrubs") == []
 
 
 def test_an_old_backup_is_unreadable_once_the_space_is_erased(open_store, keys, tmp_path):
