@@ -23,6 +23,7 @@ TIMED = {
     "cold": "starting:cold_search",
     "items": "changes:one_task",
     "forget": "changes:after_forget",
+    "texts": "repetition:long_texts",
 }
 UNTIMED = {
     "locomo": "recall:locomo",

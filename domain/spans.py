@@ -1,10 +1,10 @@
 """Finding and replacing parts of a text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from mnemolog.domain.statement import Span
+from mnemolog.domain.words import normalize
 
 REPLACED = "[replaced]"
 _CLAUSE_END = re.compile(r"[.!?;,](?=\s)|[\n。！？，]| (?:and|but|e|mas) ")
@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(r"(?=\S*\d)(?=\S*[^\W\d])\S{4,}|\S+@\S+|[\d +()-]{7,}")
 
 def find(text: str, wanted: str, *, within_words: bool = True) -> tuple[Span, ...]:
     """Where `wanted` stands, in any case: as whole words if it ever does, else within words."""
-    forms = {unicodedata.normalize(form, wanted) for form in ("NFC", "NFD")} | {wanted}
+    forms = {normalize(form, wanted) for form in ("NFC", "NFD")} | {wanted}
     anywhere = "|".join(map(re.escape, sorted(forms)))
     # "900" is not a word of "1,900" or "900.50".
     whole = rf"(?<!\w)(?<!\d[.,])(?:{anywhere})(?!\w)(?![.,]\d)"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from itertools import pairwise
+from typing import Literal
 
 # Written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
@@ -14,7 +15,8 @@ _LONGEST_MARK_RUN = 30
 _ASCII_WORD = re.compile(r"\w+(?:'\w+)*", re.ASCII)
 _WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
-_MARK_RUN = re.compile(rf"[^\w\s]{{{_LONGEST_MARK_RUN}}}")
+# The half-width voicing signs count as letters, and decompose to marks.
+_MARK_RUN = re.compile(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -41,13 +43,17 @@ STOP_WORDS = word_set("""
 """)
 
 
-def compose(text: str) -> str:
-    """The text with its accents in one Unicode form and its apostrophes straight."""
+def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """As `unicodedata` does it, but in linear time on any text."""
     if text.isascii():
         return text
-    text = text.replace("’", "'")
     cuts = [0, *(run.end() for run in _MARK_RUN.finditer(text)), len(text)]
-    return "".join(unicodedata.normalize("NFC", text[a:b]) for a, b in pairwise(cuts))
+    return "".join(unicodedata.normalize(form, text[a:b]) for a, b in pairwise(cuts))  # noqa: TID251
+
+
+def compose(text: str) -> str:
+    """The text with its accents in one Unicode form and its apostrophes straight."""
+    return normalize("NFC", text.replace("’", "'"))
 
 
 def lower(text: str) -> str:

@@ -1,10 +1,10 @@
 """Lets the tables assume composed accents and single spaces, and maps spans back."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 
 from mnemolog.domain.statement import Span, Statement
+from mnemolog.domain.words import normalize
 
 _UNTIDY = re.compile("[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}")
 
@@ -26,7 +26,7 @@ class Tidied:
         )
 
     def _tidy(self, found: re.Match[str]) -> str:
-        tidy = " " if found[0].isspace() else unicodedata.normalize("NFC", found[0])
+        tidy = " " if found[0].isspace() else normalize("NFC", found[0])
         lost = self._losses[-1] + len(found[0]) - len(tidy)
         self._ends.append(found.end() - lost)
         self._losses.append(lost)

@@ -64,7 +64,7 @@ class Erasure:
     twins: tuple[str, ...] = ()
     """Records that say the same thing, and remain."""
     scrub_pending: bool = False
-    """A reader keeps old pages alive. The next open or sweep finishes the job."""
+    """Old pages or a key remain. The next open or sweep, with the keys, finishes the job."""
     dry_run: bool = False
 
 

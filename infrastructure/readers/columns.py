@@ -1,9 +1,9 @@
 """Which columns hold which field, and a row seen through that."""
 
 from collections.abc import Mapping
-from unicodedata import normalize
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.words import normalize
 from mnemolog.infrastructure.readers.files.grids import Cells
 from mnemolog.infrastructure.readers.spelling import keyword
 

@@ -5,11 +5,11 @@ and choose the order of day and month value by value.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 
+from mnemolog.domain.words import normalize
 from mnemolog.infrastructure.readers.entries import Moment
 from mnemolog.infrastructure.readers.spelling import keyword, vocabulary
 
@@ -98,7 +98,7 @@ def calendar_day(moment: Moment) -> date:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(normalize("NFKC", text).split())
 
 
 def _split_date(text: str, day_first: Callable[[], bool]) -> tuple[date, str]:

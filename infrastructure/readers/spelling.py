@@ -1,10 +1,11 @@
 """Comparing headers and keywords however they were typed."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
+
+from mnemolog.domain.words import normalize
 
 Meaning = TypeVar("Meaning")
 
@@ -17,12 +18,12 @@ _PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "na", "none", "nu
 @lru_cache(maxsize=4096)
 def keyword(text: str) -> str:
     """Letters and digits alone, in lower case and without accents: "Due_Date " is "duedate"."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKD", text).casefold())
 
 
 def name_key(name: str) -> str:
     """Gentler than `keyword`, for people's own names of things: "C#" is not "C++"."""
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+    return normalize("NFKC", name).casefold().rstrip(".")
 
 
 def vocabulary(words: Mapping[Meaning, str]) -> dict[str, Meaning]:

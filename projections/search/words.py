@@ -7,6 +7,7 @@ from typing import Any
 
 import Stemmer
 
+from mnemolog.domain.words import normalize
 from mnemolog.projections.search.lexicon import BASE_FORMS
 
 # Longer runs are hashes and encoded data, which their start identifies well enough.
@@ -41,8 +42,8 @@ def fold(text: str) -> str:
     """The text without case, accents or variant forms of a letter."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", _ODD_LETTER.sub(lambda m: _PLAIN_LETTERS[m[0]], bare))
+    bare = _ACCENTS.sub("", normalize("NFKD", text).casefold())
+    return normalize("NFC", _ODD_LETTER.sub(lambda m: _PLAIN_LETTERS[m[0]], bare))
 
 
 def words(folded: str) -> list[str]:

@@ -1,19 +1,17 @@
-"""The text functions run inside every rebuild, so no text may crash or stall them."""
+"""The text functions run inside every rebuild, so no text may crash them."""
 
 import random
-import time
 from datetime import date
 
 import pytest
 
+from benchmarks.repetition import UNITS, repeated
 from mnemolog.domain.extraction import extract
 from mnemolog.domain.merging import may_collapse, merge_key
 from mnemolog.domain.uncertainty import assess, read_text
 from mnemolog.domain.words import content_words
 
 LARGEST_TEXT = 256 * 1024
-# Quadratic work on that much text takes minutes.
-CPU_SECONDS_ALLOWED = 5
 
 PIECES = """
     I|I'm|my|the|Noor|Noor's|Harbour project|reference|meeting|is|are|is now|not|live in|moved to
@@ -45,11 +43,6 @@ def test_spans_stay_inside_any_jumble_of_known_words() -> None:
         may_collapse(text, "ana", text[1:], "ana")
 
 
-@pytest.mark.parametrize(
-    "unit",
-    ["a", "1a", "I live in ", "I live in Porto. ", ".", '"', "“", "[", "\u0316\u0301", "ha", "好"],
-)
-def test_the_largest_text_is_read_in_linear_time(unit: str) -> None:
-    started = time.process_time()
-    read_in_every_way(unit * (LARGEST_TEXT // len(unit)) + " my rent is 5")
-    assert time.process_time() - started < CPU_SECONDS_ALLOWED
+@pytest.mark.parametrize("unit", UNITS)
+def test_spans_stay_inside_the_largest_text(unit: str) -> None:
+    read_in_every_way(repeated(unit, LARGEST_TEXT))

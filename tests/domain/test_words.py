@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from mnemolog.domain.words import content_words, fold
+from mnemolog.domain.words import content_words, fold, normalize
 
 
 def test_folding_ignores_case_spacing_and_the_form_of_accents() -> None:
@@ -28,3 +28,14 @@ def test_folding_keeps_the_accents_themselves() -> None:
 )
 def test_content_words_are_found_in_any_script(text: str, expected: list[str]) -> None:
     assert content_words(text) == expected
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD", "NFKC", "NFKD"])
+def test_real_text_is_normalised_as_unicode_says(form) -> None:
+    text = "Tiếng Việt, São Paulo, ｶﾞｲﾄﾞ, 서울, ฉันชอบกินข้าว, e\u0301\u0316 " * 40
+    assert normalize(form, text) == unicodedata.normalize(form, text)
+
+
+@pytest.mark.parametrize("pair", ["\u0301\u0316", "\u0301\uff9e"])
+def test_an_endless_run_of_marks_is_sorted_thirty_at_a_time(pair) -> None:
+    assert normalize("NFKD", pair * 45) == unicodedata.normalize("NFKD", pair * 15) * 3

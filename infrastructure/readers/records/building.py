@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
-from unicodedata import normalize
 
 from mnemolog.domain.limits import TEXT_BYTES
 from mnemolog.domain.sources import Source
+from mnemolog.domain.words import normalize
 from mnemolog.infrastructure.readers.bad_rows import BadRow
 from mnemolog.infrastructure.readers.dates import as_datetime
 from mnemolog.infrastructure.readers.entries import Entry, Notice, RecordEntry, Skipped

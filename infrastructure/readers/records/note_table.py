@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
-from unicodedata import normalize
 
 from mnemolog.domain.messages import PROMPT_ROLES, SOURCE_OF_ROLE
 from mnemolog.domain.sources import Source
+from mnemolog.domain.words import normalize
 from mnemolog.infrastructure.readers.bad_rows import BadRow, Finding, guarded, shown
 from mnemolog.infrastructure.readers.columns import Columns, Row
 from mnemolog.infrastructure.readers.date_order import FileDates

@@ -5,8 +5,8 @@ from collections import defaultdict
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
-from unicodedata import normalize
 
+from mnemolog.domain.words import normalize
 from mnemolog.infrastructure.readers.bad_rows import BadRow
 from mnemolog.infrastructure.readers.columns import Row
 from mnemolog.infrastructure.readers.refs import Refs
