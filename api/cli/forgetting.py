@@ -13,8 +13,8 @@ from mnemolog.domain.items import Kind
 from mnemolog.domain.results.records import Erasure
 
 _SCRUB_PENDING = (
-    "Scrubbing is pending: another reader keeps old pages alive. "
-    "The next open or sweep finishes it."
+    "Scrubbing is pending: another reader keeps old pages alive, or a key is not in these "
+    "--keys. The next open or sweep finishes it."
 )
 
 
