@@ -20,13 +20,21 @@ _BETWEEN_TURNS = timedelta(minutes=5)
 
 
 def rows(data: Path, name: str) -> list[Row]:
-    with (data / "recall" / f"{name}.jsonl").open(encoding="utf-8") as lines:
+    return read(data / "recall" / f"{name}.jsonl")
+
+
+def read(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
 def by_space(data: Path, name: str) -> dict[str, list[Row]]:
+    return grouped(rows(data, name))
+
+
+def grouped(found: list[Row]) -> dict[str, list[Row]]:
     spaces = defaultdict(list)
-    for row in rows(data, name):
+    for row in found:
         spaces[row.pop("space")].append(row)
     return dict(spaces)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.bench import Bench
-from mnemolog import OnnxEmbedder
+from mnemolog import Embedder, OnnxEmbedder
 
 Matrix = NDArray[np.float32]
 
@@ -32,10 +32,10 @@ def cache_path(bench: Bench) -> Path:
 
 
 class CachedEmbedder:
-    """The default embedder's own vectors, kept on disk by its name and the text."""
+    """An embedder's own vectors, kept on disk by its name and the text."""
 
-    def __init__(self, path: Path) -> None:
-        self._real = OnnxEmbedder()
+    def __init__(self, path: Path | str, real: Embedder | None = None) -> None:
+        self._real = real or OnnxEmbedder()
         self.name = self._real.name
         self._kept = sqlite3.connect(path, timeout=60, check_same_thread=False)
         self._kept.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, data BLOB)")
@@ -44,7 +44,9 @@ class CachedEmbedder:
         missing = [text for text in dict.fromkeys(texts) if self._find(text) is None]
         for start in range(0, len(missing), _SAVED_AT_ONCE):
             batch = missing[start : start + _SAVED_AT_ONCE]
-            made = zip(map(self._key, batch), self._real.embed(batch), strict=True)
+            made = zip(
+                map(self._key, batch), np.asarray(self._real.embed(batch), np.float32), strict=True
+            )
             with self._kept:
                 self._kept.executemany(
                     "INSERT OR IGNORE INTO vectors VALUES (?, ?)",

@@ -1,6 +1,6 @@
 """Fits the weights of the ranking signals to labelled questions, and measures the installed ones.
 
-    python benchmarks/tune_ranking.py RECORDS.jsonl --spaces a,b,c --fit
+    python -m benchmarks.tune_ranking RECORDS.jsonl --spaces a,b,c --fit
 
 RECORDS.jsonl is in the native import format. Beside it, RECORDS.questions.jsonl has `space`,
 `question`, `evidence` (the refs that answer it) and `asked_at`. Fit on some spaces, and measure
@@ -8,9 +8,7 @@ on the others.
 """
 
 import argparse
-import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.corpus import grouped, read
+from benchmarks.embedders import CachedEmbedder
 from mnemolog.infrastructure.embedders import embedder_named
 from mnemolog.projections.search import SearchIndex, pack_vectors, passages
 from mnemolog.projections.search.arrays import Array
@@ -47,34 +47,6 @@ class Example(NamedTuple):
     credit: Array
 
 
-class CachedEmbedder:
-    def __init__(self, name: str, cache: Path | None) -> None:
-        self._embedder, self._cache = embedder_named(name), cache
-        self._known: dict[str, Array] = {}
-        if cache and cache.exists():
-            with np.load(cache) as saved:
-                self._known = dict(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
-
-    def embed(self, texts: list[str]) -> list[Array]:
-        keys = [hashlib.sha1(f"{self._embedder.name}\n{t}".encode()).hexdigest() for t in texts]
-        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}
-        if new:
-            self._known.update(zip(new, self._embedder.embed(list(new.values())), strict=True))
-        return [self._known[key] for key in keys]
-
-    def save(self) -> None:
-        if self._cache:
-            np.savez(self._cache, keys=list(self._known), vectors=list(self._known.values()))
-
-
-def by_space(path: Path) -> dict[str, list[dict[str, Any]]]:
-    rows = defaultdict(list)
-    with path.open(encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            rows[row["space"]].append(row)
-    return rows
-
-
 def indexed(records: list[dict[str, Any]], embedder: CachedEmbedder) -> SearchIndex:
     index = SearchIndex()
     for record in records:
@@ -92,7 +64,7 @@ def indexed(records: list[dict[str, Any]], embedder: CachedEmbedder) -> SearchIn
 
 
 def questions(path: Path, spaces: list[str], embedder: CachedEmbedder) -> Iterator[Question]:
-    records, asked = by_space(path), by_space(path.with_suffix(".questions.jsonl"))
+    records, asked = grouped(read(path)), grouped(read(path.with_suffix(".questions.jsonl")))
     for space in spaces or asked:
         index = indexed(records[space], embedder)
         visible = np.ones(len(index), bool)
@@ -175,12 +147,13 @@ def main() -> None:
     parser.add_argument("records", type=Path)
     parser.add_argument("--spaces", type=lambda names: names.split(","), default=[])
     parser.add_argument("--embedder", default="default")
-    parser.add_argument("--cache", type=Path, help="an .npz file that keeps vectors between runs")
+    parser.add_argument(
+        "--cache", default=":memory:", help="a file that keeps vectors between runs"
+    )
     parser.add_argument("--fit", action="store_true", help="print new tables of weights")
     options = parser.parse_args()
-    embedder = CachedEmbedder(options.embedder, options.cache)
+    embedder = CachedEmbedder(options.cache, embedder_named(options.embedder))
     asked = list(questions(options.records, options.spaces, embedder))
-    embedder.save()
     for title, arm in ("WITH_VECTORS", asked), ("WORDS_ALONE", list(map(without_vector, asked))):
         if options.fit:
             report_fit(title, arm)

@@ -164,12 +164,13 @@ def test_results_are_frozen_and_changing_their_parts_changes_nothing_stored(spac
 
 def test_a_read_only_store_reads_and_refuses_to_write(space, open_store):
     note = space.remember("Rent is 900")
+    space.recall("rent")
     reader = open_store(read_only=True).space("alice")
     assert reader.search("rent")[0].record_id == note.id
     for write in WRITES.values():
-        with pytest.raises((ReadOnly, IndexError)):
+        with pytest.raises(ReadOnly):
             write(reader, note.id, 0)
-    assert space.position == 1
+    assert space.position == 2
 
 
 @pytest.mark.parametrize("id", ["nonsense", "00000000-1", "m-0000000000000000", None, ""])
