@@ -52,18 +52,19 @@ def _named(view: View, id: str) -> list[Said]:
 
 def _counting(view: View, records: list[Said], at: datetime | None) -> list[Said]:
     """Those that count when an amendment takes effect, and first versions still to come."""
-    then = view.moved(view.cut._replace(now=max(view.now, at or view.now)))
+    then, ever = _ahead(view, at), _ahead(view, END_OF_TIME)
     lasting = [said for said in records if not view.expired(said)]
     return [
         said
         for said in lasting
-        if (then if said.at <= then.now or said.corrects else _ever(view)).status(said)
+        if (then if said.at <= then.now or said.corrects else ever).status(said)
         in ("live", "expired")
     ]
 
 
-def _ever(view: View) -> View:
-    return view.moved(view.cut._replace(now=END_OF_TIME))
+def _ahead(view: View, at: datetime | None) -> View:
+    """The view at `at`, if that is still to come."""
+    return view.moved(view.cut._replace(now=max(view.now, at or view.now)))
 
 
 def _within_reach(records: list[Said], source: Source) -> list[Said]:
@@ -74,8 +75,8 @@ def _within_reach(records: list[Said], source: Source) -> list[Said]:
 
 def _corrections(view: View, id: str, draft: Corrected) -> list[Corrected]:
     named = _named(view, id)
-    then = view.moved(view.cut._replace(now=max(view.now, draft.at or view.now)))
-    versions = ([each.successor(said) or said for said in named] for each in (then, _ever(view)))
+    then, ever = _ahead(view, draft.at), _ahead(view, END_OF_TIME)
+    versions = ([each.successor(said) or said for said in named] for each in (then, ever))
     current = _counting(view, named, draft.at) or _counting(view, next(versions), draft.at)
     current = current or _counting(view, next(versions), END_OF_TIME)
     if not current:
@@ -152,11 +153,9 @@ def _retractable(view: View, id: str, source: Source) -> tuple[int, ...]:
         named = [state.records[said.origin] for said in _counting(view, named, None) or named]
     elif named[0].corrects:
         named = _of_the_same_call(view, named[0])
-    targets = {}
+    targets, ever = {}, _ahead(view, END_OF_TIME).cut
     for said in _within_reach(named, source):
-        later = (
-            each.position for each in state.amendments.descendants(said.position, _ever(view).cut)
-        )
+        later = (each.position for each in state.amendments.descendants(said.position, ever))
         targets.update(dict.fromkeys([said.position, *later]))
     return tuple(targets)
 
