@@ -46,15 +46,23 @@ def parse(model: type[Model], given: object, zone: ZoneSource | None = None) -> 
 
 def _describe(problem: Any) -> str:
     field = ".".join(ascii(part).strip("'")[:_SHOWN_CHARACTERS] for part in problem["loc"])
+    message = cause_of(
+        problem,
+        model_type="must be an object with named fields",
+        string_unicode="holds half a surrogate pair, which is not text",
+    )
+    return f"{field}: {message}" if field else message
+
+
+def cause_of(problem: Any, **more_wordings: str) -> str:
+    """One of pydantic's errors in plain words, by its type."""
     wording = {
         "extra_forbidden": "unknown field",
         "string_too_short": "must not be empty",
         "missing": "is required",
-        "model_type": "must be an object with named fields",
-        "string_unicode": "holds half a surrogate pair, which is not text",
+        **more_wordings,
     }
-    message = wording.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
-    return f"{field}: {message}" if field else message
+    return wording.get(problem["type"]) or str(problem["msg"]).removeprefix("Value error, ")
 
 
 def to_moment(given: object, zone: ZoneSource | None) -> datetime:

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from mnemolog.api.http import faults
 from mnemolog.api.http.principal import Refusal
 from mnemolog.domain import errors
+from mnemolog.domain.fields import cause_of
 
 MEDIA_TYPE = "application/problem+json"
 _PROBLEMS_SHOWN = 3
@@ -24,12 +25,6 @@ _STATUS: dict[type, HTTPStatus] = {
     errors.ReadOnly: HTTPStatus.FORBIDDEN,
     errors.ModelError: HTTPStatus.BAD_GATEWAY,
     errors.MnemologError: HTTPStatus.SERVICE_UNAVAILABLE,
-}
-_WORDING = {
-    "extra_forbidden": "unknown field",
-    "missing": "is required",
-    "string_too_short": "must not be empty",
-    "model_attributes_type": "must be a JSON object",
 }
 
 
@@ -90,5 +85,5 @@ def _described(problem: Mapping[str, Any]) -> str:
         return f"body: is not JSON ({problem['ctx']['error']} at character {problem['loc'][-1]})"
     place = problem["loc"][1:] or problem["loc"]
     field = ".".join(str(part)[:_NAME_CHARACTERS] for part in place)
-    message = _WORDING.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+    message = cause_of(problem, model_attributes_type="must be a JSON object")
     return f"{field}: {message}"
