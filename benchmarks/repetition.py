@@ -13,7 +13,7 @@ UNITS = (
 _TIMES_LONGER = 8
 
 
-def repeated(unit: str, size: int) -> str:
+def _repeated(unit: str, size: int) -> str:
     """At most `size` bytes, which end in a statement."""
     ending = " my rent is 5"
     return unit * ((size - len(ending)) // len(unit.encode())) + ending
@@ -24,7 +24,7 @@ def long_texts(bench: Bench) -> Iterator[Table]:
     rows: list[list[Cell]] = []
     for unit in UNITS:
         short, long = (
-            min(_stored_and_read(repeated(unit, each)) for _ in range(3))
+            min(_stored_and_read(_repeated(unit, each)) for _ in range(3))
             for each in (size // _TIMES_LONGER, size)
         )
         rows.append([ascii(unit), 1000 * short, 1000 * long, long / short])

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from benchmarks.repetition import UNITS, repeated
+from benchmarks.repetition import UNITS
 from mnemolog.domain.extraction import extract
 from mnemolog.domain.merging import may_collapse, merge_key
 from mnemolog.domain.uncertainty import assess, read_text
@@ -45,4 +45,4 @@ def test_spans_stay_inside_any_jumble_of_known_words() -> None:
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_spans_stay_inside_the_largest_text(unit: str) -> None:
-    read_in_every_way(repeated(unit, LARGEST_TEXT))
+    read_in_every_way(unit * (LARGEST_TEXT // len(unit)) + " my rent is 5")
