@@ -15,6 +15,7 @@ from mnemolog.infrastructure.storage.schema import events, heads, scrubs, vector
 _KEY = 0
 """A scrub at this position, which no event has, says that the stream's key is to be destroyed."""
 _KEYS_TRIED = 20
+"""Of other spaces. Each can be a request to a remote key store, at every open."""
 
 
 def blank(log: Log, event: Forgotten) -> None:
