@@ -10,6 +10,7 @@ from jinja2.runtime import Context
 from starlette.responses import HTMLResponse
 
 from mnemolog.api.atlas.differences import compare
+from mnemolog.api.plurals import counted
 from mnemolog.domain import confidence, strength
 
 
@@ -38,10 +39,6 @@ def _signed(value: float) -> str:
     return ("+" if value >= 0 else "") + _number(value)
 
 
-def _counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 _TEMPLATES = Environment(
     loader=PackageLoader("mnemolog.api.atlas"),
     autoescape=True,
@@ -54,7 +51,7 @@ _TEMPLATES.filters.update(
     clipped=_clipped,
     number=_number,
     signed=_signed,
-    counted=_counted,
+    counted=counted,
     words=lambda name: name.replace("_", " "),
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
 )

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
+from mnemolog.api.plurals import counted as counted
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -51,10 +53,6 @@ def excerpt(text: str, start: int = 0) -> str:
         return text
     end = start + _EXCERPT_CHARACTERS
     return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def jsonable(result: object) -> Any:
