@@ -29,7 +29,11 @@ def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
         except TypeError as error:
             # A call that does not fit the signature fails before the method has a frame.
             if error.__traceback__ and error.__traceback__.tb_next is None:
-                raise WrongArguments(str(error)) from None
+                message = str(error)
+                if args:  # Name the class that the user knows, not the part that has the method.
+                    called = f"{type(args[0]).__name__}.{method.__name__}"
+                    message = message.replace(method.__qualname__, called)
+                raise WrongArguments(message) from None
             raise
 
     return call

@@ -101,6 +101,11 @@ def test_bad_input_is_refused_by_name_and_later_calls_work(space, fields, messag
     assert space.remember("Rent is 900").position == 1
 
 
+def test_a_wrong_argument_names_the_class_that_was_called(space):
+    with pytest.raises(InvalidInput, match=r"^Space\.recall\(\) got an unexpected keyword"):
+        space.recall("rent", colour="red")
+
+
 def test_a_nul_is_kept_and_half_a_surrogate_refused_on_either_database(open_store, location):
     space = open_store(location).space("alice")
     space.remember("rent\0is 900", metadata={"k\0": "v\0"})
