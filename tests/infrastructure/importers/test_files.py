@@ -150,6 +150,30 @@ def test_damage_past_the_sample_is_refused_with_its_line(load):
         load("a.txt", ("é " * 1000 + "\n").encode() * 100 + b"\xff\n")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("line", ["José paid 😀", "Встреча в пятницу", "来週の金曜日に会議"])
+@pytest.mark.parametrize("damage", [b"\xff", b"\xe9", b"x", b"\0", b""])
+def test_utf_8_with_one_damaged_byte_is_refused_with_its_line(load, encoding, line, damage):
+    content = f"first line\n{line}".encode(encoding)
+    for end in (-3, -2, -1):
+        damaged = content[:end] + damage + content[end:][1:] + b"\nlast line\n"
+        if "\ufffd" in damaged.decode(errors="replace"):
+            with pytest.raises(InvalidInput, match="line 2: the text is not valid utf-8"):
+                load("a.txt", damaged)
+
+
+def test_a_damaged_byte_long_before_the_first_accent_is_refused(load):
+    content = b"pl\xe1in\n" + ("plain " * 2000 + "\n").encode() * 50 + "José’s café\n".encode()
+    with pytest.raises(InvalidInput, match="line 1: the text is not valid utf-8"):
+        load("a.txt", content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_marked_file_that_is_cut_within_a_character_is_refused(load, encoding):
+    with pytest.raises(InvalidInput, match="line 2: the text is not valid utf-"):
+        load("a.txt", "first line\n来週の金曜日にチームの会議があります".encode(encoding)[:-1])
+
+
 def test_a_chosen_encoding_is_used_and_must_exist(load):
     assert load("a.txt", "né".encode("cp850"), encoding="cp850").texts == ["né"]
     with pytest.raises(InvalidInput, match="unknown encoding 'klingon'"):
