@@ -30,18 +30,31 @@ _COMPACT_BRACKETS = str.maketrans({"‹": "&lsaquo;", "›": "&rsaquo;"})
 _UNSAFE_IN_LABEL = re.compile(r"[<>＜＞|\s\x00-\x1f]+")
 _UNSAFE_IN_COMPACT_LABEL = re.compile(r"[<>＜＞‹›|｜\s\x00-\x1f]+")
 _ID = f"{EVENT_ID}|{MEMORY_ID}"
-# A block that lost its end on the way runs to the next block, or to the end of the text. One that
-# went through HTML escaping is known too, and so is a compact one that went through JSON's.
+
+# A block that went through HTML escaping is known too, and so is a compact one that went through
+# JSON's. One that lost its end on the way runs to the next block, or to the end of the text. If it
+# is joint, it also stops with its first line. The groups named `cut...` match in those cases.
+_OPEN, _SHUT = "(?(escaped)&lt;|<)", "(?:>|&gt;)"
+_END = f"(?(escaped)&lt;/memory&gt;|{_CLOSE})"
+_JOINT_LABELS = rf"(?:(?!&gt;)[^<>\n]){{0,600}}\| {_JOINT}{_SHUT}"
+_NO_TAG = f"(?!<memory |{_OPEN}memory |{_END})"
+_JOINT_BODY = rf"(?:{_NO_TAG}.)*+{_END}|(?P<cut_joint>(?:\r?\n)?(?:{_NO_TAG}[^\r\n‹])*+)"
+_BODY = rf".*?(?:{_END}|(?P<cut>(?=<memory )|\Z))"
 _DEFAULT_BLOCK = (
     rf"(?:<|(?P<escaped>&lt;))memory (?P<id>{_ID}) \|"
-    rf"(?:>| {_JOINT}>|.*?(?:(?(escaped)&lt;/memory&gt;|{_CLOSE})|(?=<memory )|\Z))"
+    rf"(?:>|(?P<joint_rest> {_JOINT}{_SHUT}|{_JOINT_LABELS}(?:{_JOINT_BODY}))|{_BODY})"
 )
+_COMPACT_END = r"(?(json)\\u203a|›)"
+_NO_BRACKET = rf"(?!‹|<memory |(?(json)\\u2039|‹)|{_COMPACT_END})"
+_COMPACT_JOINT_BODY = (
+    rf"(?:{_NO_BRACKET}.)*+{_COMPACT_END}|(?P<cut_compact_joint>(?:{_NO_BRACKET}[^\r\n])*+)"
+)
+_COMPACT_BODY = rf".*?(?:{_COMPACT_END}|(?P<cut_compact>(?=‹|<memory )|\Z))"
 _COMPACT_BLOCK = (
     rf"(?:‹|(?P<json>\\u2039))(?P<joint>\+)?(?P<short>{SHORT_ID}|{MEMORY_ID})"
-    r"(?:›|[ |].*?(?:(?(json)\\u203a|›)|(?=‹|<memory )|\Z))"
+    rf"(?:›|[ |](?(joint)(?:{_COMPACT_JOINT_BODY})|{_COMPACT_BODY}))"
 )
 _BLOCK = re.compile(f"{_DEFAULT_BLOCK}|{_COMPACT_BLOCK}", re.DOTALL)
-_JOINT_TAG = re.compile(rf"(?:<|&lt;)memory [^<>\n]{{0,600}}\| {_JOINT}(?:>|&gt;)")
 
 Origin = int | str
 """What a block was written from: a record's position, or else the id that the block has."""
@@ -52,7 +65,10 @@ class Lifted(NamedTuple):
 
     origin: Origin
     block: str | None
-    """`None` for a joint one. No erasure in another space could reach it, so it is not kept."""
+    """`None` for a whole joint one, which no erasure in another space could reach if it were kept.
+
+    One that lost its end is kept, since nothing tells its text from the words that follow it.
+    """
 
 
 def write_block(id: str, labels: list[str], text: str, *, joint: bool = False) -> str:
@@ -82,7 +98,12 @@ def find_blocks(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_joint(match: re.Match[str]) -> bool:
-    return bool(match["joint"] or _JOINT_TAG.match(match[0]))
+    return bool(match["joint"] or match["joint_rest"])
+
+
+def _is_whole(match: re.Match[str]) -> bool:
+    cuts = match.group("cut", "cut_joint", "cut_compact", "cut_compact_joint")
+    return all(cut is None for cut in cuts)
 
 
 def _origin(match: re.Match[str], stream: str) -> Origin | None:
@@ -126,10 +147,15 @@ def lift_echoes(text: str, stream: str) -> tuple[str, list[Lifted]]:
     lifted: list[Lifted] = []
 
     def lift(origin: Origin, match: re.Match[str]) -> str:
-        lifted.append(Lifted(origin, None if _is_joint(match) else match[0]))
+        lifted.append(Lifted(origin, None if _is_joint(match) and _is_whole(match) else match[0]))
         return _stub(match)
 
     return _replace_echoes(text, stream, lift), lifted
+
+
+def with_stubs(text: str, stream: str) -> str:
+    """The text with a stub for each whole block. One that lost its end may hold other words."""
+    return _replace_echoes(text, stream, lambda _, one: _stub(one) if _is_whole(one) else one[0])
 
 
 def restore_echoes(text: str, stream: str, blocks: Mapping[int, str]) -> str:

@@ -1,6 +1,7 @@
 """`store.recall`: several spaces within one budget."""
 
 import asyncio
+import html
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -129,6 +130,43 @@ def test_a_block_that_is_echoed_into_another_space_is_never_stored_there(store, 
     assert team.memory(echo.id).text.split() == ["Before", "after"]
     assert "zebra" not in exported(team)
     assert team.verify().ok
+
+
+def _unclosed(text):
+    return text.removesuffix("\n</memory>").removesuffix("›")
+
+
+@pytest.mark.parametrize("escape", [str, html.escape])
+@pytest.mark.parametrize("name", [*BOTH, "bo"])
+@STYLES
+def test_words_after_a_block_that_lost_its_end_are_kept(store, notes, style, name, escape):
+    cut = escape(_unclosed(store.recall(BOTH, "boiler", style=style, k=1).text))
+    space = store.space(name)
+    text = f"{cut} is this right?\nI live in Leeds."
+    said = space.remember(text, ref="said")
+    assert not space.remember(text, ref="said").new
+    assert space.record(said.id).text == text
+    assert [hit.text for hit in space.search("Leeds") if hit.relevant] == ["I live in Leeds."]
+    assert space.verify().ok
+
+
+@pytest.mark.parametrize("escape", [str, html.escape, json.dumps])
+@STYLES
+def test_a_block_that_lost_its_end_does_not_borrow_the_next_ones(store, notes, style, escape):
+    whole = store.recall(BOTH, "boiler zebra", style=style).text
+    space = store.space("bo")
+    space.remember(escape(f"{_unclosed(whole)} Ring the plumber. {whole}"))
+    assert "Ring the plumber." in exported(space)
+
+
+@STYLES
+def test_a_correction_keeps_the_words_after_a_block_that_lost_its_end(store, notes, style):
+    team = store.space("team")
+    for recall in (store.recall(BOTH, "boiler", style=style), team.recall("boiler", style=style)):
+        old = team.remember(f"Ring the roofer about {recall.id}.")
+        text = f"Not this: {_unclosed(recall.text)} but ring the plumber."
+        new = team.correct(old.id, text, actor="ana")
+        assert team.record(new.id).text.endswith("but ring the plumber.")
 
 
 def test_a_recall_that_is_sent_again_appends_nothing(store, notes):
