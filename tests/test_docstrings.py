@@ -1,5 +1,6 @@
 """An editor shows a docstring and nothing else, so each must be whole and its example true."""
 
+import ast
 import dataclasses
 import doctest
 import inspect
@@ -86,6 +87,22 @@ def test_an_async_method_has_the_docstring_of_the_method_that_it_runs():
     for cls in (mnemolog.AsyncMemoryStore, mnemolog.AsyncSpace):
         assert [name for name, member in members(cls) if not member.__doc__] == []
     assert mnemolog.AsyncSpace.remember.__doc__ == mnemolog.Space.remember.__doc__
+
+
+@pytest.mark.parametrize("name", ["AsyncMemoryStore", "AsyncSpace", "AsyncSpaceView"])
+def test_an_editor_that_only_reads_the_source_shows_what_an_async_method_does(name):
+    cls = getattr(mnemolog, name)
+    shown = {}
+    for node in ast.parse(inspect.getsource(cls)).body[0].body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            shown[node.name] = " ".join((ast.get_docstring(node) or "").split())
+    expected = {}
+    for method_name, method in vars(cls).items():
+        if hasattr(method, "__wrapped__"):
+            summary = docstring(method).splitlines()[0]
+            expected[method_name] = f"{summary} See `{name.removeprefix('Async')}.{method_name}`."
+    assert len(expected) > 10
+    assert {method_name: shown.get(method_name) for method_name in expected} == expected
 
 
 def test_a_function_lists_its_arguments_and_no_others():

@@ -1,104 +1,12 @@
-"""`Space` and `SpaceView`, awaited."""
+"""`Space`, awaited. `threads.py` says how each method gets its arguments and its body."""
 
 from collections.abc import Callable
-from datetime import datetime
-from typing import TypeVar
+from typing import Any
 
-from mnemolog.api.aio.threads import in_turn, streamed, threaded, threaded_into
+from mnemolog.api.aio.space_view import AsyncSpaceView
+from mnemolog.api.aio.threads import streamed, threaded
 from mnemolog.api.space import Space
 from mnemolog.api.space_queues import SpaceQueues
-from mnemolog.api.space_view import SpaceView
-from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.results.memories import Diff
-
-_Result = TypeVar("_Result")
-
-
-def _past(present: "AsyncSpaceView", view: SpaceView) -> "AsyncSpaceView":
-    return AsyncSpaceView(view.name, lambda: view, present._queues)
-
-
-class AsyncSpaceView:
-    """A `SpaceView` for asyncio, with the same reads, arguments, results and errors.
-
-    Await each read. `position` and `now` need the database, so here they are calls too, as in
-    `await view.position()`.
-    """
-
-    def __init__(self, name: str, reach: Callable[[], SpaceView], queues: SpaceQueues) -> None:
-        self._name, self._view, self._queues = name, reach, queues
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}>"
-
-    def _reach(self) -> SpaceView:
-        return self._view()
-
-    async def _run(self, name: str, work: Callable[[], _Result]) -> _Result:
-        lane = "read" if hasattr(SpaceView, name) else "write"
-        return await in_turn(self._queues, self._name, lane, work)
-
-    @property
-    def name(self) -> str:
-        """The name of the space."""
-        return self._name
-
-    async def position(self) -> int:
-        """Give the number of the last event that this view knows, or 0 if there is none."""
-        return await self._run("position", lambda: self._reach().position)
-
-    async def now(self) -> datetime:
-        """Give the time from which this view measures age and expiry."""
-        return await self._run("now", lambda: self._reach().now)
-
-    async def diff(self, since: "AsyncSpaceView") -> Diff:
-        """Tell what changed from an earlier view to this one.
-
-        Args:
-            since: The earlier view, from `await space.as_of(...)`.
-
-        Returns:
-            The memories and facts that differ, and what people did in between.
-
-        Raises:
-            InvalidInput: `since` is not an async view.
-        """
-        if not isinstance(since, AsyncSpaceView):
-            raise InvalidInput("since: give a view, such as await space.as_of(12)")
-        return await self._run("diff", lambda: self._reach().diff(since._reach()))
-
-    as_of = threaded_into(_past, SpaceView.as_of)
-    search = threaded(SpaceView.search)
-    preview_profile = threaded(SpaceView.preview_profile)
-    memories = threaded(SpaceView.memories)
-    memory = threaded(SpaceView.memory)
-    stages = threaded(SpaceView.stages)
-    record = threaded(SpaceView.record)
-    records = threaded(SpaceView.records)
-    history = threaded(SpaceView.history)
-    corrections = threaded(SpaceView.corrections)
-    changes = threaded(SpaceView.changes)
-    about = threaded(SpaceView.about)
-    links = threaded(SpaceView.links)
-    timeline = threaded(SpaceView.timeline)
-    signals = threaded(SpaceView.signals)
-    facts = threaded(SpaceView.facts)
-    conflicts = threaded(SpaceView.conflicts)
-    suggestions = threaded(SpaceView.suggestions)
-    items = threaded(SpaceView.items)
-    near_misses = threaded(SpaceView.near_misses)
-    insights = threaded(SpaceView.insights)
-    sessions = threaded(SpaceView.sessions)
-    working = threaded(SpaceView.working)
-    receipts = threaded(SpaceView.receipts)
-    receipt = threaded(SpaceView.receipt)
-    trace = threaded(SpaceView.trace)
-    replay = threaded(SpaceView.replay)
-    events = threaded(SpaceView.events)
-    policy = threaded(SpaceView.policy)
-    consent = threaded(SpaceView.consent)
-    health = threaded(SpaceView.health)
-    digest = threaded(SpaceView.digest)
 
 
 class AsyncSpace(AsyncSpaceView):
@@ -115,36 +23,196 @@ class AsyncSpace(AsyncSpaceView):
     def _reach(self) -> Space:
         return self._space()
 
-    export = streamed(Space.export)
-    remember = threaded(Space.remember)
-    remember_many = threaded(Space.remember_many)
-    remember_messages = threaded(Space.remember_messages)
-    observe = threaded(Space.observe)
-    correct = threaded(Space.correct)
-    retract = threaded(Space.retract)
-    link = threaded(Space.link)
-    signal = threaded(Space.signal)
-    track_many = threaded(Space.track_many)
-    recall = threaded(Space.recall)
-    compact = threaded(Space.compact)
-    profile = threaded(Space.profile)
-    surface = threaded(Space.surface)
-    confirm = threaded(Space.confirm)
-    feedback = threaded(Space.feedback)
-    pin = threaded(Space.pin)
-    unpin = threaded(Space.unpin)
-    grant_consent = threaded(Space.grant_consent)
-    revoke_consent = threaded(Space.revoke_consent)
-    forget = threaded(Space.forget)
-    erase = threaded(Space.erase)
-    sweep = threaded(Space.sweep)
-    reflect = threaded(Space.reflect)
-    extract = threaded(Space.extract)
-    withdraw = threaded(Space.withdraw)
-    verify = threaded(Space.verify)
-    prepare = threaded(Space.prepare)
-    reindex = threaded(Space.reindex)
-    repair = threaded(Space.repair)
-    # mypy objects that a keyword of these two could be named `self`. Their types still carry over.
-    track = threaded(Space.track)
-    configure = threaded(Space.configure)
+    @streamed(Space.export)
+    def export(self, *args: Any, **kwargs: Any) -> Any:
+        """Give the space's whole log, unencrypted, for `MemoryStore.restore`.
+
+        See `Space.export`.
+        """
+
+    @threaded(Space.remember)
+    async def remember(self, *args: Any, **kwargs: Any) -> Any:
+        """Store one thing that was said, word for word. See `Space.remember`."""
+
+    @threaded(Space.remember_many)
+    async def remember_many(self, *args: Any, **kwargs: Any) -> Any:
+        """Store several records in one transaction: all of them, or none.
+
+        See `Space.remember_many`.
+        """
+
+    @threaded(Space.remember_messages)
+    async def remember_messages(self, *args: Any, **kwargs: Any) -> Any:
+        """Store the messages of a chat: all of them, or none. See `Space.remember_messages`."""
+
+    @threaded(Space.observe)
+    async def observe(self, *args: Any, **kwargs: Any) -> Any:
+        """Note one occurrence of a pattern that your own program has noticed.
+
+        See `Space.observe`.
+        """
+
+    @threaded(Space.correct)
+    async def correct(self, *args: Any, **kwargs: Any) -> Any:
+        """Give a memory a new text. The old text stays in its history, and is no longer recalled.
+
+        See `Space.correct`.
+        """
+
+    @threaded(Space.retract)
+    async def retract(self, *args: Any, **kwargs: Any) -> Any:
+        """Take something back, so that it no longer counts. To erase it, use `forget`.
+
+        See `Space.retract`.
+        """
+
+    @threaded(Space.link)
+    async def link(self, *args: Any, **kwargs: Any) -> Any:
+        """Say how a later record bears on an earlier one. `retract` undoes it. See `Space.link`."""
+
+    @threaded(Space.signal)
+    async def signal(self, *args: Any, **kwargs: Any) -> Any:
+        """Note that a memory proved right or useful, which adds 10 points to its confidence.
+
+        See `Space.signal`.
+        """
+
+    @threaded(Space.track_many)
+    async def track_many(self, *args: Any, **kwargs: Any) -> Any:
+        """Apply several changes to items in one transaction: all of them, or none.
+
+        See `Space.track_many`.
+        """
+
+    @threaded(Space.recall)
+    async def recall(self, *args: Any, **kwargs: Any) -> Any:
+        """Find what bears on a query, and write it as text for a model's prompt.
+
+        See `Space.recall`.
+        """
+
+    @threaded(Space.compact)
+    async def compact(self, *args: Any, **kwargs: Any) -> Any:
+        """Write a text to send to a model in place of a long conversation. See `Space.compact`."""
+
+    @threaded(Space.profile)
+    async def profile(self, *args: Any, **kwargs: Any) -> Any:
+        """Hand out what an agent should know whatever is asked, with a receipt.
+
+        See `Space.profile`.
+        """
+
+    @threaded(Space.surface)
+    async def surface(self, *args: Any, **kwargs: Any) -> Any:
+        """Hand out the memories that have reached the stage `reusable`, without a query.
+
+        See `Space.surface`.
+        """
+
+    @threaded(Space.confirm)
+    async def confirm(self, *args: Any, **kwargs: Any) -> Any:
+        """Record which blocks of a recall were in a request to a model. See `Space.confirm`."""
+
+    @threaded(Space.feedback)
+    async def feedback(self, *args: Any, **kwargs: Any) -> Any:
+        """Say what came of a recall, so that memories which helped rank higher.
+
+        See `Space.feedback`.
+        """
+
+    @threaded(Space.pin)
+    async def pin(self, *args: Any, **kwargs: Any) -> Any:
+        """Mark a memory as one to keep. See `Space.pin`."""
+
+    @threaded(Space.unpin)
+    async def unpin(self, *args: Any, **kwargs: Any) -> Any:
+        """Undo `pin`. See `Space.unpin`."""
+
+    @threaded(Space.grant_consent)
+    async def grant_consent(self, *args: Any, **kwargs: Any) -> Any:
+        """Record that the owner lets each session recall what was said in the others.
+
+        See `Space.grant_consent`.
+        """
+
+    @threaded(Space.revoke_consent)
+    async def revoke_consent(self, *args: Any, **kwargs: Any) -> Any:
+        """Keep each session to itself again. Nothing is erased. See `Space.revoke_consent`."""
+
+    @threaded(Space.forget)
+    async def forget(self, *args: Any, **kwargs: Any) -> Any:
+        """Erase a record, memory, recall or item, a session, or a person, for good.
+
+        See `Space.forget`.
+        """
+
+    @threaded(Space.erase)
+    async def erase(self, *args: Any, **kwargs: Any) -> Any:
+        """Erase the whole space for good, and its key if it is encrypted. See `Space.erase`."""
+
+    @threaded(Space.sweep)
+    async def sweep(self, *args: Any, **kwargs: Any) -> Any:
+        """Erase what has expired, and what the policy's caps leave no room for.
+
+        See `Space.sweep`.
+        """
+
+    @threaded(Space.reflect)
+    async def reflect(self, *args: Any, **kwargs: Any) -> Any:
+        """Group related trusted records into insights, which can be recalled as records are.
+
+        See `Space.reflect`.
+        """
+
+    @threaded(Space.extract)
+    async def extract(self, *args: Any, **kwargs: Any) -> Any:
+        """Have a model propose facts, endings and links for the records that it has not read.
+
+        See `Space.extract`.
+        """
+
+    @threaded(Space.withdraw)
+    async def withdraw(self, *args: Any, **kwargs: Any) -> Any:
+        """Take back every fact, link and insight that one model proposed. See `Space.withdraw`."""
+
+    @threaded(Space.verify)
+    async def verify(self, *args: Any, **kwargs: Any) -> Any:
+        """Check that the log is unaltered, and that a rebuild from it gives the present state.
+
+        See `Space.verify`.
+        """
+
+    @threaded(Space.prepare)
+    async def prepare(self, *args: Any, **kwargs: Any) -> Any:
+        """Store the missing vectors and a snapshot now, so that the next search starts quickly.
+
+        See `Space.prepare`.
+        """
+
+    @threaded(Space.reindex)
+    async def reindex(self, *args: Any, **kwargs: Any) -> Any:
+        """Embed every record again with this store's embedder, as after a change of embedder.
+
+        See `Space.reindex`.
+        """
+
+    @threaded(Space.repair)
+    async def repair(self, *args: Any, **kwargs: Any) -> Any:
+        """Rebuild the caches from the log, embed what is missing and finish any erasure.
+
+        See `Space.repair`.
+        """
+
+    @threaded(Space.track)
+    async def track(self, *args: Any, **kwargs: Any) -> Any:
+        """Create or change an item of live work. Rules look for patterns in the items.
+
+        See `Space.track`.
+        """
+
+    @threaded(Space.configure)
+    async def configure(self, *args: Any, **kwargs: Any) -> Any:
+        """Change the space's policy. The change is an event, so past views keep the old one.
+
+        See `Space.configure`.
+        """

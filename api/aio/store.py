@@ -47,6 +47,7 @@ class AsyncFold(Generic[_State]):
 
 
 def _streams(recall_id: str) -> list[str]:
+    """The names of a recall's spaces are in the database, so a call queues by their streams."""
     return [place.stream for place in receipt_places(recall_id)]
 
 
@@ -146,22 +147,107 @@ class AsyncMemoryStore:
         while pause := wait.pause_after(await in_turn(self._queues, name, "read", look)):
             await asyncio.sleep(pause)
 
-    using = threaded_into(_over, MemoryStore.using)
-    receipt_ids = threaded(MemoryStore.receipt_ids)
-    spaces = threaded(MemoryStore.spaces)
-    feed = threaded(MemoryStore.feed)
-    recall = in_each_queue(itemgetter("spaces"), MemoryStore.recall)
-    # The names of a recall's spaces are in the database, so these queue by its streams.
-    confirm = in_each_queue(lambda given: _streams(given["recall_id"]), MemoryStore.confirm)
-    feedback = in_each_queue(lambda given: _streams(given["recall"]), MemoryStore.feedback)
-    audit = threaded(MemoryStore.audit)
-    last_audit = threaded(MemoryStore.last_audit)
-    project = threaded(MemoryStore.project)
-    backup = threaded(MemoryStore.backup)
-    vacuum = threaded(MemoryStore.vacuum)
-    export = streamed(MemoryStore.export)
-    import_files = threaded(MemoryStore.import_files)
-    restore = threaded(MemoryStore.restore)
+    @threaded_into(_over, MemoryStore.using)
+    async def using(self, *args: Any, **kwargs: Any) -> Any:
+        """Give this store inside your own transaction, so that its writes commit with yours.
+
+        See `MemoryStore.using`.
+        """
+
+    @threaded(MemoryStore.receipt_ids)
+    async def receipt_ids(self, *args: Any, **kwargs: Any) -> Any:
+        """Give the receipts of a recall over several spaces, for `Space.trace` and the like.
+
+        See `MemoryStore.receipt_ids`.
+        """
+
+    @threaded(MemoryStore.spaces)
+    async def spaces(self, *args: Any, **kwargs: Any) -> Any:
+        """List the names of the spaces that have been written to and not erased.
+
+        See `MemoryStore.spaces`.
+        """
+
+    @threaded(MemoryStore.feed)
+    async def feed(self, *args: Any, **kwargs: Any) -> Any:
+        """Give the events since a cursor, so that another system can follow the store.
+
+        See `MemoryStore.feed`.
+        """
+
+    @in_each_queue(itemgetter("spaces"), MemoryStore.recall)
+    async def recall(self, *args: Any, **kwargs: Any) -> Any:
+        """Recall from several spaces, such as a team's and a person's, within one budget.
+
+        See `MemoryStore.recall`.
+        """
+
+    @in_each_queue(lambda given: _streams(given["recall_id"]), MemoryStore.confirm)
+    async def confirm(self, *args: Any, **kwargs: Any) -> Any:
+        """Record which blocks of a recall over several spaces were in a request to a model.
+
+        See `MemoryStore.confirm`.
+        """
+
+    @in_each_queue(lambda given: _streams(given["recall"]), MemoryStore.feedback)
+    async def feedback(self, *args: Any, **kwargs: Any) -> Any:
+        """Say what came of a recall over several spaces, in each of them.
+
+        See `MemoryStore.feedback`.
+        """
+
+    @threaded(MemoryStore.audit)
+    async def audit(self, *args: Any, **kwargs: Any) -> Any:
+        """Verify many spaces as `Space.verify` does, and their rows in the read tables.
+
+        See `MemoryStore.audit`.
+        """
+
+    @threaded(MemoryStore.last_audit)
+    async def last_audit(self, *args: Any, **kwargs: Any) -> Any:
+        """Give what `audit` last found in a space, without verifying it again.
+
+        See `MemoryStore.last_audit`.
+        """
+
+    @threaded(MemoryStore.project)
+    async def project(self, *args: Any, **kwargs: Any) -> Any:
+        """Update the read tables, which show the spaces' memories to anything that reads SQL.
+
+        See `MemoryStore.project`.
+        """
+
+    @threaded(MemoryStore.backup)
+    async def backup(self, *args: Any, **kwargs: Any) -> Any:
+        """Copy a SQLite store to a new file, while it is in use. Keys are not copied.
+
+        See `MemoryStore.backup`.
+        """
+
+    @threaded(MemoryStore.vacuum)
+    async def vacuum(self, *args: Any, **kwargs: Any) -> Any:
+        """Shrink a SQLite store's file, by the room that erased content took.
+
+        See `MemoryStore.vacuum`.
+        """
+
+    @streamed(MemoryStore.export)
+    def export(self, *args: Any, **kwargs: Any) -> Any:
+        """Give the logs of several spaces, unencrypted, for `restore`. See `MemoryStore.export`."""
+
+    @threaded(MemoryStore.import_files)
+    async def import_files(self, *args: Any, **kwargs: Any) -> Any:
+        """Load conversations, notes, tasks or an export. Importing a file again adds nothing.
+
+        See `MemoryStore.import_files`.
+        """
+
+    @threaded(MemoryStore.restore)
+    async def restore(self, *args: Any, **kwargs: Any) -> Any:
+        """Load an export, with the same ids as it had: all of it, or none.
+
+        See `MemoryStore.restore`.
+        """
 
     async def close(self) -> None:
         """Close the store, if it was ever opened."""

@@ -1,4 +1,13 @@
-"""Turns blocking methods into coroutines that keep their signatures and docstrings."""
+"""Decorators that make async methods out of blocking ones.
+
+    @threaded(Space.pin)
+    async def pin(self, *args: Any, **kwargs: Any) -> Any:
+        '''Mark a memory as one to keep. See `Space.pin`.'''
+
+The result runs `Space.pin` in a thread, and has its arguments, result and whole docstring. The
+decorated function is never called. It is there for editors that read the source but do not follow
+a decorator's types, such as those built on Jedi. They show its docstring.
+"""
 
 import asyncio
 import contextvars
@@ -19,6 +28,9 @@ _Target = TypeVar("_Target")
 _Result = TypeVar("_Result")
 _Wrapped = TypeVar("_Wrapped")
 _P = ParamSpec("_P")
+_Method = TypeVar("_Method")
+
+_Decorator = Callable[[Callable[..., object]], _Method]
 
 _ITEMS_PER_HOP = 500
 _MOST_THREADS = 64
@@ -64,13 +76,14 @@ async def in_turn(
 
 def threaded(
     method: Callable[Concatenate[_Target, _P], _Result],
-) -> Callable[Concatenate[Front[_Target], _P], Coroutine[Any, Any, _Result]]:
+) -> _Decorator[Callable[Concatenate[Front[_Target], _P], Coroutine[Any, Any, _Result]]]:
+    """Run the method in a thread, and give its result as it is."""
     return threaded_into(lambda _, result: result, method)
 
 
 def threaded_into(
     wrap: Callable[[Any, _Result], _Wrapped], method: Callable[Concatenate[_Target, _P], _Result]
-) -> Callable[Concatenate[Front[_Target], _P], Coroutine[Any, Any, _Wrapped]]:
+) -> _Decorator[Callable[Concatenate[Front[_Target], _P], Coroutine[Any, Any, _Wrapped]]]:
     """For a method whose result blocks too, and needs a front of its own, made from this one."""
 
     @wraps(method)
@@ -80,13 +93,13 @@ def threaded_into(
 
         return await self._run(method.__name__, work)
 
-    return call
+    return lambda placeholder: call
 
 
 def in_each_queue(
     spaces_of: Callable[[dict[str, Any]], Sequence[str]],
     method: Callable[Concatenate[_Target, _P], _Result],
-) -> Callable[Concatenate[QueuedFront[_Target], _P], Coroutine[Any, Any, _Result]]:
+) -> _Decorator[Callable[Concatenate[QueuedFront[_Target], _P], Coroutine[Any, Any, _Result]]]:
     """For a write to several spaces. `spaces_of` picks them from the call's arguments.
 
     It takes a turn in each, in the order of their names, and has a thread only after the last.
@@ -107,24 +120,24 @@ def in_each_queue(
                 await turns.enter_async_context(self._queues.turn(space, "write"))
             return await in_turn(self._queues, last, "write", work)
 
-    return call
+    return lambda placeholder: call
 
 
 def streamed(
     method: Callable[Concatenate[_Target, _P], Iterator[_Result]],
-) -> Callable[Concatenate[Front[_Target], _P], AsyncIterator[_Result]]:
-    start = threaded(method)
+) -> _Decorator[Callable[Concatenate[Front[_Target], _P], AsyncIterator[_Result]]]:
+    """For a method that gives an iterator, which is then read with `async for`."""
 
     @wraps(method)
     async def call(
         self: Front[_Target], /, *args: _P.args, **kwargs: _P.kwargs
     ) -> AsyncIterator[_Result]:
-        items = await start(self, *args, **kwargs)
+        items = await self._run(method.__name__, lambda: method(self._reach(), *args, **kwargs))
         while page := await self._run(method.__name__, lambda: list(islice(items, _ITEMS_PER_HOP))):
             for item in page:
                 yield item
 
-    return call
+    return lambda placeholder: call
 
 
 def arguments_of(

@@ -6,7 +6,8 @@ from pathlib import Path as _Path
 if _Path(__file__).with_name("api").is_file():
     __path__.append(str(_Path(__file__).parents[2]))
 
-from mnemolog.api.aio.space import AsyncSpace, AsyncSpaceView
+from mnemolog.api.aio.space import AsyncSpace
+from mnemolog.api.aio.space_view import AsyncSpaceView
 from mnemolog.api.aio.store import AsyncFold, AsyncMemoryStore
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage
