@@ -152,6 +152,10 @@ def test_the_http_schema_has_the_text_of_each_field_beside_that_field(tmp_path):
     assert schemas["Record"]["description"] == docstring(mnemolog.Record).splitlines()[0]
     assert schemas["Record"]["properties"]["recorded"]["description"] == "When it was stored."
     assert schemas["Record"]["properties"]["kind"]["description"].endswith("shown as a record.")
+    inherited = schemas["NewRecord"]["properties"]["actor"]
+    declared_again = schemas["Amendment"]["properties"]["actor"]
+    assert inherited["description"] == "Who said it."
+    assert declared_again["description"] == "By default, the token's name."
 
 
 @pytest.mark.parametrize("name", [name for name in PUBLIC if ">>>" in docstring(PUBLIC[name])])

@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from mnemolog.api.http import limits
+from mnemolog.api.http.descriptions import add_field_docstrings
 from mnemolog.domain.commands import (
     amendments,
     erasures,
@@ -39,7 +40,7 @@ class _Body(Request):
     Name this class last among a body's bases, so that its settings hold.
     """
 
-    model_config = ConfigDict(defer_build=False)
+    model_config = ConfigDict(defer_build=False, json_schema_extra=add_field_docstrings)
 
     _sent: dict[str, Any] = PrivateAttr(default_factory=dict)
 

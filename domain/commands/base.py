@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
-from pydantic import ConfigDict, Field, WithJsonSchema
+from pydantic import Field, WithJsonSchema
 
 from mnemolog.domain.commands.refs import signed
 from mnemolog.domain.events import DeliveryChecked, Event, FeedbackGiven, Recalled, Resolved
@@ -24,8 +24,6 @@ Period = Annotated[Duration, Field(description="An ISO duration such as P30D, or
 
 class Request(Frozen):
     """Checked input. The docstring of each field is also its text in the HTTP reference."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
 
     def is_affected_by(self, topic: str) -> bool:
         """Whether another writer's event of this topic could change what is decided."""
