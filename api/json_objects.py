@@ -1,4 +1,4 @@
-"""Reads the JSON objects that people type into an option or an address."""
+"""Reads the JSON that people type into an option, an address or a request's body."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from mnemolog.domain.errors import InvalidInput
 
 
-def read_json_object(name: str, text: str) -> dict[str, Any]:
+def read_json(name: str, text: str | bytes) -> Any:
     """A key that is given twice is refused, since half of a filter would be lost with the first."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -17,8 +17,12 @@ def read_json_object(name: str, text: str) -> dict[str, Any]:
             found[key] = value
         return found
 
+    return json.loads(text, object_pairs_hook=without_repeats)
+
+
+def read_json_object(name: str, text: str) -> dict[str, Any]:
     try:
-        value = json.loads(text, object_pairs_hook=without_repeats)
+        value = read_json(name, text)
     except InvalidInput:
         raise
     except (ValueError, RecursionError) as error:

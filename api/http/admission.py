@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -20,6 +21,7 @@ from mnemolog.api.http import problems
 from mnemolog.api.http.guard import Guard
 from mnemolog.api.http.metrics import Metrics
 from mnemolog.api.http.principal import Refusal
+from mnemolog.api.json_objects import read_json
 from mnemolog.api.space_queues import SpaceQueues
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Busy, InvalidInput
@@ -117,6 +119,13 @@ class _ReadRequest(Request):
 
     async def body(self) -> bytes:
         return self._read
+
+    async def json(self) -> Any:
+        try:
+            return read_json("body", self._read)
+        except InvalidInput as error:
+            # FastAPI would turn any other error into a 400 that does not name the cause.
+            raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY) from error
 
 
 def _query_names(dependant: Dependant) -> Iterator[str]:

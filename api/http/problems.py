@@ -52,6 +52,8 @@ def problem_for(error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         shown = error.errors()[:_PROBLEMS_SHOWN]
         error = errors.InvalidInput("; ".join(map(_described, shown)))
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, errors.InvalidInput):
+        error = error.__cause__
     if isinstance(error, Refusal):
         challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
         return _problem(error.status, str(error), headers=challenge)

@@ -54,6 +54,23 @@ def test_each_kind_of_error_has_its_status(client, space):
     assert "more than once" in refused(client.get("/v1/facts?space=alice&space=bob"))
 
 
+@pytest.mark.parametrize(
+    ("route", "body", "key"),
+    [
+        ("/v1/records", '{"text": "Two", "text": "Three"}', "text"),
+        ("/v1/forget", '{"session": "s", "dry_run": true, "dry_run": false}', "dry_run"),
+        ("/v1/search", '{"query": "One", "where": {"tag": {"ne": "a", "ne": "b"}}}', "ne"),
+    ],
+)
+def test_a_key_that_a_body_gives_twice_is_refused(client, space, route, body, key):
+    space.remember("One", session="s")
+    problem = refused(
+        client.post(route, content=body, headers={"Content-Type": "application/json"})
+    )
+    assert problem.startswith("422 InvalidInput") and f"{key!r} is given twice" in problem
+    assert space.position == 1
+
+
 def test_a_misplaced_dry_run_erases_nothing(client, space):
     space.remember("One")
     assert "dry_run: unknown" in refused(client.post("/v1/erase", params={"dry_run": True}))
