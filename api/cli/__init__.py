@@ -1,5 +1,6 @@
 """The `mnemolog` command: runs one subcommand, and turns whatever stops it into one line."""
 
+import gc
 import logging
 import os
 import sys
@@ -18,6 +19,9 @@ PIPE_CLOSED = 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, by default this process's, and give its exit status."""
+    if arguments is None:
+        # What is imported lasts as long as the process, so no collection need walk it.
+        gc.freeze()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     logger, warnings = logging.getLogger("mnemolog"), output.Warnings()
     logger.addHandler(warnings)
