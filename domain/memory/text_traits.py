@@ -42,7 +42,7 @@ _QUESTION_OPENER = re.compile(
 _DUMMY_OPENER = re.compile(r"(?:it|that|this|they|he|she|isso|isto|ele|ela)\b")
 _SENTENCE = re.compile(r"([^.!?？！。؟\n]++(?:[.?]\w[^.!?？！。؟\n]*+)*+)([.!?？！。؟]*+)")
 _PARTICULAR = re.compile(r" (?:(?<=[a-zß-ÿ] )[A-ZÀ-Þ]\w|[$€£]?\d)")
-_SHOUTED = re.compile(r"[A-Z]{3,}")
+_SHOUTED = re.compile(r"[A-Z][A-Z][A-Z]+")  # Written out, it is found faster than with a count.
 _SHOUTED_WORDS = word_set("HATE LOVE NEVER WORST STAND SICK WHY ODEIO DETESTO NUNCA")
 _QUESTION_MARKS = frozenset("?？؟")
 
@@ -63,10 +63,14 @@ class TextTraits(NamedTuple):
     specificity: float = 0.0
 
 
-def read_text(text: str) -> TextTraits:
-    """Measure a text. Only exactly rounded arithmetic is used, so every machine agrees."""
-    text = text.strip()[:CHARACTERS_READ]
-    said = words(text)
+def read_text(text: str, said: list[str] | None = None) -> TextTraits:
+    """Measure a text, whose `words` may be given as `said`.
+
+    Only exactly rounded arithmetic is used, so every machine agrees.
+    """
+    whole, text = text, text.strip()[:CHARACTERS_READ]
+    if said is None or text != whole:
+        said = words(text)
     if not said or is_small_talk(text, said):
         return TextTraits(junk=True, small_talk=1.0)
     vocabulary = set(said)

@@ -16,6 +16,7 @@ _KEY_BYTES = 16
 _CONTENT = re.compile(r"[^\s.,!;:…\"“”'’]")
 _SYMBOL = re.compile(r"[^\w\s.,!;:…\"“”'’\u0300-\u036f–—-]")
 _ENCLOSING = '?"“”()'
+_ENCLOSING_MARK = re.compile(f"[{_ENCLOSING}]")
 
 # What two texts may differ in and still collapse. Anything unlisted keeps them apart.
 _WEIGHTLESS = word_set("the an also too please that currently just quite so o os também")
@@ -101,7 +102,7 @@ def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bo
 
 
 def _bare(said: list[str], text: str) -> list[str]:
-    if any(mark in text for mark in _ENCLOSING):
+    if _ENCLOSING_MARK.search(text):
         return [token.strip(_ENCLOSING).rstrip(".,!") for token in said]
     return said
 

@@ -1,5 +1,6 @@
 """Picks out the sentences of a text that may belong in a profile, and says how likely each is."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -67,12 +68,12 @@ class Lead(NamedTuple):
 
 def leads(text: str) -> tuple[Lead, ...]:
     """The likeliest sentences of a text, in the order written."""
-    likely = [lead for lead in all_leads(text) if lead.odds >= LEAST_KEPT]
+    likely = all_leads(text, LEAST_KEPT)
     likely.sort(key=lambda lead: -lead.odds)
     return tuple(sorted(likely[:MOST_KEPT]))
 
 
-def all_leads(text: str) -> list[Lead]:
+def all_leads(text: str, least_odds: float = -math.inf) -> list[Lead]:
     """Every sentence with a leading cue, but for quotations, code, jokes and role play."""
     own = without_quotations(text[:CHARACTERS_READ])
     found = []
@@ -81,8 +82,9 @@ def all_leads(text: str) -> list[Lead]:
         if len(sentence) > LONGEST_SENTENCE or not (held := cues_in(sentence)):
             continue
         is_aside = held[0] == PLAIN and len(text) > _LONGEST_PLAIN_TEXT
-        if not is_aside and not _CODE.search(sentence):
-            found.append(Lead(start, end, tuple(held)))
+        lead = Lead(start, end, tuple(held))
+        if not is_aside and lead.odds >= least_odds and not _CODE.search(sentence):
+            found.append(lead)
     if not found or is_joke(own):
         return []
     role_play = _ROLE_PLAY.search(own)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from mnemolog.domain.text.words import content_words, word_set
+from mnemolog.domain.text.words import word_set
 
 _TOPICS = {
     "food": """
@@ -65,9 +65,9 @@ _TOPICS = {
 }
 
 
-def topics_of(text: str) -> list[str]:
-    """The subjects that a text touches."""
-    words = set(content_words(text))
+def topics_of(content_words: list[str]) -> list[str]:
+    """The subjects that a text with these words touches."""
+    words = set(content_words)
     return [topic for topic, table in _tables().items() if not words.isdisjoint(table)]
 
 

@@ -10,7 +10,7 @@ from mnemolog.domain.text.words import lower, normalize, word_set
 
 _START = "^"
 _TOKEN = re.compile(r"[a-z0-9]+|[,:;(—–]| - ")
-_ACCENT_OR_APOSTROPHE = re.compile("['`\u0300-\u036f]")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _SPELT_OUT = (
     *(("i'd ", "i would "), ("i'll ", "i will "), ("we'd ", "i would "), ("we'll ", "i will ")),
     *(("we're ", "i am "), ("we are ", "i am "), ("he's ", "he is "), ("do not ", "dont ")),
@@ -53,6 +53,13 @@ class _Match(NamedTuple):
     end: int
 
 
+class _Phrase(NamedTuple):
+    """A run of words: the cues that it is, and the longer runs, by their next word."""
+
+    cues: list[str]
+    after: dict[str, "_Phrase"]
+
+
 def cues_in(sentence: str) -> list[str]:
     """The names of the cues that a sentence holds, or none if it is not worth weighing.
 
@@ -67,7 +74,7 @@ def cues_in(sentence: str) -> list[str]:
         return [PLAIN, *sorted(held - {_OWNS})] if is_plain and sentence[-1] not in "?!" else []
     asks = sentence.rstrip("\"')").endswith("?")
     clauses = _clauses(tokens)
-    own = [clause for clause in clauses if not _is_other_business(clause)]
+    own = [clause for clause in clauses if len(clauses) == 1 or not _is_other_business(clause)]
     found = _weighed_cues([token for clause in own for token in clause])
     if own and len(own) < len(clauses):
         asks = asks and own[-1] is clauses[-1]
@@ -85,10 +92,14 @@ def cues_in(sentence: str) -> list[str]:
 
 
 def _tokens(sentence: str) -> list[str]:
-    text = _ONLY_IN_PORTUGUESE.sub("apenas", lower(sentence))
+    text = lower(sentence)
+    if "só" in text:
+        text = _ONLY_IN_PORTUGUESE.sub("apenas", text)
     for written, plain in _SPELT_OUT:
         text = text.replace(written, plain)
-    words = _TOKEN.findall(_ACCENT_OR_APOSTROPHE.sub("", normalize("NFD", text)))
+    if not text.isascii():
+        text = _ACCENT.sub("", normalize("NFD", text))
+    words = _TOKEN.findall(text.replace("'", "").replace("`", ""))
     is_portuguese = not _PORTUGUESE.isdisjoint(words)
     tokens = [_START]
     for word in words:
@@ -117,7 +128,7 @@ def _is_other_business(clause: list[str]) -> bool:
 
 def _weighed_cues(tokens: list[str]) -> dict[str, None]:
     """The cues that count, given where each stands."""
-    matches = _matches(tokens)
+    matches = [_Match(*fields) for fields in _matches(tokens)]
     firm = next((match for match in matches if match.cue in FIRM), None)
     found: dict[str, None] = {}
     for match in matches:
@@ -142,32 +153,38 @@ def _is_harmless(match: _Match, firm: _Match | None, tokens: list[str]) -> bool:
 
 
 def _cues(tokens: list[str]) -> set[str]:
-    return {match.cue for match in _matches(tokens)}
+    return {cue for cue, _, _ in _matches(tokens)}
 
 
-def _matches(tokens: list[str]) -> list[_Match]:
-    cues_of, beginnings = _tables()
+def _matches(tokens: list[str]) -> list[tuple[str, int, int]]:
+    """The fields of each `_Match`. Every sentence comes here, and plain tuples are quicker."""
+    first_words, count = _phrases().after, len(tokens)
     found = []
     for start, token in enumerate(tokens):
-        phrase, end = token, start + 1
+        if token not in first_words:
+            continue
+        phrase, end = first_words[token], start + 1
         while True:
-            for cue in cues_of.get(phrase, ()):
-                found.append(_Match(cue, start, end))
-            if phrase not in beginnings or end == len(tokens):
+            for cue in phrase.cues:
+                found.append((cue, start, end))
+            if end == count or tokens[end] not in phrase.after:
                 break
-            phrase = f"{phrase} {tokens[end]}"
+            phrase = phrase.after[tokens[end]]
             end += 1
     return found
 
 
 @cache
-def _tables() -> tuple[dict[str, list[str]], set[str]]:
-    """The cues of each phrase, and every run of words that a longer phrase begins with."""
-    cues_of: dict[str, list[str]] = {}
-    beginnings: set[str] = set()
+def _phrases() -> _Phrase:
+    """The empty phrase, from which every other is reached word by word."""
+    empty = _Phrase([], {})
     for name, table in CUES.items():
         for pattern in table.split(","):
             for words in product(*(word.split("/") for word in pattern.split())):
-                cues_of.setdefault(" ".join(words), []).append(name)
-                beginnings.update(" ".join(words[:end]) for end in range(1, len(words)))
-    return cues_of, beginnings
+                phrase = empty
+                for word in words:
+                    if word not in phrase.after:
+                        phrase.after[word] = _Phrase([], {})
+                    phrase = phrase.after[word]
+                phrase.cues.append(name)
+    return empty

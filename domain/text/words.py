@@ -80,7 +80,12 @@ def words(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The folded words that carry meaning, in order and with repeats."""
-    return [word.removesuffix("'s") for word in words(text) if word not in STOP_WORDS]
+    return without_stop_words(words(text))
+
+
+def without_stop_words(said: list[str]) -> list[str]:
+    """The content words of a text whose `words` are at hand."""
+    return [word.removesuffix("'s") for word in said if word not in STOP_WORDS]
 
 
 def _split(text: str) -> list[str]:

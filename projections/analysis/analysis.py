@@ -12,7 +12,7 @@ from mnemolog.domain.memory.text_traits import TextTraits, read_text
 from mnemolog.domain.memory.twins import merge_key
 from mnemolog.domain.profile.sentences import Lead, leads
 from mnemolog.domain.text.stamps import copy_key
-from mnemolog.domain.text.words import content_words, match_key
+from mnemolog.domain.text.words import match_key, without_stop_words, words
 from mnemolog.projections.records.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.search.text.document import Document, Stems, read_document
 
@@ -68,12 +68,13 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     document = None
     if stems is not None:
         document = read_document(text, day.toordinal(), record.source, stems)
+    said = words(text)
     return Analysis(
         checksum=checksum(record, day),
         memory=memory,
         statements=statements,
-        traits=read_text(text),
-        words=" ".join(dict.fromkeys(content_words(text))),
+        traits=read_text(text, said),
+        words=" ".join(dict.fromkeys(without_stop_words(said))),
         document=document,
         leads=leads(text) if document and record.trusted and record.kind != "insight" else (),
         former_ids=tuple(sorted(former_ids)),

@@ -131,6 +131,7 @@ class ProfileParts(Projection):
 
 def terms_of(text: str) -> list[int]:
     """Hashes of the subjects that a text touches, then of the stems of its words."""
-    terms = [f"#{topic}" for topic in topics_of(text)]
-    terms += map(stem, content_words(text))
+    words = content_words(text)
+    terms = [f"#{topic}" for topic in topics_of(words)]
+    terms += map(stem, words)
     return [zlib.crc32(term.encode(errors="replace")) for term in dict.fromkeys(terms)]

@@ -11,7 +11,8 @@ from mnemolog.domain.text.words import word_set
 # Nobody states a plain fact at greater length, and the bound keeps every later pattern linear.
 LONGEST_SENTENCE = 400
 
-_END = re.compile(r"[.!?;…\n](?:(?<=\n)|[.!?…]*+[\"”')\]]?(?:(?=\s)|$))|[.!?…]++")
+# A pattern that opens with one set of characters is searched for much faster than a choice.
+_END = re.compile(r"[.!?;…\n](?:(?<=\n)|[.!?…]*+[\"”')\]]?(?:(?=\s)|$)|(?<!;)[.!?…]*+)")
 _ABBREVIATIONS = word_set("dr dra mr mrs ms sr sra st prof av mt vs e.g i.e approx")
 _LONGEST_ABBREVIATION = max(map(len, _ABBREVIATIONS))
 _BULLET = re.compile(r"\s*(?:[-*•] +)?")
@@ -84,10 +85,10 @@ def _blank(quotation: re.Match[str]) -> str:
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
-    at = stop.start()
-    if stop[0] != "\n" and text[stop.end() : stop.end() + 1].strip():
+    ending, (at, after) = stop[0], stop.span()
+    if ending != "\n" and text[after : after + 1].strip():
         return False
-    if stop[0] != ".":
+    if ending != ".":
         return True
     word = text[max(0, at - _LONGEST_ABBREVIATION - 1) : at].rpartition(" ")[2]
     return word.lower() not in _ABBREVIATIONS

@@ -45,7 +45,7 @@ def read_document(text: str, day: int, source: str, stems: Stems) -> Document:
         for part, asks in statements_and_questions(text[start:end]):
             part_words = words(search_form(part))
             all_words += part_words
-            terms = [stems[word] for word in part_words + inner_words(part)]
+            terms = map(stems.__getitem__, part_words + inner_words(part))
             parts.append((" ".join(terms), asks))
         found.append(Passage(start, end, parts))
     dates: dict[tuple[int, int], None] = {}

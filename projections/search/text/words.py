@@ -35,6 +35,8 @@ _ODD_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _PORTUGUESE_PLURAL = re.compile(r"(?<=\w[cis])oes$")
 _LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
 _HUMP = re.compile(r"[a-z][0-9]*+[A-Z][A-Za-z]|[A-Z][A-Z][a-z][a-z]")
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[A-Za-z0-9].)")
+"""Every hump has one, and it is far quicker to look for."""
 _IDENTIFIER = re.compile(rf"(?<![^\W_])[A-Za-z0-9]{{4,{LONGEST_TERM}}}+(?![^\W_])")
 _IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 
@@ -62,7 +64,7 @@ def words(folded: str) -> list[str]:
 def inner_words(text: str) -> list[str]:
     """The words inside names such as `refreshSessionCookie`, in lower case."""
     found: list[str] = []
-    if _HUMP.search(text):
+    if _INNER_CAPITAL.search(text):
         for name in _IDENTIFIER.findall(text):
             if _HUMP.search(name):
                 found += map(str.lower, _IDENTIFIER_PART.findall(name))
@@ -78,7 +80,10 @@ def stem(word: str) -> str:
     if len(word) > LONGEST_TERM or not word.isalpha():
         return word[:LONGEST_TERM]
     if word.isascii():
-        return _stem(_PORTUGUESE_PLURAL.sub("ao", BASE_FORMS.get(word, word)), "english")
+        base = BASE_FORMS.get(word, word)
+        return _stem(
+            _PORTUGUESE_PLURAL.sub("ao", base) if base.endswith("oes") else base, "english"
+        )
     language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
     return _stem(word, language) if language else word
 
