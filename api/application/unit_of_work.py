@@ -3,6 +3,9 @@
 A rule runs with no lock on the space. If another writer has meanwhile appended something that
 bears on it, it runs again. Only the last try decides under the lock, so that a steady writer
 cannot starve it. By then the state is warm, and slow choices, such as a sweep's, have been made.
+
+A write with nothing to append takes no lock. `remember`, consent and receipts need no view, and go
+straight to the lock, as does any write inside a caller's transaction.
 """
 
 import time

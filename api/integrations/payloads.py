@@ -1,7 +1,8 @@
 """Keeps a framework's JSON value exactly, in the metadata of the record that holds its text.
 
 Metadata has a size limit, so a large value runs on in the records that follow. Each recalled
-block that is left in the JSON moves to the text of one more.
+block that is left in the JSON moves to the text of one more. Those records, and
+that of a value with no text such as a tool call, read `(data)` and are not searched.
 """
 
 import json

@@ -1,4 +1,12 @@
-"""Brings one state up to a log: from a snapshot, by new events, and by erasures in place."""
+"""Brings one state up to a log: from a snapshot, by new events, and by erasures in place.
+
+An erasure is applied once the reads in progress have ended. In these rare cases the log is folded
+again instead:
+
+- A change of policy was erased, so records would have been read differently.
+- A correction of a few words was erased, and a later correction of the same text builds on it.
+- A read in progress would take longer to end than a rebuild.
+"""
 
 import threading
 import time

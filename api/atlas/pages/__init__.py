@@ -2,6 +2,10 @@
 
 To add a page, write its function and template and name it in `PAGES`. `SECTIONS` puts it in the
 header. A name that it reads from its address must be among those that `Address` understands.
+
+Link to something only where `visit.record(id)`, `visit.memory(id)`, `visit.link(id)` or
+`visit.items` has it, since a past view may not. Add the page's data to `fill` in
+`tests/api/atlas/test_links.py`, whose crawl follows every link.
 """
 
 from collections.abc import Callable

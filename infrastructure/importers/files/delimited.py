@@ -1,4 +1,8 @@
-"""CSV and its relatives."""
+"""CSV and its relatives.
+
+A file is offered once for each separator, and the one that shows the most known headers is taken.
+`csv.Sniffer` would not do, because it fails on rows above the header.
+"""
 
 import csv
 import re
