@@ -15,21 +15,22 @@ __all__ = ["ESSENCE_CERTAINTY", "FACTORS", "TextTraits", "Uncertainty", "assess"
 ESSENCE_CERTAINTY = 0.7
 _SCALE = 1000
 
-# What each term adds, in thousandths, when its measure is at its fullest. All the negative
-# weights together cannot make up for junk.
+# What each term adds, in thousandths, when its measure (from 0 to 1) is at its fullest. All the
+# negative weights together cannot make up for junk. The weights were chosen and not fitted, except
+# `context_dependence`, which was set so that about 30% of LoCoMo's turns are essence.
 WEIGHTS = {
-    "coherence": 250,
-    "gibberish": 700,
-    "hedging": 380,
-    "question": 380,
-    "small_talk": 600,
-    "emotion": 380,
-    "hypothetical": 300,
-    "context_dependence": 210,
-    "specificity": -60,
-    "assertion": -60,
-    "dispute": 380,
-    "corroboration": -100,
+    "coherence": 250,  # A lone word, or one word over and over.
+    "gibberish": 700,  # The share of words that look like random keys; 1 if over half do.
+    "hedging": 380,  # Any of "maybe", "I think", "not sure", "acho" and the like.
+    "question": 380,  # Twice the share of the text that is in questions.
+    "small_talk": 600,  # The share of pleasantries among the content words; 1 if that is all.
+    "emotion": 380,  # 1 for "!!", swearing or shouting; else a quarter of the exclaimed share.
+    "hypothetical": 300,  # 1 for an opening "if" or a wish; else a third for each "would" or so.
+    "context_dependence": 210,  # Words that lean on the conversation: "you", "it", "that".
+    "specificity": -60,  # Names and numbers; two count in full.
+    "assertion": -60,  # Half for stating a fact, full for a trusted correction.
+    "dispute": 380,  # An open conflict.
+    "corroboration": -100,  # Other trusted twins, and confirmations; four count in full.
 }
 UNTRUSTED_FLOOR = 310
 """The eleventh factor, `untrusted_floor`, lifts an untrusted source's sum to this."""
