@@ -1,53 +1,128 @@
-"""How long each page of Atlas takes in a large space."""
+"""How long each page of Atlas takes in a large space, at its slowest."""
 
+import gc
+import random
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import ceil
+from multiprocessing import get_context
+from pathlib import Path
 from statistics import median
 from time import process_time
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from starlette.testclient import TestClient
 
 from benchmarks import corpus, stores
 from benchmarks.bench import Bench, Cell, Table
+from benchmarks.lives import read_lives
 from mnemolog import MemoryStore, Space
 from mnemolog.integrations.fastapi import create_app
 
 _RECALLS = 200
 _LINKS = 100
+_CORRECTIONS = 100
 _ITEMS = 500
 _PAGE_SIZE = 50
 _LOADS = 3
+_START = datetime(2021, 1, 1, tzinfo=UTC)
+_BETWEEN_TURNS = timedelta(minutes=5)
+
+
+class Timings(NamedTuple):
+    """CPU seconds in one process, which opens the space and then loads one page several times."""
+
+    opening: float
+    loads: list[float]
+    collection: float
+    """Of a full garbage collection, which Python may start during any load."""
 
 
 def pages(bench: Bench) -> Iterator[Table]:
     size = bench.size(25_000, 1000)
-    with bench.scratch() as folder, MemoryStore(folder / "atlas.db", embedder=None) as store:
-        space = stores.filled(store, stores.SPACE, islice(corpus.varied(bench.data), size))
-        addresses = _addresses(space, corpus.queries(bench.data, _RECALLS))
-        floor = median(_cpu_seconds(space.stages) for _ in range(_LOADS))
-        rows: list[list[Cell]] = []
-        with TestClient(create_app(store), base_url="http://localhost/atlas/") as client:
-            for name, address in addresses.items():
-                first, *later = (_cpu_seconds(_load, client, address) for _ in range(1 + _LOADS))
-                rows.append([name, 1000 * first, 1000 * median(later), median(later) / floor])
-    yield Table(
-        f"Atlas at {size:,} records",
-        ["Page", "First, CPU ms", "Again, CPU ms", "Again / `stages()`"],
+    spaces = {
+        "talk between friends": islice(corpus.varied(bench.data), size),
+        "chats with an assistant": _chats(bench.data, size),
+    }
+    for name, records in spaces.items():
+        with bench.scratch() as folder:
+            addresses = _build(folder / "atlas.db", records, corpus.queries(bench.data, _RECALLS))
+            yield _table(f"Atlas at {size:,} records of {name}", folder / "atlas.db", addresses)
+
+
+def _table(title: str, path: Path, addresses: dict[str, str]) -> Table:
+    context = get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    measured = {}
+    for name, address in addresses.items():
+        with ProcessPoolExecutor(1, mp_context=context) as process:
+            measured[name] = process.submit(_measure, path, address).result()
+    opening = median(each.opening for each in measured.values())
+    collection = median(each.collection for each in measured.values())
+    rows: list[list[Cell]] = []
+    for name, (_, loads, _) in sorted(measured.items(), key=lambda pair: -max(pair[1].loads)):
+        rows.append([name, 1000 * max(loads), 1000 * min(loads), max(loads) / opening])
+    with MemoryStore(path, embedder=None, read_only=True) as store:
+        suggested = len(store.space(stores.SPACE).suggestions())
+    return Table(
+        title,
+        ["Page", "Slowest, CPU ms", "Quickest, CPU ms", "Slowest / opening the space"],
         rows,
-        f"By words alone. `stages()`, which weighs every memory once, took {1000 * floor:.0f} ms.",
+        f"By words alone. Each page is the first that its process shows, and is loaded {_LOADS} "
+        f"times. Before that, opening the space took {1000 * opening:.0f} ms. A full garbage "
+        f"collection, which can fall in any load, took {1000 * collection:.0f} ms. "
+        f"The space has {suggested:,} suggestions.",
     )
 
 
+def _measure(path: Path, address: str) -> Timings:
+    with MemoryStore(path, embedder=None, read_only=True) as store:
+        with TestClient(create_app(store), base_url="http://localhost/atlas/") as client:
+            opening = _cpu_seconds(store.space(stores.SPACE).policy)
+            loads = [_cpu_seconds(_load, client, address) for _ in range(_LOADS)]
+        return Timings(opening, loads, _cpu_seconds(gc.collect))
+
+
+def _chats(data: Path, size: int) -> list[corpus.Row]:
+    """The lives, over and over. Before the last round, each turn gains a sentence of its own."""
+    chance, endings = random.Random(0), corpus.rows(data, "locomo")
+    turns = []
+    for life in read_lives(data / "lives"):
+        turns += [{**turn, "session": f"{life.name}-{turn['session']}"} for turn in life.turns]
+    rows = []
+    for number in range(size):
+        rounds_left, place = divmod(size - 1 - number, len(turns))
+        turn = turns[-1 - place]
+        text = turn["text"]
+        if rounds_left:
+            text += " " + corpus.SENTENCE_END.split(chance.choice(endings)["text"].strip())[-1]
+        session, at = f"{turn['session']}-{rounds_left}", _START + number * _BETWEEN_TURNS
+        rows.append({**turn, "text": text, "session": session, "at": at, "ref": f"turn-{number}"})
+    return rows
+
+
+def _build(path: Path, records: Iterable[corpus.Row], queries: list[str]) -> dict[str, str]:
+    """Fill a store, and give the address of each page."""
+    with MemoryStore(path, embedder=None) as store:
+        space = stores.filled(store, stores.SPACE, records)
+        _add_links_and_corrections(space)
+        _add_items(space)
+        addresses = _addresses(space, queries)
+        space.prepare()
+    return addresses
+
+
 def _addresses(space: Space, queries: list[str]) -> dict[str, str]:
-    _add_links_and_items(space)
-    for query in queries:
-        recall = space.recall(query, session="chat", budget=500)
+    recalls = [space.recall(query, session="chat", budget=500) for query in queries]
+    recall = next(each for each in reversed(recalls) if each.hits)
     hit = recall.hits[0]
     compact = space.recall(queries[-1], session="chat", budget=500, profile=True, style="compact")
-    [(speaker, _)] = Counter(each.actor for each in space.records() if each.actor).most_common(1)
+    actors = Counter(each.actor for each in space.records() if each.source == "user")
+    [(speaker, _)] = actors.most_common(1)
     last_page = ceil(sum(space.stages().values()) / _PAGE_SIZE)
     lists = "overview memories sessions recalls corrections conflicts facts insights health log"
     lists += " profile links suggestions work changes"
@@ -56,25 +131,34 @@ def _addresses(space: Space, queries: list[str]) -> dict[str, str]:
         "memories, searched": "memories?q=the",
         "memories, one stage": "memories?stage=observing",
         "memories, the last page": f"memories?page={last_page}",
+        "memories, past the last page": f"memories?page={last_page + 1}",
         "memories, in the past": f"memories?known={space.position // 2}",
         "memory": f"memory?id={hit.memory.id}",
         "record": f"record?id={hit.record_id}&recall={recall.id}",
         "conversation": f"conversation?id={hit.record_id}",
         "recall": f"recall?id={recall.id}",
         "recall, compact with the profile": f"recall?id={compact.id}",
+        "recall, searched": f"recall?id={recall.id}&q=camping",
+        "recall, all that was eligible": f"recall?id={recall.id}&state=eligible",
+        "suggestions, among 1,000 records": "suggestions?whole=1",
         "profile, for a task": "profile?q=camping",
         "item": "item?id=T-0",
-        "about a frequent speaker": f"about?{urlencode({'q': speaker})}",
-        "recall, searched": f"recall?id={recall.id}&q=camping",
+        "about the most frequent speaker": f"about?{urlencode({'q': speaker})}",
     }
 
 
-def _add_links_and_items(space: Space) -> None:
-    records = space.records(limit=2 * _LINKS)
-    for one, other in zip(records[::2], records[1::2], strict=True):
+def _add_links_and_corrections(space: Space) -> None:
+    records = space.records(limit=2 * _LINKS + _CORRECTIONS)
+    linked, corrected = records[: 2 * _LINKS], records[2 * _LINKS :]
+    for one, other in zip(linked[::2], linked[1::2], strict=True):
         earlier, later = sorted((one, other), key=lambda record: record.at)
-        if space.memory(earlier.id).id != space.memory(later.id).id:
+        if earlier.text != later.text:
             space.link(later.id, "restates", earlier.id, actor="owner")
+    for number, record in enumerate(corrected):
+        space.correct(record.id, f"This was about order {number}.", actor="owner")
+
+
+def _add_items(space: Space) -> None:
     for status in ("open", "done"):
         space.track_many(
             {"kind": "task", "id": f"T-{number}", "title": f"Task {number}", "status": status}

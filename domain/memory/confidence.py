@@ -151,6 +151,12 @@ def _recency(age: timedelta, settings: RuleSettings) -> int:
     return settings.recency_older
 
 
+def turning_ages(settings: RuleSettings) -> list[timedelta]:
+    """Every age at which a single occurrence begins to weigh differently, in order."""
+    limits = {settings.window_days, *(days for days, _ in settings.recency)}
+    return [days * _DAY + timedelta.resolution for days in sorted(limits)]
+
+
 def ageing_points(evidence: Evidence, settings: RuleSettings) -> Iterator[datetime]:
     """Every instant at which time alone can change what this evidence weighs."""
     dates = [each.at for each in evidence.occurrences]

@@ -20,6 +20,7 @@ from mnemolog.projections.log.ledger import micros
 from mnemolog.projections.memories import working_tier
 from mnemolog.projections.memories.appraisal import Weighed, presence, uncertainty_of, weighed
 from mnemolog.projections.memories.evidence import Group
+from mnemolog.projections.memories.undisturbed import with_doubtful_claims
 from mnemolog.projections.receipts.reuse import last
 from mnemolog.projections.search.catalog import memory_key
 from mnemolog.projections.search.index.arrays import Array, runs
@@ -95,20 +96,11 @@ def _eventful_memories(view: View) -> set[str]:
     memories = set(state.signals.by_memory)
     for recall in last(state.reuse.receipts, RECALLS_REACHED, view.happened):
         memories.update(state.reuse.memories.get(recall, ()))
-    for position in state.revisions.targets.copy().union(state.pins.changes, _doubtful(view)):
+    doubtful = with_doubtful_claims(view)
+    for position in state.revisions.targets.copy().union(state.pins.changes, doubtful):
         if record := state.records.get(position):
             memories.add(record.memory)
     return memories
-
-
-def _doubtful(view: View) -> Iterator[int]:
-    """The records with a claim that may not hold, or may not count."""
-    claims = view.state.claims
-    for position, own in claims.by_record.items():
-        for claim in own:
-            may_end = claim.slot in claims.contested or claim.until or claim.basis == "proposed"
-            if may_end or claim.lineage in claims.endings or not view.policy.extract_facts:
-                yield position
 
 
 def _plain_doubts(view: View) -> Array:

@@ -1,7 +1,5 @@
 """The owner's listings of a space."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -25,18 +23,12 @@ from mnemolog.projections.erasure import cascade
 from mnemolog.projections.history.digest import digest as digest_of
 from mnemolog.projections.log.ledger import from_micros, micros
 from mnemolog.projections.memories import monitors, related
-from mnemolog.projections.memories.appraisal import (
-    Weighed,
-    all_weighed,
-    build,
-    surest_first,
-    weighed,
-)
+from mnemolog.projections.memories.appraisal import Weighed, build, weighed
 from mnemolog.projections.memories.evidence import Group
+from mnemolog.projections.memories.roster import roster
 from mnemolog.projections.memories.working_tier import working_set
 from mnemolog.projections.records import lookup
 from mnemolog.projections.search.filters import passing
-from mnemolog.projections.search.text.words import search_form
 from mnemolog.projections.view import View
 from mnemolog.projections.work import item_hits
 
@@ -66,27 +58,11 @@ def _recorded_by(view: View) -> datetime:
 
 def memories(access: Access, which: Arguments, *, count_all: bool) -> Memories:
     with access.read() as reading:
-        view, counts = reading.view, Counter[Stage]()
-        # To keep thousands of weighed memories costs more than to weigh one page of them again.
-        places, kept = [], {}
-        found = all_weighed(view, None if count_all else which.stage)
-        for each in _containing(found, which.containing):
-            if which.rule not in (None, each.rule):
-                continue
-            counts[each.standing.stage] += 1
-            if which.stage in (None, each.standing.stage):
-                places.append(surest_first(each))
-                if which.limit is None:
-                    kept[each.id] = each
-        ids = [id for *_, id in sorted(places)[which.offset :][: which.limit]]
-        page = filter(None, (kept.get(id) or weighed(view, id) for id in ids))
-        return Memories(_with_related(access, reading, list(page)), counts)
-
-
-def _containing(memories: Iterable[Weighed], words: str | None) -> Iterable[Weighed]:
-    if not (wanted := search_form(words or "").split()):
-        return memories
-    return (each for each in memories if all(map(search_form(each.text).__contains__, wanted)))
+        view = reading.view
+        found = roster(view, None if count_all else which.stage, which.rule, which.containing)
+        ids = found.surest_first(which.stage)[which.offset :][: which.limit]
+        page = filter(None, (weighed(view, id) for id in ids))
+        return Memories(_with_related(access, reading, list(page)), found.counts())
 
 
 def memory(access: Access, id: str) -> Memory:
@@ -113,7 +89,7 @@ def _with_related(access: Access, reading: Reading, found: list[Weighed]) -> lis
 
 
 def stages(view: View, containing: str | None = None) -> dict[Stage, int]:
-    counts = Counter(each.standing.stage for each in _containing(all_weighed(view), containing))
+    counts = roster(view, containing=containing).counts()
     return {stage: counts[stage] for stage in STAGES}
 
 
