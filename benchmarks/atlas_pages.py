@@ -42,47 +42,68 @@ class Timings(NamedTuple):
     """Of a full garbage collection, which Python may start during any load."""
 
 
+class _Store(NamedTuple):
+    """A store that another process can open."""
+
+    path: Path
+    has_vectors: bool
+
+    def open(self, *, read_only: bool = False) -> MemoryStore:
+        if self.has_vectors:
+            return MemoryStore(self.path, read_only=read_only)
+        return MemoryStore(self.path, embedder=None, read_only=read_only)
+
+
 def pages(bench: Bench) -> Iterator[Table]:
-    size = bench.size(25_000, 1000)
-    spaces = {
+    size, queries = bench.size(25_000, 1000), corpus.queries(bench.data, _RECALLS)
+    title = f"Atlas at {size:,} records"
+    by_words = {
         "talk between friends": islice(corpus.varied(bench.data), size),
         "chats with an assistant": _chats(bench.data, size),
     }
-    for name, records in spaces.items():
+    for name, records in by_words.items():
         with bench.scratch() as folder:
-            addresses = _build(folder / "atlas.db", records, corpus.queries(bench.data, _RECALLS))
-            yield _table(f"Atlas at {size:,} records of {name}", folder / "atlas.db", addresses)
+            store = _Store(folder / "atlas.db", has_vectors=False)
+            yield _table(f"{title} of {name}, by words", store, _build(store, records, queries))
+    with bench.scratch() as folder:
+        store = _Store(stores.copy(stores.large(bench, size), folder), has_vectors=True)
+        addresses = _build(store, [], queries)
+        yield _table(f"{title} of talk between friends, with vectors", store, addresses)
 
 
-def _table(title: str, path: Path, addresses: dict[str, str]) -> Table:
+def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
     context = get_context("forkserver")
     context.set_forkserver_preload([__name__])
     measured = {}
     for name, address in addresses.items():
         with ProcessPoolExecutor(1, mp_context=context) as process:
-            measured[name] = process.submit(_measure, path, address).result()
+            measured[name] = process.submit(_measure, store, address).result()
     opening = median(each.opening for each in measured.values())
     collection = median(each.collection for each in measured.values())
     rows: list[list[Cell]] = []
     for name, (_, loads, _) in sorted(measured.items(), key=lambda pair: -max(pair[1].loads)):
         rows.append([name, 1000 * max(loads), 1000 * min(loads), max(loads) / opening])
-    with MemoryStore(path, embedder=None, read_only=True) as store:
-        suggested = len(store.space(stores.SPACE).suggestions())
+    with store.open(read_only=True) as opened:
+        suggested = len(opened.space(stores.SPACE).suggestions())
     return Table(
         title,
         ["Page", "Slowest, CPU ms", "Quickest, CPU ms", "Slowest / opening the space"],
         rows,
-        f"By words alone. Each page is the first that its process shows, and is loaded {_LOADS} "
-        f"times. Before that, opening the space took {1000 * opening:.0f} ms. A full garbage "
-        f"collection, which can fall in any load, took {1000 * collection:.0f} ms. "
+        f"Each page is the first that its process shows, and is loaded {_LOADS} times. Before "
+        f"that, opening the space took {1000 * opening:.0f} ms. A full garbage collection, which "
+        f"can fall in any load, took {1000 * collection:.0f} ms. "
         f"The space has {suggested:,} suggestions.",
     )
 
 
-def _measure(path: Path, address: str) -> Timings:
-    with MemoryStore(path, embedder=None, read_only=True) as store:
-        with TestClient(create_app(store), base_url="http://localhost/atlas/") as client:
-            opening = _cpu_seconds(store.space(stores.SPACE).policy)
+def _measure(store: _Store, address: str) -> Timings:
+    with store.open(read_only=True) as opened:
+        space = opened.space(stores.SPACE)
+        with TestClient(create_app(opened), base_url="http://localhost/atlas/") as client:
+            opening = _cpu_seconds(space.policy)
+            if store.has_vectors:
+                # The first search loads the model and the vectors.
+                opening += _cpu_seconds(space.search, "anything")
             loads = [_cpu_seconds(_load, client, address) for _ in range(_LOADS)]
         return Timings(opening, loads, _cpu_seconds(gc.collect))
 
@@ -105,10 +126,10 @@ def _chats(data: Path, size: int) -> list[corpus.Row]:
     return rows
 
 
-def _build(path: Path, records: Iterable[corpus.Row], queries: list[str]) -> dict[str, str]:
+def _build(store: _Store, records: Iterable[corpus.Row], queries: list[str]) -> dict[str, str]:
     """Fill a store, and give the address of each page."""
-    with MemoryStore(path, embedder=None) as store:
-        space = stores.filled(store, stores.SPACE, records)
+    with store.open() as opened:
+        space = stores.filled(opened, stores.SPACE, records)
         _add_links_and_corrections(space)
         _add_items(space)
         addresses = _addresses(space, queries)
