@@ -59,7 +59,7 @@ class Weights(NamedTuple):
         worth = self.with_vectors if pair.closeness else self.by_words
         why = {}
         for term, value in evidence(pair).items():
-            if amount := round(worth.get(term, 0) * value, _DIGITS):
+            if value and (amount := round(worth.get(term, 0) * value, _DIGITS)):
                 why[f"restates: {term}"] = amount
         return Likeness(round(1 / (1 + math.exp(-math.fsum(why.values()))), _DIGITS), why)
 

@@ -21,11 +21,11 @@ MOST_JUDGED = 1000
 
 
 def suggested_changes(
-    scope: Scope, embedder: str | None, most: int = MOST_JUDGED
+    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED
 ) -> list[Suggestion]:
     """One for each turn that a later one probably changes, the likeliest first."""
-    view, found = scope.view, []
-    for change in likely_changes(scope, embedder, most):
+    view, found = conversation.view, []
+    for change in likely_changes(conversation, embedder, most):
         later, earlier = view.id(change.later.position), view.id(change.earlier.position)
         found.append(
             Suggestion(
@@ -34,7 +34,7 @@ def suggested_changes(
                 target=earlier,
                 score=change.score,
                 why=change.why,
-                replaces=_sentence_changed(scope, change),
+                replaces=_sentence_changed(conversation.scope, change),
             )
         )
     return sorted(found, key=lambda suggestion: -suggestion.score)
@@ -57,9 +57,8 @@ def _sentence_changed(scope: Scope, change: LikelyChange) -> str | None:
 
 
 def likely_changes(
-    scope: Scope, embedder: str | None, most: int = MOST_JUDGED
+    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED
 ) -> Iterator[LikelyChange]:
-    conversation = Conversation(scope, with_vectors=embedder is not None)
     for doc in _worth_judging(conversation, embedder, most):
         exchange = conversation.exchange(doc)
         if exchange is None or exchange.docs[0] != doc:

@@ -1,6 +1,7 @@
 """The likely restatements in a whole space."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,14 +50,14 @@ def suggested_restatements(
 ) -> list[Suggestion]:
     """The likeliest first. None would join two records that those before it have joined."""
     view = conversation.view
-    pairs = candidates(conversation, embedder, most)
-    judged = [(weights.judge(each.statements), each) for each in pairs]
+    judged = []
+    for pair in candidates(conversation, embedder, most):
+        if (likeness := weights.judge(pair.statements)).score >= WORTH_SUGGESTING:
+            judged.append((likeness, pair))
     judged.sort(key=lambda pair: -pair[0].score)
     together: dict[str, set[str]] = {}
     found = []
     for (score, why), (earlier, later, _) in judged:
-        if score < WORTH_SUGGESTING:
-            break
         one, other = (together.setdefault(id, {id}) for id in map(view.memory_of, (earlier, later)))
         if one is not other and not is_settled(view, later, earlier):
             one.update(other)
@@ -76,6 +77,8 @@ def candidates(
     records = [conversation.record(turn.doc) for turn in turns]
     cosines = _cosines(turns, embedder)
     nearness = _shared_rarity(conversation, turns) if cosines is None else cosines
+    rarity = cache(conversation.rarity)
+    best = nearness.max(axis=1, initial=0).tolist()
     speakers: dict[tuple[str, bool], list[int]] = {}
     for later, record in enumerate(records):
         before = speakers.setdefault((record.voice, record.trusted), [])
@@ -85,9 +88,9 @@ def candidates(
                 statements = Statements(
                     turns[earlier].text,
                     turns[later].text,
-                    conversation.rarity,
+                    lambda terms: rarity(frozenset(terms)),
                     record.session is not None and record.session == records[earlier].session,
-                    None if cosines is None else _closeness(cosines, earlier, later),
+                    None if cosines is None else _closeness(cosines, best, earlier, later),
                 )
                 yield RestatementPair(records[earlier], record, statements)
         before.append(later)
@@ -134,11 +137,12 @@ def _cosines(turns: list[ServedTurn], embedder: str | None) -> Array | None:
     return cosines
 
 
-def _closeness(cosines: Array, one: int, other: int) -> Closeness:
+def _closeness(cosines: Array, best: list[float], one: int, other: int) -> Closeness:
+    """`best` holds the highest cosine of each row."""
     cosine = float(cosines[one, other])
-    best = float(cosines[one].max() + cosines[other].max()) / 2
-    to_both = np.sort(np.minimum(cosines[one], cosines[other]))[-_NEIGHBOURS:]
-    return Closeness(cosine, best - cosine, max(float(to_both.mean()), 0))
+    to_both = np.partition(np.minimum(cosines[one], cosines[other]), -_NEIGHBOURS)[-_NEIGHBOURS:]
+    below_the_best = (best[one] + best[other]) / 2 - cosine
+    return Closeness(cosine, below_the_best, max(float(to_both.sum()) / _NEIGHBOURS, 0))
 
 
 def _shared_rarity(conversation: Conversation, turns: list[ServedTurn]) -> Array:

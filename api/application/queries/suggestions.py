@@ -12,7 +12,7 @@ def suggestions(access: Access, among: int) -> list[Suggestion]:
     """The likeliest first, with one relation for each pair."""
     with whole_space(access) as search:
         conversation = Conversation(search.scope, with_vectors=search.embedder is not None)
-        found = suggested_changes(search.scope, search.embedder, among)
+        found = suggested_changes(conversation, search.embedder, among)
         found += suggested_restatements(conversation, search.embedder, most=among)
     likeliest: dict[tuple[str, str], Suggestion] = {}
     for each in sorted(found, key=lambda suggestion: -suggestion.score):
