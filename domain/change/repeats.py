@@ -55,3 +55,12 @@ def without_values(text: str, values: Sequence[str], *, addressed: bool = False)
     if cut and not says_more:
         return None
     return spans.substitute(text, [(mention, spans.REPLACED) for mention in cut])
+
+
+def may_say_only_values(text: str) -> bool:
+    """Whether `without_values` with `addressed` could give None for it, whatever the values."""
+    for start, end in sentence_spans(text):
+        sentence = text[start:end]
+        if not _ADDRESSED.search(sentence) and len(set(content_words(sentence)) - COMMON) > 1:
+            return False
+    return True

@@ -1,9 +1,14 @@
 """Withholds a replaced value where an assistant or a tool repeated it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from mnemolog.domain.change.repeats import lost_values, updated_values, without_values
+from mnemolog.domain.change.repeats import (
+    lost_values,
+    may_say_only_values,
+    updated_values,
+    without_values,
+)
 from mnemolog.domain.ids import log_order
 from mnemolog.domain.text.words import words
 from mnemolog.projections.change.texts import REPLY_SOURCES, text_reader
@@ -27,6 +32,20 @@ def served(view: View, record: StoredRecord) -> str | None:
             if text and (values := _lost(view, source)):
                 text = without_values(text, values, addressed=True)
     return text
+
+
+def is_withheld(view: View, record: StoredRecord, changed: Container[str | None]) -> bool:
+    """Whether `served` gives None for a record that is whole, at a fraction of the cost.
+
+    `changed` holds at least every session with a record that no longer says all that it did.
+    """
+    if record.source not in REPLY_SOURCES or not _anything_replaced(view):
+        return False
+    turn = _turn_before(view, record) if record.session in changed else None
+    may_be_cut = turn and _lost(view, turn, directly=True)
+    if may_be_cut or ("you" in record.text.lower() and may_say_only_values(record.text)):
+        return not served(view, record)
+    return False
 
 
 def _anything_replaced(view: View) -> bool:

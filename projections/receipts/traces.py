@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
 from mnemolog.domain.events import DeliveryChecked, Entry, Recalled, Target
 from mnemolog.domain.filters import conditions
 from mnemolog.domain.ids import event_id, target_id
-from mnemolog.domain.results.recalls import Delivery, HandedOut, Receipt, Step, Trace
+from mnemolog.domain.results.recalls import Delivery, HandedOut, Receipt, State, Step, Trace
 from mnemolog.projections.change.repeats import served
 from mnemolog.projections.cut import Cut
+from mnemolog.projections.receipts.eligibility import Eligibility, sort_out
 from mnemolog.projections.records import lookup
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.scope import Scope
@@ -18,15 +20,6 @@ from mnemolog.projections.view import View
 from mnemolog.projections.work import item_hits
 from mnemolog.projections.work.patterns import patterns
 
-_NOT_SERVED = {
-    "unseen": "it had not happened yet",
-    "retracted": "it was retracted",
-    "corrected": "it was corrected",
-    "refused": "it is a correction without the authority",
-    "expired": "it had expired",
-    "fallen": "it is an insight that did not stand",
-    "live": "its value was replaced",
-}
 _ORDER = ("submitted", "admitted", "recalled", "eligible", "stored")
 
 
@@ -76,51 +69,62 @@ def as_delivery(entry: Entry, admitted: Sequence[str]) -> Delivery:
 
 
 def trace(today: View, entry: Entry, receipt: Receipt, limit: int | None) -> Trace:
-    steps = [] if receipt.erased else list(_steps(today, entry, receipt))
-    if receipt.outdated:
-        steps = [_with_change(receipt, step) if step.rank else step for step in steps]
-    steps.sort(key=lambda step: (_ORDER.index(step.state), step.rank or 0))
-    counts = Counter[str](step.state for step in steps)
-    return Trace(
-        receipt=receipt,
-        steps=tuple(steps[:limit]),
-        counts={state: counts[state] for state in _ORDER},
-    )
-
-
-def _steps(today: View, entry: Entry, receipt: Receipt) -> Iterator[Step]:
+    if receipt.erased:
+        return Trace(receipt=receipt, steps=(), counts=dict.fromkeys(_ORDER, 0))
     assert isinstance(entry.event, Recalled)
     view = today.moved(Cut.present(receipt.known, receipt.now))
     scope = Scope(view, receipt.session, conditions(receipt.where, lambda: view.policy.tzinfo))
     over_budget = {target_id(entry.stream, target) for target in entry.event.over_budget}
-    recalled = set()
+    ranked = list(_ranked_steps(today, view, receipt, over_budget))
+    ranked.sort(key=lambda step: _ORDER.index(step.state))
+    others = sort_out(scope, {each for each in entry.event.ranked if isinstance(each, int)})
+    counts = Counter[str](step.state for step in ranked)
+    counts.update(eligible=len(others.eligible), stored=len(others.stored))
+    # A step is made only for a record within the limit.
+    steps = chain(ranked, _other_steps(today, view, receipt, others, over_budget))
+    return Trace(
+        receipt=receipt,
+        steps=tuple(islice(steps, limit if limit is None else min(limit, counts.total()))),
+        counts={state: counts[state] for state in _ORDER},
+    )
+
+
+def _ranked_steps(
+    today: View, view: View, receipt: Receipt, over_budget: set[str]
+) -> Iterator[Step]:
     for rank, id in enumerate(receipt.ranked, 1):
         if record := lookup.record(view, id):
-            recalled.add(view.memory_of(record))
             text = "" if today.expired(record) else served(view, record) or record.text
         elif item := item_hits.named(view, id):
             text = item.text
         else:
             found = patterns(view).get(id)
             text = found.pattern.text if found else ""
-        yield _ranked(receipt, id, text, rank, id in over_budget)
-    ranked = set(receipt.ranked)
-    for record in view.records():
-        if view.id(record.position) not in ranked:
-            text = "" if today.expired(record) else record.text
-            if reason := _ineligible(scope, record):
-                yield Step(
-                    record_id=view.id(record.position), text=text, state="stored", reason=reason
-                )
-            else:
-                reason = _passed_over(receipt)
-                if view.memory_of(record) in recalled:
-                    reason = "a twin of it was recalled"
-                elif view.id(record.position) in over_budget:
-                    reason = "it belongs in the profile, which had no room for it"
-                yield Step(
-                    record_id=view.id(record.position), text=text, state="eligible", reason=reason
-                )
+        yield _with_change(receipt, _ranked(receipt, id, text, rank, id in over_budget))
+
+
+def _other_steps(
+    today: View, view: View, receipt: Receipt, others: Eligibility, over_budget: set[str]
+) -> Iterator[Step]:
+    """Of the records that were not ranked, the eligible ones first."""
+    recalled = set()
+    for record in filter(None, (lookup.record(view, id) for id in receipt.ranked)):
+        recalled.update(view.joined(record.memory))
+    may_expire, passed_over = today.may_expire, _passed_over(receipt)
+
+    def step(record: StoredRecord, state: State, reason: str) -> Step:
+        text = "" if may_expire and today.expired(record) else record.text
+        return Step(record_id=view.id(record.position), text=text, state=state, reason=reason)
+
+    for record in others.eligible:
+        reason = passed_over
+        if record.memory in recalled:
+            reason = "a twin of it was recalled"
+        elif over_budget and view.id(record.position) in over_budget:
+            reason = "it belongs in the profile, which had no room for it"
+        yield step(record, "eligible", reason)
+    for record, reason in zip(others.stored, others.reasons, strict=True):
+        yield step(record, "stored", reason)
 
 
 def _with_change(receipt: Receipt, step: Step) -> Step:
@@ -160,22 +164,3 @@ def _ranked(receipt: Receipt, id: str, text: str, rank: int, over_budget: bool) 
 
 def _distinct(models: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(models))
-
-
-def _ineligible(scope: Scope, record: StoredRecord) -> str | None:
-    view = scope.view
-    if not record.text:
-        return "it only repeats recalled blocks"
-    if not view.serves(record):
-        return _NOT_SERVED[view.status(record)]
-    if not served(view, record):
-        return "it repeats a value that was replaced"
-    if scope.needs_consent(record):
-        return "it is of another session, and consent did not stand"
-    if scope.allows(record):
-        return None
-    return (
-        "one of its sources was not eligible"
-        if record.kind == "insight"
-        else "it failed the filter"
-    )

@@ -1,5 +1,6 @@
 """The reads that tell an auditor what was handed out, what counts, and what is damaged."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -143,3 +144,22 @@ def test_a_long_patterns_timeline_agrees_with_each_past_view(space):
         then = space.now - timedelta(days=days)
         point = [each for each in points if each.at <= then][-1]
         assert point.confidence == space.as_of(now=then).memory(pattern.id).confidence
+
+
+def test_a_trace_counts_a_reply_that_only_repeats_an_old_value_as_stored(space):
+    space.grant_consent(actor="owner")
+    home = space.remember("I live in Leeds", actor="Ana", session="one")
+    own = space.remember("Noted, Leeds.", source="assistant", session="one")
+    later = space.remember("You live in Leeds.", source="assistant", session="two")
+    fuller = space.remember(
+        "You live in Leeds. The museum opens at nine.", source="assistant", session="three"
+    )
+    space.correct(home.id, "York", replaces="Leeds", actor="Ana")
+    recall = space.recall("zeppelin")
+    trace = space.trace(recall.id)
+    steps = {step.record_id: step for step in trace.steps}
+    assert {steps[own.id].reason, steps[later.id].reason} == {
+        "it repeats a value that was replaced"
+    }
+    assert steps[fuller.id].state == "eligible"
+    assert space.trace(recall.id, limit=1) == replace(trace, steps=trace.steps[:1])
