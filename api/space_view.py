@@ -28,7 +28,7 @@ from mnemolog.domain.results.records import (
     Dispute,
     Insight,
     LoggedEvent,
-    Mention,
+    Mentions,
     Record,
 )
 from mnemolog.domain.results.reports import Health
@@ -195,7 +195,7 @@ class SpaceView:
             containing: Only those whose text holds all these words, whatever the case and accents.
             limit: The most to give, or None for all.
             offset: How many to pass over first.
-            count_all: Count the other stages than `stage` too, which means weighing every memory.
+            count_all: Count the other stages than `stage` too, which takes longer.
 
         Returns:
             A list, whose `stages` counts all that matched, whatever `limit` and `offset` are.
@@ -348,18 +348,25 @@ class SpaceView:
         with self._access.view() as view:
             return authors.all_changes(view)[offset:][:limit]
 
-    def about(self, *names: str) -> list[Mention]:
+    def about(
+        self, *names: str, limit: int | None = None, offset: int = 0, newest_first: bool = False
+    ) -> Mentions:
         """Find every event that is by a person or names them, and the replies to their turns.
 
         Args:
             *names: Each name, address or number of the person. They match as whole words, in any
                 case, in any field.
+            limit: The most to give, or None for all.
+            offset: How many to pass over first.
+            newest_first: Start from the end of the log.
 
         Returns:
-            The events in the order of the log, each with where it matched.
+            The events in the order of the log, each with where it matched. The list's `total`
+            counts all that matched, whatever `limit` and `offset` are.
 
         Raises:
-            InvalidInput: There is no name, or one has neither a letter nor a digit.
+            InvalidInput: There is no name, one has neither a letter nor a digit, or `limit` or
+                `offset` is negative.
 
         Example:
             >>> said = space.remember("I have asthma", actor="Marta")
@@ -367,7 +374,9 @@ class SpaceView:
             >>> [mention.matched for mention in space.about("Marta")]
             [('actor',), ('metadata.to',)]
         """
-        return people.about(self._access, self._access.parse(About, names=names))
+        question = self._access.parse(About, names=names)
+        which = checked(limit=limit, offset=offset)
+        return people.about(self._access, question, which, newest_first=newest_first)
 
     def timeline(self, id: str) -> list[Point]:
         """Show how a memory's confidence rose and fell.

@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from mnemolog.api.atlas.address import Address
 
 PAGE_SIZE = 50
 _Row = TypeVar("_Row")
+_Rows = TypeVar("_Rows", bound=Sequence[Any])
 Fetch = Callable[..., Sequence[_Row]]
 """Takes `limit` and `offset`."""
 
@@ -35,6 +36,16 @@ def fetched(address: Address, fetch: Fetch[_Row], total: int, name: str = "page"
     """A number past the end gives the last page, since a list is shorter in a past view."""
     number = min(address.number(name, 1), _last(total))
     return ListPage(fetch(limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE), number, total, name)
+
+
+def counted(
+    address: Address, fetch: Callable[..., _Rows], count: Callable[[_Rows], int]
+) -> tuple[ListPage[Any], _Rows]:
+    """For a list whose total comes with its rows. Gives the page, and what `fetch` gave."""
+    number = address.number("page", 1)
+    rows = fetch(limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE)
+    page = ListPage(rows, number, count(rows))
+    return (page if number <= page.last else fetched(address, fetch, page.total)), rows
 
 
 def sliced(address: Address, rows: Sequence[_Row], name: str = "page") -> ListPage[_Row]:

@@ -1,5 +1,6 @@
 """Records, and what happens to them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -239,6 +240,18 @@ class Mention:
     matched: tuple[str, ...]
     text: str | None
     data: dict[str, Any]
+
+
+class Mentions(list[Mention]):
+    """A list of mentions, as `SpaceView.about` gives it.
+
+    Attributes:
+        total: How many events matched, on this page and on all the others.
+    """
+
+    def __init__(self, mentions: Iterable[Mention] = (), total: int = 0) -> None:
+        super().__init__(mentions)
+        self.total = total
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

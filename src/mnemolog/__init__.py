@@ -65,6 +65,7 @@ from mnemolog.domain.results.records import (
     Insight,
     LoggedEvent,
     Mention,
+    Mentions,
     Record,
     Retraction,
 )
@@ -122,6 +123,7 @@ __all__ = [
     "Memory",
     "MemoryStore",
     "Mention",
+    "Mentions",
     "MissingExtra",
     "MissingKey",
     "MnemologError",

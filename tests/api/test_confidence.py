@@ -1,3 +1,6 @@
+from datetime import timedelta
+from itertools import product
+
 import pytest
 
 from mnemolog import NotFound
@@ -137,3 +140,27 @@ def test_memories_come_surest_first_in_pages(space, clock):
     assert [each.rule for each in space.memories(offset=1)] == ["stated"]
     assert space.memories(containing="LÓNG stand") == [sure]
     assert space.stages() == {"observing": 1, "recurring": 1, "consolidated": 0, "reusable": 0}
+
+
+def test_single_notes_are_ranked_by_their_own_weight_on_each_side_of_every_window(space, clock):
+    ages = [timedelta(days=days) for days in (0, 7, 30, 90, 180, 365)]
+    ages += [age + timedelta.resolution for age in ages]
+    settings = [{}, {"session": "chat"}, {"context": "home"}]
+    notes = space.remember_many(
+        {"text": f"Shelf {number} holds jars", "at": clock.now - age, **setting}
+        for number, (age, setting) in enumerate(product(ages, settings))
+    )
+    space.signal(notes[20].id)
+    space.remember(notes[21].text)
+    space.retract(notes.pop(0).id, actor="bo")
+    space.correct(notes[1].id, "Shelf 2 holds tins", actor="bo")
+    space.link(notes[3].id, "restates", notes[9].id, actor="bo")
+
+    one_by_one = {each.id: each for each in (space.memory(note.id) for note in notes)}.values()
+    expected = sorted(
+        one_by_one,
+        key=lambda each: (-each.confidence, -each.occurrences, clock.now - each.latest, each.id),
+    )
+    assert space.memories() == expected
+    assert space.memories(limit=5, offset=7) == expected[7:12]
+    assert space.stages() == {"observing": 32, "recurring": 2, "consolidated": 0, "reusable": 0}

@@ -211,3 +211,13 @@ def test_a_person_is_found_and_erased_in_a_link(space):
     assert "Zori" not in json.dumps(list(space.export()))
     assert len(space.records()) == 2
     assert space.verify().ok
+
+
+def test_a_page_of_mentions_is_a_slice_of_them_all_and_knows_their_total(space):
+    places = name_zori_everywhere(space)
+    everything = space.about("Zori")
+    page = space.about("Zori", limit=3, offset=1)
+    assert (page, page.total) == (everything[1:4], len(places))
+    assert space.about("Zori", limit=2, newest_first=True) == everything[:-3:-1]
+    with pytest.raises(InvalidInput, match="offset"):
+        space.about("Zori", offset=-1)

@@ -1,18 +1,21 @@
 """`about`: every event that is by a person, names them, or replies to them."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 from mnemolog.api.application.access import Access
+from mnemolog.api.application.arguments import Arguments
 from mnemolog.api.application.queries.listings import logged
 from mnemolog.domain.commands.erasures import About
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import event_of
 from mnemolog.domain.people.names import Names
 from mnemolog.domain.people.places import places_in
-from mnemolog.domain.results.records import Mention
+from mnemolog.domain.results.records import Mention, Mentions
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.event_store.scans import entries_with
+from mnemolog.infrastructure.event_store.scans import events_with
 from mnemolog.projections.erasure import cascade
+from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.records.replies import replies_to
 from mnemolog.projections.view import View
 
@@ -39,7 +42,8 @@ class PersonSearch:
         """By position. It includes what has expired and is not yet erased."""
         if view.state.stream != self._stream or view.cut.known < self._known:
             self._stream, self._known, self._found = view.state.stream, 0, {}
-        for entry in entries_with(log, self._names.might_be_in, self._known, view.cut.known):
+        for opened in events_with(log, self._names.might_be_in, self._known, view.cut.known):
+            entry = log.mapper.decode(opened)
             if places := places_in(entry.event, self._names):
                 self._found[entry.position] = Named(entry, places)
         self._known = view.cut.known
@@ -57,24 +61,46 @@ def replies(view: View, named: dict[int, Named]) -> set[int]:
     return found
 
 
-def about(access: Access, question: About) -> list[Mention]:
+def about(access: Access, question: About, which: Arguments, *, newest_first: bool) -> Mentions:
     names = Names(question.names)
-    with access.read() as reading:
-        view, log = reading.view, reading.log
-        named = PersonSearch(names).events(view, log)
-        matched = {position: list(each.places) for position, each in named.items()}
-        for position in replies(view, named):
-            matched.setdefault(position, []).append(REPLY)
+    with access.read() as (view, log, _):
+        named, turns = _named_events(view, log, names)
+        answers = {reply.position for turn in turns for reply in replies_to(view, turn)}
         # The words of an insight or of a corrected version come from other events.
+        derived = set()
         for record in view.records():
             if (record.kind == "insight" or record.corrects) and names.are_in(record.text):
-                matched.setdefault(event_of(record.position), ["text"])
-
-        entries = {position: each.entry for position, each in named.items()}
-        entries.update(log.at(sorted(matched.keys() - entries.keys())))
+                derived.add(event_of(record.position))
         expired = cascade.events_resting_on(view, view.expired_records())
-        shown = sorted(matched.keys() - expired)
-        return [_mention(view, entries[position], matched[position]) for position in shown]
+        found = sorted((named | answers | derived) - expired, reverse=newest_first)
+
+        shown = found[which.offset :][: which.limit]
+        entries, mentions = log.at(shown), []
+        for position in shown:
+            matched = places_in(entries[position].event, names) if position in named else []
+            if position in answers:
+                matched.append(REPLY)
+            mentions.append(_mention(view, entries[position], matched or ["text"]))
+        return Mentions(mentions, len(found))
+
+
+def _named_events(view: View, log: Log, names: Names) -> tuple[set[int], list[StoredRecord]]:
+    """The positions of the events that hold a name, and the turns that the person took."""
+    named, turns, is_theirs = set(), [], cache(names.are_in)
+    decode = log.mapper.decode
+    for opened in events_with(log, names.might_be_in, 0, view.cut.known):
+        position = opened.originator_version
+        if view.state.ledger.is_erased(position):
+            continue
+        record = view.state.records.get(position)
+        note = record if record and record.kind == "note" else None
+        # To decode an event costs far more than to look at its record.
+        if note and note.actor and is_theirs(note.actor):
+            turns.append(note)
+            named.add(position)
+        elif (note and names.are_in(note.verbatim)) or places_in(decode(opened).event, names):
+            named.add(position)
+    return named, turns
 
 
 def _mention(view: View, entry: Entry, matched: list[str]) -> Mention:

@@ -32,14 +32,11 @@ def memories(visit: Visit) -> Content:
     if stage not in (None, *STAGES):
         raise InvalidInput(f"stage: give one of {', '.join(STAGES)}")
     words = address.get("q")
-    listing = partial(view.memories, stage=stage, containing=words)
-    number = address.number("page", 1)
-    found = listing(limit=pager.PAGE_SIZE, offset=(number - 1) * pager.PAGE_SIZE, count_all=True)
-    stages = found.stages
-    page = pager.ListPage(found, number, stages[stage] if stage else sum(stages.values()))
-    if number > page.last:
-        page = pager.fetched(address, listing, page.total)
-    return {"stages": stages, "page": page, "hits": _ranked(visit, words) if words else None}
+    listing = partial(view.memories, stage=stage, containing=words, count_all=True)
+    page, found = pager.counted(
+        address, listing, lambda rows: rows.stages[stage] if stage else sum(rows.stages.values())
+    )
+    return {"stages": found.stages, "page": page, "hits": _ranked(visit, words) if words else None}
 
 
 def _ranked(visit: Visit, words: str) -> Hits:

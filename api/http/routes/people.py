@@ -1,5 +1,6 @@
 """Who changed what, and everything about one person."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query
@@ -24,7 +25,7 @@ def about(
 ) -> Page[Mention]:
     """Every event that is by a person or names them, and the replies to their turns."""
     wanted = [caller.name] if names is None else names.split(",")
-    return window.of(view.about(*wanted))
+    return window.fetched(partial(view.about, *wanted))
 
 
 @router.get("/changes")
