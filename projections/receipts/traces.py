@@ -107,7 +107,7 @@ def _other_steps(
     today: View, view: View, receipt: Receipt, others: Eligibility, over_budget: set[str]
 ) -> Iterator[Step]:
     """Of the records that were not ranked, the eligible ones first."""
-    recalled = set()
+    recalled: set[str] = set()
     for record in filter(None, (lookup.record(view, id) for id in receipt.ranked)):
         recalled.update(view.joined(record.memory))
     may_expire, passed_over = today.may_expire, _passed_over(receipt)
