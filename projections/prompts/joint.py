@@ -6,6 +6,7 @@ from heapq import merge
 from typing import NamedTuple
 
 from mnemolog.domain.results.recalls import Hit
+from mnemolog.projections.prompts.outdated_pins import standing
 from mnemolog.projections.prompts.packer import Admitted, Packer
 from mnemolog.projections.prompts.profile import widened
 
@@ -73,10 +74,22 @@ def _best_entries(offers: Sequence[Offer], most: int, budget: int | None) -> lis
     """All the pinned ones that fit, and `most` others."""
     packer = offers[0].packer
     waiting = [entry for offer in offers for entry in offer.entries]
-    waiting.sort(key=lambda entry: (entry.hit.profile != "pinned", -entry.hit.score))
-    entries, used = [], 0
+    first = standing(waiting)
+    scores = {entry.hit.record_id: entry.hit.score for entry in waiting}
+
+    def rank(hit: Hit) -> tuple[bool, float, bool]:
+        """An outdated pin follows the statement that outdates it."""
+        score = scores[hit.outdated_by or hit.record_id]
+        return hit.record_id not in first, -score, bool(hit.outdated_by)
+
+    waiting.sort(key=lambda entry: rank(entry.hit))
+    entries: list[Admitted] = []
+    used = 0
     for entry in waiting:
-        is_pinned, cost = entry.hit.profile == "pinned", packer.cost(entry)
+        later = entry.hit.outdated_by
+        if later and not any(each.hit.record_id == later for each in entries):
+            continue
+        is_pinned, cost = entry.hit.record_id in first, packer.cost(entry)
         fits = budget is None or used + cost <= budget
         if fits and (is_pinned or most > 0):
             entries.append(entry)

@@ -16,6 +16,7 @@ from mnemolog.projections.profile.changes import AT_ONCE, Changes
 from mnemolog.projections.profile.entries import ProfileRecord
 from mnemolog.projections.profile.ranking import PRIORITY, ProfileQuestion, Ranking
 from mnemolog.projections.prompts import offers
+from mnemolog.projections.prompts.outdated_pins import with_mark
 from mnemolog.projections.prompts.packer import BLOCK_TOKENS, Admitted, Packer
 from mnemolog.projections.search.hits import plain_hit
 from mnemolog.projections.search.scope import Scope
@@ -24,6 +25,8 @@ _MISSES = 4
 """After this many entries that did not fit, no shorter one is looked for."""
 _COUNTED = 15
 """How many of the entries that are left out are looked at, to say what they are."""
+_PINS_JUDGED = 100
+"""Only this many pins are checked for a later change, which bounds the time that it takes."""
 _WIDENED = 3
 """For this many of a query's best hits, an entry is widened to hold what the query matched."""
 _NEVER_CUT = 100
@@ -69,6 +72,7 @@ def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: 
     ahead = deque(islice(waiting, AT_ONCE))
     admitted: list[Admitted] = []
     left_out: list[ProfileRecord | Hit] = []
+    pins: list[ProfileRecord] = []
     room, misses = packer.budget, 0
     tags = 0  # The fewest tokens that a block has taken besides its text.
     changes = Changes(scope, question.embedder)
@@ -90,12 +94,48 @@ def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: 
         if _kind(entry) != "pinned":
             misses += block is None
             most -= block is not None
+        elif block and isinstance(entry, ProfileRecord):
+            pins.append(entry)
     left_out += islice(chain(ahead, waiting), max(0, _COUNTED - len(left_out)))
-    admitted = packer.trim(admitted)
+    best_first = admitted = packer.trim(admitted)
+    if scope.view.policy.mark_outdated:
+        admitted = _with_pins_marked(scope, changes, pins[:_PINS_JUDGED], admitted, packer)
+        shown = {each.hit.memory.id for each in admitted}
+        left_out[:0] = [each.hit for each in best_first if each.hit.memory.id not in shown]
     if not question.query.strip():
-        # Entries keep their places from call to call, so that a provider can cache the prompt.
-        admitted.sort(key=lambda each: (KINDS.index(_kind(each.hit)), each.hit.at, each.hit.text))
+        admitted = _in_lasting_order(admitted)
     return Profile(admitted, left_out)
+
+
+def _with_pins_marked(
+    scope: Scope,
+    changes: Changes,
+    pins: list[ProfileRecord],
+    admitted: list[Admitted],
+    packer: Packer,
+) -> list[Admitted]:
+    for place, pin in enumerate(pins):
+        id = scope.view.id(pin.record.position)
+        change = changes.of(pin, pins[place + 1 :])
+        if change and any(each.hit.record_id == id for each in admitted):
+            admitted = with_mark(scope, admitted, id, changes.latest(change), packer)
+    return admitted
+
+
+def _in_lasting_order(admitted: list[Admitted]) -> list[Admitted]:
+    """Entries keep their places from call to call, so that a provider can cache the prompt.
+
+    An outdated pin follows the statement that outdates it.
+    """
+    hits = {each.hit.record_id: each.hit for each in admitted}
+    outdating = {hit.outdated_by for hit in hits.values()}
+
+    def place(hit: Hit) -> tuple[object, ...]:
+        leader = hits[hit.outdated_by] if hit.outdated_by else hit
+        kind = "pinned" if leader.record_id in outdating else _kind(leader)
+        return KINDS.index(kind), leader.at, leader.text, hit is not leader, hit.at, hit.text
+
+    return sorted(admitted, key=lambda each: place(each.hit))
 
 
 def _is_outdated(
@@ -103,7 +143,7 @@ def _is_outdated(
 ) -> bool:
     if not isinstance(entry, ProfileRecord) or entry.kind == "pinned":
         return False
-    return changes.outdates(entry, [each for each in ahead if isinstance(each, ProfileRecord)])
+    return bool(changes.of(entry, [each for each in ahead if isinstance(each, ProfileRecord)]))
 
 
 def widened(admitted: Sequence[Admitted], hits: Sequence[Hit], packer: Packer) -> list[Admitted]:

@@ -143,6 +143,62 @@ def test_what_is_probably_outdated_is_left_out_unless_pinned(space, clock):
     assert "$95" in space.profile().text
 
 
+@pytest.fixture
+def limits(space, clock):
+    """A pinned limit, and the statement that raises it."""
+    old = space.remember("My weekly spending limit is $95", actor="kim", pinned=True)
+    space.remember("I prefer window seats", actor="kim")
+    clock.advance(days=30)
+    return old, space.remember("raise the weekly spending limit to $110 from now on", actor="kim")
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda store, space: space.profile(),
+        lambda store, space: space.profile(query="Book a flight"),
+        lambda store, space: space.recall("Book a flight", profile=True),
+        lambda store, space: space.recall("What is my spending limit?", profile=True),
+        lambda store, space: space.compact("empty", budget=600, profile=True),
+    ],
+)
+def test_an_outdated_pin_is_labelled_and_follows_the_later_statement(store, space, limits, ask):
+    old, new = limits
+    recall = ask(store, space)
+    assert recall.admitted[:2] == (new.id, old.id)
+    assert f"outdated by {new.id}>\n{old.text}" in recall.text
+    assert recall.text.count("$110") == 1
+    assert space.receipt(recall.id).outdated == {old.id: new.id}
+    assert space.replay(recall.id).text == recall.text
+
+
+def test_an_outdated_pin_is_labelled_in_a_recall_over_several_spaces(store, space, limits):
+    old, new = limits
+    store.space("team").remember("Never deploy on Fridays")
+    recall = store.recall(["team", space.name], "Book a flight", profile=True)
+    assert recall.admitted[:2] == (new.id, old.id)
+    assert f"outdated by {new.id}" in recall.text
+    part = recall.parts[space.name]
+    assert space.replay(part.id).text == part.text
+
+
+def test_a_pin_keeps_its_place_and_is_never_labelled_without_the_later_statement(space, limits):
+    old, new = limits
+    seen = set()
+    for budget in range(40, 200, 5):
+        profile = space.preview_profile(budget=budget)
+        assert profile.tokens <= budget
+        assert ("outdated by" in profile.text) == (new.id in profile.admitted)
+        seen.add(profile.admitted[:2])
+    assert {(old.id,), (new.id, old.id)} <= seen
+    assert all(old.id in admitted for admitted in seen if new.id in admitted)
+
+
+def test_a_pin_has_no_label_when_marks_are_off(space, limits):
+    space.configure(mark_outdated=False)
+    assert "outdated" not in space.profile().text
+
+
 def test_linked_restatements_are_one_entry_and_an_updated_one_is_none(space):
     texts = ("I hate treadmills", "I can't stand running machines", "I prefer morning runs")
     first, again, mornings = (space.remember(text, actor="kim") for text in texts)

@@ -12,6 +12,7 @@ from mnemolog.domain.results.recalls import Hit, Hits, Recall
 from mnemolog.domain.text.blocks import block_hash
 from mnemolog.projections.profile.ranking import ProfileQuestion
 from mnemolog.projections.prompts import offers
+from mnemolog.projections.prompts.outdated_pins import standing
 from mnemolog.projections.prompts.packer import Admitted, Packer, joined
 from mnemolog.projections.prompts.profile import Profile, pack_profile, widened
 from mnemolog.projections.records import lookup
@@ -149,9 +150,9 @@ def _hits(search: Search, call: Recalled, k: int) -> list[Hit]:
 def not_outdated(profile: Profile, hits: list[Hit]) -> list[Admitted]:
     """An entry that is outdated on what was asked is shown as a marked hit, unless it is pinned."""
     outdated = {hit.memory.id for hit in hits if hit.outdated_by}
-    kept = []
+    kept, stay = [], standing(profile.admitted)
     for each in profile.admitted:
-        if each.hit.profile == "pinned" or each.hit.memory.id not in outdated:
+        if each.hit.record_id in stay or each.hit.memory.id not in outdated:
             kept.append(each)
     return kept
 
