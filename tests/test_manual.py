@@ -1,9 +1,13 @@
 """The manual's code runs, and its links lead somewhere."""
 
+import inspect
 import re
 from pathlib import Path
 
 import pytest
+
+from mnemolog import MemoryStore, Space
+from mnemolog.infrastructure.read_tables.tables import TABLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,3 +63,21 @@ def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     links = [f"({page.relative_to(ROOT).as_posix()})" for page in PAGES[1:]]
     assert [link for link in links if link not in readme] == []
+
+
+def test_the_api_page_names_every_method():
+    named = set(re.findall(r"`(?:store\.)?(\w+)", (ROOT / "docs/api.md").read_text()))
+    methods = set()
+    for cls in (MemoryStore, Space):
+        methods.update(name for name, _ in inspect.getmembers(cls, inspect.isfunction))
+    assert {name for name in methods - named if not name.startswith("_")} == set()
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+def test_the_columns_of_a_read_table_are_listed_and_those_with_content_marked(table):
+    page = (ROOT / "docs/read-tables.md").read_text(encoding="utf-8")
+    start = f"| `{table.name.removeprefix('mnemolog_')}` |"
+    [row] = [line for line in page.splitlines() if line.startswith(start)]
+    listed = row.split("|")[3]
+    assert set(re.findall(r"`(\w+)`", listed)) == set(table.columns)
+    assert set(re.findall(r"`(\w+)`†", listed)) == table.content
