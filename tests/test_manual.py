@@ -1,5 +1,6 @@
 """The manual's code runs, and its links lead somewhere."""
 
+import codeop
 import inspect
 import re
 from pathlib import Path
@@ -48,6 +49,18 @@ def test_each_block_prints_what_the_page_shows(page, tmp_path, monkeypatch, caps
         exec(compile(code, page, "exec"), names)
         printed = RANDOM_START_OF_AN_ID.sub("3f9a1c2b-", capsys.readouterr().out)
         assert printed == shown, code
+
+
+@pytest.mark.parametrize("page", ["README.md", *WALKTHROUGHS])
+def test_each_block_can_be_pasted_at_a_python_prompt(page):
+    """There a blank line ends an indented block, and nothing else does."""
+    for code, _ in CODE_AND_OUTPUT.findall((ROOT / page).read_text(encoding="utf-8")):
+        typed = []
+        for line in [*code.splitlines(), ""]:
+            typed.append(line)
+            if codeop.compile_command("\n".join(typed), page):
+                typed = []
+        assert typed == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
