@@ -2,13 +2,8 @@
 
 from typing import Any, ClassVar, Self
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    ModelWrapValidatorHandler,
-    PrivateAttr,
-    model_validator,
-)
+from pydantic import ConfigDict, Field, PrivateAttr, model_validator
+from pydantic.functional_validators import ModelWrapValidatorHandler
 
 from mnemolog.api.http import limits
 from mnemolog.api.http.descriptions import add_field_docstrings

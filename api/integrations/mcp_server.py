@@ -18,8 +18,9 @@ from mnemolog.domain.sources import Source
 # isort: split
 # After the tools, which name the extra if the SDK is missing.
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, CallToolResult, TextContent, ToolAnnotations
 
 _INSTRUCTIONS = (
     "Long-term memory. Call `recall` before answering about the user or earlier work, "
@@ -118,7 +119,8 @@ def create_server(
         try:
             handed = tools.profile(_reader.get())
         except ToolError as error:
-            raise ResourceError(str(error)) from None
+            # Before 2.4, the SDK hides the message of any other error.
+            raise MCPError(INTERNAL_ERROR, str(error)) from None
         return "\n".join(filter(None, [handed.get("blocks"), handed["text"], *handed["notices"]]))
 
     return server
