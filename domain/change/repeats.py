@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mnemolog.domain.change.cues import COMMON
 from mnemolog.domain.change.wording import sentence_spans
+from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.text import spans
 from mnemolog.domain.text.words import content_words
 
@@ -20,17 +21,20 @@ def lost_values(before: str, now: str, values: Sequence[str], *, guess: bool) ->
     return [value for value in dict.fromkeys(found) if value and not spans.mentions(now, value)]
 
 
-def updated_values(words: str, still_said: str, *, whole: bool, ordinary: bool) -> list[str]:
-    """What a reply may have taken from words that a link replaced, which may be a `whole` record.
+def updated_values(text: str, span: Span | None, still_said: str, *, ordinary: bool) -> list[str]:
+    """What a reply may have taken from the span of a text that a link replaced, or from all of it.
 
-    That is the words themselves, and their names and numbers. If they have neither and are few,
+    That is the span's words, and their names and numbers. If they have neither and are few,
     as in "window seats", `ordinary` adds each of them.
     """
-    values = lost_values(words, still_said, [], guess=True)
+    start, end = span or (0, len(text))
+    words = text[start:end]
+    # They are read in their place, since only that shows whether a capital at the start is a name.
+    values = lost_values(words, still_said, _VALUE.findall(text, start, end), guess=False)
     telling = [word for word in content_words(words) if word not in COMMON]
     if ordinary and not values and len(telling) <= _FEW_WORDS:
         values = lost_values(words, still_said, telling, guess=False)
-    return values if whole else [words, *values]
+    return [words, *values] if span else values
 
 
 def without_values(text: str, values: Sequence[str], *, addressed: bool = False) -> str | None:
@@ -54,7 +58,19 @@ def without_values(text: str, values: Sequence[str], *, addressed: bool = False)
             says_more |= len(set(content_words(sentence)) - COMMON) > 1
     if cut and not says_more:
         return None
-    return spans.substitute(text, [(mention, spans.REPLACED) for mention in cut])
+    return spans.substitute(text, [(each, spans.REPLACED) for each in _merged(text, cut)])
+
+
+def _merged(text: str, mentions: list[Span]) -> list[Span]:
+    """Those with only a space between them are one, as the words of a name are."""
+    merged: list[Span] = []
+    for start, end in sorted(mentions):
+        if merged and text[merged[-1][1] : start] in ("", " "):
+            first, last = merged.pop()
+            merged.append((first, max(last, end)))
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def may_say_only_values(text: str) -> bool:

@@ -25,6 +25,8 @@ def served(view: View, record: StoredRecord) -> str | None:
     text = view.serves(record)
     if not text or record.source not in REPLY_SOURCES or not _anything_replaced(view):
         return text
+    if (replaced := _replaced_words(view, record)) and not without_values(record.text, replaced):
+        return None
     if (turn := _turn_before(view, record)) and (values := _lost(view, turn, directly=True)):
         text = without_values(text, values)
     if text and "you" in text.lower():
@@ -52,6 +54,11 @@ def _anything_replaced(view: View) -> bool:
     state = view.state
     by_rule = state.claims.contested or state.claims.endings
     return bool(by_rule or state.amendments.corrections or state.links.updates)
+
+
+def _replaced_words(view: View, record: StoredRecord) -> list[str]:
+    """Those that links take out of it. Without them, "Saved 555 0142" says nothing."""
+    return [record.text[slice(*span)] for update in view.updates(record) for span in update.spans]
 
 
 def _turn_before(view: View, reply: StoredRecord) -> StoredRecord | None:
@@ -114,6 +121,6 @@ def _lost(view: View, record: StoredRecord, *, directly: bool = False) -> list[s
     for link, places in updates:
         heir = view.links.latest(link.record)
         still_said = f"{now}\n{heir.text if heir and not view.expired(heir) else ''}"
-        words = record.text[slice(*places[0])] if places else record.text
-        lost += updated_values(words, still_said, whole=not places, ordinary=directly)
+        span = places[0] if places else None
+        lost += updated_values(record.text, span, still_said, ordinary=directly)
     return lost

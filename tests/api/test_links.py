@@ -254,3 +254,22 @@ def test_a_link_takes_the_place_of_a_suggestion_and_its_mark(space, clock, relat
     assert space.suggestions() == [] and "outdated" not in prompt
     assert ("900" in prompt) == (relation == "unrelated")
     assert "bakery" in space.recall("Which floor is the flat on?").text
+
+
+def test_a_reply_that_only_read_a_replaced_value_back_is_withheld(space, clock):
+    space.remember("Put the locker down as 4471", session="a")
+    reply = space.remember("Locker saved as 4471.", source="assistant", session="a")
+    clock.advance(days=1)
+    new = space.remember("They gave me 9020 instead", session="a")
+    space.link(new.id, "updates", reply.id, actor="kim", replaces="4471")
+    assert reply.id not in [hit.record_id for hit in space.search("locker saved", session="a")]
+
+
+def test_a_replaced_name_is_cut_whole_from_the_reply(space, clock):
+    old = space.remember("We have booked the Alder Brook Hotel for the party", session="a")
+    space.remember("Party at Alder Brook, for 40 guests.", source="assistant", session="a")
+    clock.advance(days=1)
+    new = space.remember("It will be in the garden after all", session="a")
+    space.link(new.id, "updates", old.id, actor="kim", replaces="Alder Brook Hotel")
+    texts = [hit.text for hit in space.search("party guests", session="a")]
+    assert "Party at [replaced], for 40 guests." in texts
