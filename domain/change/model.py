@@ -24,6 +24,11 @@ Weights = Mapping[str, Mapping[str, float]]
 
 LIKELY = 0.37
 """The score from which a statement is marked."""
+LIKELY_IF_EXPLAINED = 0.7
+"""The same, where a model has linked the later statement to something else that it changes.
+
+The model had the nearest earlier statements before it, and passed over this one.
+"""
 POSSIBLE = 0.15
 """The score from which the later statement is worth showing, though nothing is marked."""
 BASE = "base"

@@ -12,7 +12,7 @@ from mnemolog.domain.change.pair import CHANGE_CUES, Pair, may_change
 from mnemolog.domain.text.stamps import copy_key
 from mnemolog.projections.change.conversation import Conversation
 from mnemolog.projections.change.shortlist import LaterShortlist
-from mnemolog.projections.links.settled import is_settled
+from mnemolog.projections.links.settled import is_explained, is_settled
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.index.arrays import Array
 from mnemolog.projections.search.scope import Scope
@@ -78,9 +78,13 @@ class Detector:
 
     def change(self, exchange: Exchange) -> LikelyChange | None:
         """Of the likely changes of an exchange, the latest that is about as likely as any."""
-        found = [each for each in self._possible(exchange) if each.score >= model.LIKELY]
+        found = [each for each in self._possible(exchange) if self._is_likely(each)]
         enough = _NEARLY_AS_LIKELY * max((each.score for each in found), default=0)
         return max((each for each in found if each.score >= enough), key=_lateness, default=None)
+
+    def _is_likely(self, change: LikelyChange) -> bool:
+        explained = is_explained(self.conversation.view, change.later)
+        return change.score >= (model.LIKELY_IF_EXPLAINED if explained else model.LIKELY)
 
     def possible_change(self, exchange: Exchange) -> LikelyChange | None:
         """The likeliest change of an exchange, even if it is not likely enough for a mark."""

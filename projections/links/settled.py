@@ -1,4 +1,4 @@
-"""Has a link already said how two records bear on each other?"""
+"""What links have already said of two records, which leaves less to guess about them."""
 
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.view import View
@@ -13,3 +13,12 @@ def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
     if any(heir.memory == later.memory for heir in view.links.heirs(earlier)):
         return True
     return view.links.are_unrelated(later, earlier)
+
+
+def is_explained(view: View, later: StoredRecord) -> bool:
+    """Whether a model has linked the record to what it changes."""
+    for link in view.state.links.by_origin.get(later.origin, ()):
+        is_its_own = link.model and link.relation == "updates" and link.origins[0] == later.origin
+        if is_its_own and link.position <= view.cut.known and not view.links.fault(link):
+            return True
+    return False
