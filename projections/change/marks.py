@@ -15,6 +15,7 @@ from mnemolog.projections.change.detector import LARGE_SCOPE, SMALL_SCOPE, Detec
 from mnemolog.projections.change.texts import REPLY_SOURCES
 from mnemolog.projections.links.settled import is_settled
 from mnemolog.projections.memories.appraisal import weighed
+from mnemolog.projections.prompts.details import with_details
 from mnemolog.projections.records import lookup
 from mnemolog.projections.search.hits import plain_hit
 from mnemolog.projections.search.index.arrays import Array
@@ -42,7 +43,7 @@ def marked(scope: Scope, query: MarkQuery, hits: Sequence[Hit]) -> list[Hit]:
     """
     if np.count_nonzero(scope.mask) > LARGE_SCOPE:
         return list(hits)
-    marks = _Marks(scope, query, hits)
+    marks = _Marks(_conversation(scope, query), query, hits)
     found = []
     for hit in marks.hits:
         change = marks.change(hit)
@@ -53,8 +54,13 @@ def marked(scope: Scope, query: MarkQuery, hits: Sequence[Hit]) -> list[Hit]:
 
 
 def for_a_prompt(scope: Scope, query: MarkQuery, hits: Sequence[Hit], k: int) -> list[Hit]:
-    """At most `k` hits, in which each outdated one comes after the one that outdates it."""
-    marks = _Marks(scope, query, hits)
+    """At most `k` hits, in which each outdated one comes after the one that outdates it.
+
+    They include the details that the query needs. Those may be stale, so they come only with marks.
+    """
+    conversation = _conversation(scope, query)
+    hits = with_details(conversation, query.text[:_LONGEST_QUERY], hits)
+    marks = _Marks(conversation, query, hits)
     for hit in marks.hits:
         marks.place(hit)
     marks.add_possible_changes(k)
@@ -66,13 +72,17 @@ def for_a_prompt(scope: Scope, query: MarkQuery, hits: Sequence[Hit], k: int) ->
     return [hit for hit in placed if hit.record_id not in dropped][:k]
 
 
+def _conversation(scope: Scope, query: MarkQuery) -> Conversation:
+    return Conversation(scope, with_vectors=query.embedder is not None)
+
+
 class _Marks:
     """Judges the hits of one query, and puts them in the order of a prompt."""
 
-    def __init__(self, scope: Scope, query: MarkQuery, hits: Sequence[Hit]) -> None:
-        self._scope = scope
+    def __init__(self, conversation: Conversation, query: MarkQuery, hits: Sequence[Hit]) -> None:
+        self._scope = conversation.scope
         self._query = query
-        self._conversation = Conversation(scope, with_vectors=query.embedder is not None)
+        self._conversation = conversation
         self._topics = self._conversation.read(query.text[:_LONGEST_QUERY]).whole.topics
         self.hits = [self._on_topic(hit) for hit in hits]
         self.placed: dict[str, Hit] = {}

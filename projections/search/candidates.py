@@ -109,7 +109,7 @@ def _standing_for(
         earlier.replaced = True
         yield earlier
     score = match.score * (1 - _ASIDE * wants_the_rest)
-    for later in _heirs(view, record):
+    for later in heirs(view, record):
         if scope.allows(later) and view.serves(later):
             yield _passed(view, later, match, "replaces a match", score)
 
@@ -144,7 +144,7 @@ def _asks_about_the_rest(view: View, record: StoredRecord, query: str) -> bool:
     return bool(asked & (own - gone))
 
 
-def _heirs(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
+def heirs(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
     """What took its place and, where a link is involved, what took the place of that in turn."""
     seen, waiting = {record.position}, [record]
     while waiting:
@@ -172,14 +172,14 @@ def _heirs_by_link(view: View, record: StoredRecord) -> list[StoredRecord]:
     """Those that update it or, where nothing holds now, the last value that replaced its own."""
     if not view.state.links.updates or view.successor(record):
         return []
-    heirs = view.links.heirs(record)
+    found = view.links.heirs(record)
     for claim in view.stale(record):
         if not view.holding(claim.slot):
             rivals = filter(view.takes_part, view.state.claims.by_slot[claim.slot])
             last = max(rivals, key=view.order, default=claim)
             if last.record != record.position:
-                heirs += view.links.heirs(view.state.records[last.record])
-    return heirs
+                found += view.links.heirs(view.state.records[last.record])
+    return found
 
 
 def _candidate(view: View, record: StoredRecord, text: str, match: Match) -> Candidate:
