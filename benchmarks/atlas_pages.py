@@ -36,6 +36,8 @@ _BETWEEN_TURNS = timedelta(minutes=5)
 class Timings(NamedTuple):
     """CPU seconds in one process, which opens the space and then loads one page several times."""
 
+    starting: float
+    """Making the app."""
     opening: float
     loads: list[float]
     collection: float
@@ -78,10 +80,12 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
     for name, address in addresses.items():
         with ProcessPoolExecutor(1, mp_context=context) as process:
             measured[name] = process.submit(_measure, store, address).result()
+    starting = median(each.starting for each in measured.values())
     opening = median(each.opening for each in measured.values())
     collection = median(each.collection for each in measured.values())
     rows: list[list[Cell]] = []
-    for name, (_, loads, _) in sorted(measured.items(), key=lambda pair: -max(pair[1].loads)):
+    for name in sorted(measured, key=lambda name: -max(measured[name].loads)):
+        loads = measured[name].loads
         rows.append([name, 1000 * max(loads), 1000 * min(loads), max(loads) / opening])
     with store.open(read_only=True) as opened:
         suggested = len(opened.space(stores.SPACE).suggestions())
@@ -90,22 +94,26 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
         ["Page", "Slowest, CPU ms", "Quickest, CPU ms", "Slowest / opening the space"],
         rows,
         f"Each page is the first that its process shows, and is loaded {_LOADS} times. Before "
-        f"that, opening the space took {1000 * opening:.0f} ms. A full garbage collection, which "
-        f"can fall in any load, took {1000 * collection:.0f} ms. "
+        f"that, making the app took {1000 * starting:.0f} ms and opening the space "
+        f"{1000 * opening:.0f} ms. A full garbage collection, which can fall in any load, took "
+        f"{1000 * collection:.0f} ms. "
         f"The space has {suggested:,} suggestions.",
     )
 
 
 def _measure(store: _Store, address: str) -> Timings:
     with store.open(read_only=True) as opened:
+        started = process_time()
+        client = TestClient(create_app(opened), base_url="http://localhost/atlas/")
+        starting = process_time() - started
         space = opened.space(stores.SPACE)
-        with TestClient(create_app(opened), base_url="http://localhost/atlas/") as client:
-            opening = _cpu_seconds(space.policy)
-            if store.has_vectors:
-                # The first search loads the model and the vectors.
-                opening += _cpu_seconds(space.search, "anything")
+        opening = _cpu_seconds(space.policy)
+        if store.has_vectors:
+            # The first search loads the model and the vectors.
+            opening += _cpu_seconds(space.search, "anything")
+        with client:
             loads = [_cpu_seconds(_load, client, address) for _ in range(_LOADS)]
-        return Timings(opening, loads, _cpu_seconds(gc.collect))
+        return Timings(starting, opening, loads, _cpu_seconds(gc.collect))
 
 
 def _chats(data: Path, size: int) -> list[corpus.Row]:

@@ -16,7 +16,7 @@ from mnemolog.api.atlas import pager, sign_in
 from mnemolog.api.atlas.address import Address
 from mnemolog.api.atlas.assets import HEADERS, MEDIA_TYPES, asset
 from mnemolog.api.atlas.pages import OPEN_WHEN_DAMAGED, PAGES, upkeep
-from mnemolog.api.atlas.renderer import render
+from mnemolog.api.atlas.renderer import compile_shared_templates, render
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.api.http import faults
 from mnemolog.api.http.guard import Guard, Refusal
@@ -27,6 +27,7 @@ from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound, Storag
 
 def create_atlas(store: MemoryStore, guard: Guard) -> Starlette:
     """Atlas over `store`, as an ASGI app that can be mounted under any prefix."""
+    compile_shared_templates()
     atlas = _Atlas(store, guard)
     return Starlette(
         routes=[

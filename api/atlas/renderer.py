@@ -84,6 +84,13 @@ _TEMPLATES.globals.update(
 )
 
 
+def compile_shared_templates() -> None:
+    """The frame and the parts that pages share. Otherwise the first visitor waits for them."""
+    for name in _TEMPLATES.list_templates():
+        if name == "base.html" or name.startswith("parts/"):
+            _TEMPLATES.get_template(name)
+
+
 def render(template: str, status: int = 200, /, **content: Any) -> HTMLResponse:
     html = _TEMPLATES.get_template(f"{template}.html").render(content)
     return HTMLResponse(html.encode(errors="backslashreplace"), status)
