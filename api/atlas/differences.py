@@ -37,9 +37,18 @@ def _shared(old: list[str], new: list[str]) -> int:
 def _middles(old: list[str], new: list[str]) -> tuple[list[DiffPiece], list[DiffPiece]]:
     if max(len(old), len(new)) > _MOST_COMPARED:
         return [DiffPiece("".join(old), True)], [DiffPiece("".join(new), True)]
-    removed, added = [], []
+    removed, added = list[DiffPiece](), list[DiffPiece]()
     matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        removed.append(DiffPiece("".join(old[old_start:old_end]), kind != "equal"))
-        added.append(DiffPiece("".join(new[new_start:new_end]), kind != "equal"))
+        before, after = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        # A comma that two different texts happen to share was not kept from one to the other.
+        is_kept = kind == "equal" and any(map(str.isalnum, before))
+        _extend(removed, DiffPiece(before, not is_kept))
+        _extend(added, DiffPiece(after, not is_kept))
     return removed, added
+
+
+def _extend(pieces: list[DiffPiece], piece: DiffPiece) -> None:
+    if pieces and pieces[-1].changed == piece.changed:
+        piece = DiffPiece(pieces.pop().text + piece.text, piece.changed)
+    pieces.append(piece)

@@ -11,6 +11,8 @@ from mnemolog.domain.results.suggestions import Suggestion
 _TAKES_A_SPACE = re.compile(
     r"mnemolog (?:audit|health|import|recall|reflect|reindex|remember|sweep|track|worker)\b"
 )
+# An item's id can be any word, so it is known by where it stands: "Task 7 was", "counted: 7, 8."
+_ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
 
 
 def prose(message: str, space: str | None) -> Markup:
@@ -24,9 +26,10 @@ def prose(message: str, space: str | None) -> Markup:
     return Markup().join(pieces)
 
 
-def around_ids(sentence: str) -> list[str]:
+def around_ids(sentence: str, of_items: bool = False) -> list[str]:
     """The words between the ids that a sentence names, and at every odd place one of those ids."""
-    return re.split(rf"\b({EVENT_ID})\b", sentence)
+    ids = rf"\b{EVENT_ID}\b"
+    return re.split(f"({ids}|{_ITEM_ID})" if of_items else f"({ids})", sentence)
 
 
 def link_command(space: str, suggestion: Suggestion, *, dismiss: bool = False) -> str:

@@ -12,6 +12,7 @@ _YEAR_FIRST = re.compile(
     re.VERBOSE,
 )
 _LIKELY_YEARS = range(1900, 2200)
+_LABELS = {"known": "Known up to", "now": "Clock"}
 
 
 def read_clock(typed: str) -> str:
@@ -36,3 +37,9 @@ def read_known(typed: str, last: int) -> int | str:
     if position > last and position in _LIKELY_YEARS and typed.strip().isdecimal():
         return read_clock(typed)
     return position
+
+
+def in_the_forms_words(message: str) -> str:
+    """An error of `as_of` starts with its argument's name, for which the form has a label."""
+    name, _, cause = message.partition(": ")
+    return f"{_LABELS[name]}: {cause}" if name in _LABELS else message

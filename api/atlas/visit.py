@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from mnemolog.api.atlas.address import TIME, Address
-from mnemolog.api.atlas.time_fields import read_clock, read_known
+from mnemolog.api.atlas.time_fields import in_the_forms_words, read_clock, read_known
 from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
@@ -55,7 +55,8 @@ class Visit:
             view = _past(space, address, last) if address.is_past else space
             zone = view.policy().tzinfo
         except InvalidInput as error:
-            live.now, live.zone, live.mistake = space.now, space.policy().tzinfo, str(error)
+            live.now, live.zone = space.now, space.policy().tzinfo
+            live.mistake = in_the_forms_words(str(error))
             return live
         except Busy:
             raise

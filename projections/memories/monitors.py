@@ -48,7 +48,7 @@ def _monitor(name: str, value: float, warn: object, detail: str, remedy: str) ->
 
 
 def _working(count: int) -> Monitor:
-    detail = f"{count} memories are in the working tier; up to {WORKING_LIMIT} is usual"
+    detail = f"the working tier holds {count:,} of the memories; up to {WORKING_LIMIT:,} is usual"
     return _monitor(
         "working_size", count, count > WORKING_LIMIT, detail, "Lower working_turns or decay_days."
     )

@@ -139,5 +139,5 @@ def reason(view: View, found: ProfileRecord) -> str:
     if part.by_vector:
         terms["its meaning"] = part.by_vector
     ordered = sorted(terms.items(), key=lambda term: -term[1])
-    listed = ", ".join(f"{name} {amount:+.1f}" for name, amount in ordered)
+    listed = ", ".join(f"{name} {amount:+.1f}" for name, amount in ordered if round(amount, 1))
     return f"it reads as {_DESCRIPTIONS[part.kind]} ({listed})"

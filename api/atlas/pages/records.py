@@ -8,7 +8,7 @@ from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain import limits
 from mnemolog.domain.errors import NotFound
 from mnemolog.domain.results.recalls import Step
-from mnemolog.domain.results.records import Record
+from mnemolog.domain.results.records import Change, Record
 
 _AMENDMENTS = ("corrected", "replaced", "retracted", "disputed")
 
@@ -20,6 +20,7 @@ def record(visit: Visit) -> Content:
     used_by = partial(visit.view.receipts, using=found.id, newest_first=True)
     return {
         "record": found,
+        "is_outdated": any(_takes_from(change, found) for change in changes),
         "sent": _sent(visit, found),
         "uses": pager.fetched(
             visit.address, used_by, pager.length(used_by, visit.position), "uses"
@@ -30,6 +31,11 @@ def record(visit: Visit) -> Content:
         "page": pager.sliced(visit.address, changes[::-1]),
         **_neighbours(visit, found),
     }
+
+
+def _takes_from(change: Change, record: Record) -> bool:
+    stands = change.kind != "disputed" and not change.undone and not change.undoes
+    return stands and record.id == change.previous_id
 
 
 def _sent(visit: Visit, record: Record) -> Step | None:

@@ -78,6 +78,7 @@ def test_health_and_the_log_open_and_show_a_deleted_event(open_store, path, page
     writer.remember_many({"text": f"Locker {number} is free."} for number in range(1, 5))
     sql(path, "DELETE FROM mnemolog_events WHERE position = 3")
     assert page.goto("memories").status == 503
+    assert text(page, "h1") == "The log is damaged"
     assert "mnemolog audit --space alice" in texts(page, "[role=alert] code")
     assert page.goto("health").ok
     assert "The log is damaged" in text(page)
@@ -255,7 +256,7 @@ def test_a_point_that_cannot_be_read_keeps_the_page_and_the_form(story, page):
     page.get_by_text("View the past").click()
     page.get_by_label("Clock").fill("20/2/2017")
     press(page, "Show")
-    assert "is not an ISO time" in text(page, "[role=alert]")
+    assert "Clock: '20/2/2017' is not an ISO time" in text(page, "[role=alert]")
     assert page.get_by_label("Clock").input_value() == "20/2/2017"
     assert "Porto" in text(page, ".listing")
     page.get_by_label("Clock").fill("2017-2-20")

@@ -3,11 +3,13 @@
 import re
 from urllib.parse import urljoin
 
+import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 from mnemolog.integrations.fastapi import create_app
+from tests.api.atlas.conftest import PREFIX
 
 
 def test_the_reference_has_every_operation_and_type_and_loads_only_its_own_files(store):
@@ -28,3 +30,15 @@ def test_the_reference_has_every_operation_and_type_and_loads_only_its_own_files
         else:
             assert (path := urljoin("/memory/docs", link)).startswith("/memory/")
             assert client.get(path).status_code == 200
+
+
+class TestInABrowser:
+    @pytest.fixture
+    def app(self, store):
+        return Starlette(routes=[Mount(PREFIX, create_app(store, atlas=False))])
+
+    def test_the_reference_fits_a_phone_and_asks_no_other_host(self, page):
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.goto("docs").ok
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert page.get_by_text("Field of the body").first.is_visible()
