@@ -63,7 +63,7 @@ def test_a_session_tells_confirmed_missing_and_unchecked_apart(story, page):
     assert "does not show" in text(page, ".limit")
 
     follow(page, "stopped at stored")
-    assert "The Harbour budget is secret. stored it is of another session" in text(page, ".steps")
+    assert "The Harbour budget is secret. stored: it is of another session" in text(page, ".steps")
 
     follow(page, "Next turn")
     assert "✕ missing" in text(page, ".steps li")
