@@ -152,15 +152,29 @@ def _end_of_call(view: View, position: int) -> int:
     return min(event_of(versions[-1]), max(view.cut.known, event_of(position)))
 
 
+def _steps(view: View, found: set[_Moment]) -> tuple[list[_Moment], list[Cut]]:
+    """The moments that have come, in order, and the cut at each.
+
+    What a fast clock dated after `now` has happened all the same. It makes one last step, at `now`.
+    """
+    whole_calls = {(at, _end_of_call(view, position)) for at, position in found}
+    come = sorted(each for each in whole_calls if view.cut.sees(each[1], each[0]))
+    moments = [each for each in come if each[0] <= view.now]
+    cuts = [Cut(view.cut.known, at, position) for at, position in moments]
+    if early := max((position for _, position in come[len(moments) :]), default=_TIME_ALONE):
+        moments.append((view.now, early))
+        cuts.append(view.cut)
+    return moments, cuts
+
+
 def _walk(view: View, course: _Course) -> list[Point]:
-    whole_calls = {(at, _end_of_call(view, position)) for at, position in course.moments}
-    moments = sorted(m for m in whole_calls if view.cut.sees(m[1], m[0]))
+    moments, cuts = _steps(view, course.moments)
     seen: dict[int, Evidence | None] = {}
 
     def weighing(index: int, at: datetime | None = None) -> Weighing | None:
-        moment, position = moments[index]
+        moment = cuts[index].now
         if index not in seen:
-            seen[index] = course.evidence(view.looking_back(Cut(view.cut.known, moment, position)))
+            seen[index] = course.evidence(view.looking_back(cuts[index]))
         if (found := seen[index]) is None:
             return None
         counted = in_window(found, course.settings, at or moment)

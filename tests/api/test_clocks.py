@@ -136,3 +136,13 @@ def test_a_reader_whose_clock_is_slow_sees_every_write(space, host):
     slow = host(-2)
     assert slow.search("boiler")
     assert slow.sweep().events == 0
+
+
+def test_a_timeline_ends_now_though_a_fast_clock_dated_an_event_later(space, host, clock):
+    first = space.remember("I take the early ferry")
+    host(2).remember("I take the early ferry")
+    space.remember("The tide turns at four")
+    memory, timeline = space.memory(first.id), space.timeline(first.id)
+    assert memory.occurrences == 2
+    assert {point.at for point in timeline} == {clock.now}
+    assert (timeline[-1].stage, timeline[-1].confidence) == (memory.stage, memory.confidence)
