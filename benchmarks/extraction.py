@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import timedelta
 from itertools import combinations
+from typing import Any
 
 from benchmarks.bench import Bench, Cell, Table
 from benchmarks.change import data, measures
@@ -23,6 +24,7 @@ from mnemolog import ChatModel, Embedder, LanguageModel, Space
 _MEASURES = ("clean", "misleading", "standing", "joined", "pure")
 _COSTS = ("calls", "prompt_tokens", "answer_tokens")
 _COLUMNS = [*_MEASURES, "Calls", "Tokens sent", "Tokens received"]
+_FEW_ENTRIES = 6
 _NOTE = "Calls and tokens are for each 100 messages, by the default token counter."
 
 
@@ -30,10 +32,12 @@ def ceiling(bench: Bench) -> Iterator[Table]:
     """What the engine makes of a model that never misreads. It is no model's accuracy."""
     everyone = read_lives(bench.data / "lives")
     lives, vectors = everyone[: bench.size(len(everyone), 1)], CachedEmbedder(cache_path(bench))
+    own = read_lives(data.EXAMPLES)
     forms: dict[str, tuple[list[Life], Embedder | None]] = {
         "lives": (lives, vectors),
         "Keyword-only": (lives, None),
         "Among the other lives' small talk": ([padded(life, everyone) for life in lives], vectors),
+        "The project's own examples": (own[: bench.size(len(own), 1)], vectors),
     }
     rows = []
     for name, (form, embedder) in forms.items():
@@ -47,7 +51,8 @@ def ceiling(bench: Bench) -> Iterator[Table]:
 def with_a_model(bench: Bench) -> Iterator[Table]:
     """The model that MNEMOLOG_MODEL and MNEMOLOG_MODEL_URL name, on all lives, or the shortest."""
     lives = sorted(read_lives(bench.data / "lives"), key=_characters)
-    model, vectors = ChatModel(timeout=600), CachedEmbedder(cache_path(bench))
+    model = BriefModel(timeout=1200) if bench.quick else ChatModel(timeout=600)
+    vectors = CachedEmbedder(cache_path(bench))
     without, tally = Tally(), Tally()
     for life in lives[: bench.size(len(lives), 1)]:
         without.play(bench, life, None, vectors)
@@ -55,6 +60,15 @@ def with_a_model(bench: Bench) -> Iterator[Table]:
     rows = [["No model", *without.row()], [model.name, *tally.row()]]
     in_all = ", ".join(f"{count:,} {name}" for name, count in tally.totals.items())
     yield Table("model", ["Model", *_COLUMNS], rows, f"{_NOTE} In all: {in_all}.")
+
+
+class BriefModel(ChatModel):
+    """Allows few entries in each list. A small model fills them all, which takes a CPU hours."""
+
+    def complete(self, instructions: str, material: str, schema: dict[str, Any]) -> str:
+        for entries in schema["properties"].values():
+            entries["maxItems"] = min(entries["maxItems"], _FEW_ENTRIES)
+        return super().complete(instructions, material, schema)
 
 
 class Tally:
