@@ -36,15 +36,18 @@ def served(view: View, record: StoredRecord) -> str | None:
     return text
 
 
-def is_withheld(view: View, record: StoredRecord, changed: Container[str | None]) -> bool:
+def is_withheld(
+    view: View, record: StoredRecord, whole: Container[int], changed: Container[str | None]
+) -> bool:
     """Whether `served` gives None for a record that is whole, at a fraction of the cost.
 
-    `changed` holds at least every session with a record that no longer says all that it did.
+    `whole` holds positions of records that say all that they did, and `changed` the sessions of
+    all the others.
     """
     if record.source not in REPLY_SOURCES or not _anything_replaced(view):
         return False
     turn = _turn_before(view, record) if record.session in changed else None
-    may_be_cut = turn and _lost(view, turn, directly=True)
+    may_be_cut = turn and turn.position not in whole and _lost(view, turn, directly=True)
     if may_be_cut or ("you" in record.text.lower() and may_say_only_values(record.text)):
         return not served(view, record)
     return False

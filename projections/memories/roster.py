@@ -17,7 +17,7 @@ from mnemolog.projections.memories.appraisal import Weighed, all_weighed, weighe
 from mnemolog.projections.memories.undisturbed import undisturbed_documents
 from mnemolog.projections.search.catalog import memory_key
 from mnemolog.projections.search.index.arrays import Array, runs
-from mnemolog.projections.search.text.words import search_form
+from mnemolog.projections.search.text.words import finder_of_words
 from mnemolog.projections.view import View
 from mnemolog.projections.work.patterns import patterns
 
@@ -60,7 +60,7 @@ def roster(
     view: View, stage: Stage | None = None, rule: str | None = None, containing: str | None = None
 ) -> Roster:
     """The memories of that stage and rule whose text holds all those words."""
-    found, has_words = Roster(), _test_of_words(containing)
+    found, has_words = Roster(), finder_of_words(containing)
     others: Iterable[Weighed]
     if stage in (None, STAGES[0]):
         notes, memories = _single_notes_and_the_rest(view)
@@ -74,12 +74,6 @@ def roster(
         if is_wanted and has_words(each.text):
             found.add(each.standing, [each.id], [micros(each.latest)])
     return found
-
-
-def _test_of_words(words: str | None) -> Callable[[str], bool]:
-    if not (wanted := search_form(words or "").split()):
-        return lambda _: True
-    return lambda text: all(map(search_form(text).__contains__, wanted))
 
 
 def _single_notes_and_the_rest(view: View) -> tuple[Array, list[str]]:

@@ -1,6 +1,6 @@
 """Which records could a recall have handed out, and why not the others?"""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from mnemolog.projections.change.repeats import is_withheld, served
@@ -29,6 +29,14 @@ class Eligibility(NamedTuple):
     reasons: list[str]
     """Why each of `stored` was not eligible."""
 
+    def only(self, is_wanted: Callable[[StoredRecord], bool]) -> "Eligibility":
+        found = Eligibility(list(filter(is_wanted, self.eligible)), [], [])
+        for record, reason in zip(self.stored, self.reasons, strict=True):
+            if is_wanted(record):
+                found.stored.append(record)
+                found.reasons.append(reason)
+        return found
+
 
 def sort_out(scope: Scope, leaving_out: Container[int]) -> Eligibility:
     view, found = scope.view, Eligibility([], [], [])
@@ -43,7 +51,7 @@ def sort_out(scope: Scope, leaving_out: Container[int]) -> Eligibility:
         if record.position not in whole:
             reason = _why_not_served(view, record)
         else:
-            reason = _REPEATS if is_withheld(view, record, changed) else None
+            reason = _REPEATS if is_withheld(view, record, whole, changed) else None
         if reason is None and record.position in in_scope:
             found.eligible.append(record)
         else:
@@ -55,9 +63,9 @@ def sort_out(scope: Scope, leaving_out: Container[int]) -> Eligibility:
 def _why_not_served(view: View, record: StoredRecord) -> str | None:
     if not record.text:
         return "it only repeats recalled blocks"
-    if not view.serves(record):
-        return _NOT_SERVED[view.status(record)]
-    return None if served(view, record) else _REPEATS
+    if served(view, record):
+        return None
+    return _REPEATS if view.serves(record) else _NOT_SERVED[view.status(record)]
 
 
 def _why_out_of_scope(scope: Scope, record: StoredRecord) -> str:

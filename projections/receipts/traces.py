@@ -16,6 +16,7 @@ from mnemolog.projections.receipts.eligibility import Eligibility, sort_out
 from mnemolog.projections.records import lookup
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.scope import Scope
+from mnemolog.projections.search.text.words import finder_of_words
 from mnemolog.projections.view import View
 from mnemolog.projections.work import item_hits
 from mnemolog.projections.work.patterns import patterns
@@ -68,7 +69,9 @@ def as_delivery(entry: Entry, admitted: Sequence[str]) -> Delivery:
     )
 
 
-def trace(today: View, entry: Entry, receipt: Receipt, limit: int | None) -> Trace:
+def trace(
+    today: View, entry: Entry, receipt: Receipt, limit: int | None, containing: str | None = None
+) -> Trace:
     if receipt.erased:
         return Trace(receipt=receipt, steps=(), counts=dict.fromkeys(_ORDER, 0))
     assert isinstance(entry.event, Recalled)
@@ -80,6 +83,10 @@ def trace(today: View, entry: Entry, receipt: Receipt, limit: int | None) -> Tra
     others = sort_out(scope, {each for each in entry.event.ranked if isinstance(each, int)})
     counts = Counter[str](step.state for step in ranked)
     counts.update(eligible=len(others.eligible), stored=len(others.stored))
+    if containing:
+        has_words = finder_of_words(containing)
+        # A match would tell what an expired record said.
+        others = others.only(lambda record: has_words(record.text) and not today.expired(record))
     # A step is made only for a record within the limit.
     steps = chain(ranked, _other_steps(today, view, receipt, others, over_budget))
     return Trace(

@@ -163,3 +163,13 @@ def test_a_trace_counts_a_reply_that_only_repeats_an_old_value_as_stored(space):
     }
     assert steps[fuller.id].state == "eligible"
     assert space.trace(recall.id, limit=1) == replace(trace, steps=trace.steps[:1])
+    found = (steps[fuller.id], steps[later.id])
+    assert space.trace(recall.id, containing="yóu LEEDS") == replace(trace, steps=found)
+
+
+def test_a_trace_cannot_be_searched_for_the_words_of_an_expired_record(space, clock):
+    space.remember("The door code is 4471", ttl=timedelta(days=1))
+    recall = space.recall("zeppelin")
+    assert len(space.trace(recall.id, containing="4471").steps) == 1
+    clock.advance(days=2)
+    assert space.trace(recall.id, containing="4471").steps == ()

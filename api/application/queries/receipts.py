@@ -87,10 +87,11 @@ def one(access: Access, id: str) -> Receipt:
         return _with_checks(reading, [receipt_entry(reading.log, id, reading.view.happened)])[0]
 
 
-def trace(access: Access, id: str, limit: int | None) -> Trace:
+def trace(access: Access, which: Arguments) -> Trace:
     with access.read() as reading:
-        entry = receipt_entry(reading.log, id, reading.view.happened)
-        found = traces.trace(reading.view, entry, _with_checks(reading, [entry])[0], limit)
+        entry = receipt_entry(reading.log, which.id, reading.view.happened)
+        [receipt] = _with_checks(reading, [entry])
+        found = traces.trace(reading.view, entry, receipt, which.limit, which.containing)
         found = with_blocks(reading.view, found)
     if any(step.span and step.text and not step.block for step in found.steps):
         return _with_replayed_blocks(access, entry, found)

@@ -1,5 +1,6 @@
 """Recalls, and the path of each record through one of them."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,9 +9,11 @@ from mnemolog.api.atlas.charts.path import STATES, path_graph
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain import limits
 from mnemolog.domain.errors import EmbedderError, InvalidInput
+from mnemolog.domain.ids import EVENT_ID, MEMORY_ID
 from mnemolog.domain.results.recalls import Receipt, Step, Trace
 
 _RANKED_AGAIN = 200
+_ID = re.compile(rf"\s*(?:{EVENT_ID}|{MEMORY_ID})\s*")
 
 
 def recalls(visit: Visit) -> Content:
@@ -30,7 +33,11 @@ def recall(visit: Visit) -> Content:
     state, words = address.get("state"), address.get("q")
     if state not in (None, *STATES):
         raise InvalidInput(f"state: give one of {', '.join(STATES)}")
-    trace = visit.view.trace(address.required("id"), limit=None if state or words else limits.HITS)
+    trace = visit.view.trace(
+        address.required("id"),
+        limit=None if state or words else limits.HITS,
+        containing=None if _ID.fullmatch(words or "") else words,
+    )
     if words:
         steps = _found(visit, trace, words)
     else:

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 import Stemmer
@@ -49,6 +50,13 @@ def search_form(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", normalize("NFKD", text).casefold())
     return normalize("NFC", _ODD_LETTER.sub(lambda m: _PLAIN_LETTERS[m[0]], bare))
+
+
+def finder_of_words(wanted: str | None) -> Callable[[str], bool]:
+    """A test of whether a text holds all these words, whatever the case and accents."""
+    if not (forms := search_form(wanted or "").split()):
+        return lambda _: True
+    return lambda text: all(map(search_form(text).__contains__, forms))
 
 
 def words(folded: str) -> list[str]:
