@@ -32,7 +32,7 @@ from mnemolog.domain.results.records import (
     Record,
 )
 from mnemolog.domain.results.reports import Health
-from mnemolog.domain.results.suggestions import Suggestion
+from mnemolog.domain.results.suggestions import Suggestions
 from mnemolog.domain.work.items import Item, Kind
 from mnemolog.projections.facts import beliefs
 from mnemolog.projections.history import authors, changes, diff
@@ -451,8 +451,8 @@ class SpaceView:
             return beliefs.conflicts(view)
 
     def suggestions(
-        self, *, limit: int | None = None, offset: int = 0, among: int = 1000
-    ) -> list[Suggestion]:
+        self, *, limit: int | None = None, offset: int = 0, batch: int | None = None
+    ) -> Suggestions:
         """List the later records that probably update or restate earlier ones, likeliest first.
 
         They come from words and vectors, and change no confidence, stage, fact or digest. To accept
@@ -461,13 +461,16 @@ class SpaceView:
         Args:
             limit: The most to give, or None for all.
             offset: How many to pass over first.
-            among: How many records to judge, from 1 to 1,000. The time taken grows with it.
+            batch: Judge only this batch of 100 records, counted from 1, against the whole space.
+                Without it, up to 1,000 records are judged, which can take a few seconds.
+
+        Returns:
+            A list, whose `batches` says how many batches cover the space.
 
         Raises:
             InvalidInput: An argument is out of range.
         """
-        checked(limit=limit, offset=offset, among=among)
-        return suggestions(self._access, among)[offset:][:limit]
+        return suggestions(self._access, checked(limit=limit, offset=offset, batch=batch))
 
     def items(self, *, kind: Kind | None = None) -> list[Item]:
         """List the items that `Space.track` stored, as they stand at this view's time.
@@ -549,12 +552,15 @@ class SpaceView:
         """
         return receipts.one(self._access, checked(id=recall_id).id)
 
-    def trace(self, recall_id: str, *, limit: int | None = None) -> Trace:
+    def trace(
+        self, recall_id: str, *, limit: int | None = None, containing: str | None = None
+    ) -> Trace:
         """Tell how far each record got in a past recall, and why it stopped there.
 
         Args:
             recall_id: The `id` of what `recall`, `compact`, `profile` or `surface` gave.
             limit: The most steps to give, or None for all. `counts` still covers every record.
+            containing: Of the records that were not ranked, list only those with all these words.
 
         Returns:
             A `Trace` of the space as it was at the recall, with the furthest records first.
@@ -568,7 +574,8 @@ class SpaceView:
             >>> [step.state for step in space.trace(space.recall("parrot").id).steps]
             ['admitted', 'stored']
         """
-        return receipts.trace(self._access, checked(id=recall_id, limit=limit).id, limit)
+        which = checked(id=recall_id, limit=limit, containing=containing)
+        return receipts.trace(self._access, which)
 
     def replay(self, recall_id: str) -> Recall:
         """Work a past recall out again, from the space as it was then.

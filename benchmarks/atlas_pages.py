@@ -88,7 +88,7 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
         loads = measured[name].loads
         rows.append([name, 1000 * max(loads), 1000 * min(loads), max(loads) / opening])
     with store.open(read_only=True) as opened:
-        suggested = len(opened.space(stores.SPACE).suggestions())
+        suggested = len(opened.space(stores.SPACE).suggestions(batch=1))
     return Table(
         title,
         ["Page", "Slowest, CPU ms", "Quickest, CPU ms", "Slowest / opening the space"],
@@ -97,7 +97,7 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
         f"that, making the app took {1000 * starting:.0f} ms and opening the space "
         f"{1000 * opening:.0f} ms. A full garbage collection, which can fall in any load, took "
         f"{1000 * collection:.0f} ms. "
-        f"The space has {suggested:,} suggestions.",
+        f"The first batch has {suggested:,} suggestions.",
     )
 
 
@@ -153,6 +153,7 @@ def _addresses(space: Space, queries: list[str]) -> dict[str, str]:
     actors = Counter(each.actor for each in space.records() if each.source == "user")
     [(speaker, _)] = actors.most_common(1)
     last_page = ceil(sum(space.stages().values()) / _PAGE_SIZE)
+    batches = space.suggestions(batch=1).batches
     lists = "overview memories sessions recalls corrections conflicts facts insights health log"
     lists += " profile links suggestions work changes"
     return {
@@ -169,7 +170,8 @@ def _addresses(space: Space, queries: list[str]) -> dict[str, str]:
         "recall, compact with the profile": f"recall?id={compact.id}",
         "recall, searched": f"recall?id={recall.id}&q=camping",
         "recall, all that was eligible": f"recall?id={recall.id}&state=eligible",
-        "suggestions, among 1,000 records": "suggestions?whole=1",
+        "suggestions, a batch halfway": f"suggestions?batch={batches // 2 + 1}",
+        "suggestions, past the last batch": f"suggestions?batch={batches + 1}",
         "profile, for a task": "profile?q=camping",
         "item": "item?id=T-0",
         "about the most frequent speaker": f"about?{urlencode({'q': speaker})}",

@@ -18,7 +18,7 @@ PUBLIC = """
     AsyncFold AsyncMemoryStore AsyncSpace AsyncSpaceView Audit Busy Change ChatModel Conflict
     Consent Delivery Diff Dispute Embedder EmbedderError Erasure Explanation Extraction Fact
     FeedEntry FeedPage Fold FolderKeys Gate HandedOut Health Hit Hits Insight InvalidInput Item
-    JointRecall Memories Mentions
+    JointRecall Memories Mentions Suggestions
     KeyStore LanguageModel LoggedEvent Memory MemoryStore MissingExtra MissingKey MnemologError
     Link Mention Withdrawal
     ModelError Monitor NotFound Occurrence OnnxEmbedder OpenAIEmbedder Pattern Point Policy

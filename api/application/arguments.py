@@ -8,7 +8,6 @@ from pydantic import Field
 from mnemolog.domain.fields import Count, Frozen, JsonObject, Moment, Name, Query, parse
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.work.items import Kind
-from mnemolog.projections.change.suggestions import MOST_JUDGED
 
 _POSITION = re.compile("[0-9]{1,20}")
 
@@ -30,7 +29,7 @@ class Arguments(Frozen):
     after: Count = 0
     limit: Count | None = None
     offset: Count = 0
-    among: int = Field(default=1, ge=1, le=MOST_JUDGED)
+    batch: int | None = Field(default=None, ge=1)
     position: Count = 0
     known: Moment | None = None
     now: Moment | None = None

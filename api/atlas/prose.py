@@ -9,7 +9,8 @@ from mnemolog.domain.ids import EVENT_ID
 from mnemolog.domain.results.suggestions import Suggestion
 
 _TAKES_A_SPACE = re.compile(
-    r"mnemolog (?:audit|health|import|recall|reflect|reindex|remember|sweep|track|worker)\b"
+    r"mnemolog (?:audit|health|import|recall|reflect|reindex|remember|"
+    r"suggestions|sweep|track|worker)\b"
 )
 # An item's id can be any word, so it is known by where it stands: "Task 7 was", "counted: 7, 8."
 _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"

@@ -1,5 +1,6 @@
 """A link that seems likely, and that nobody has made."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,3 +29,15 @@ class Suggestion:
     score: float
     why: dict[str, float]
     replaces: str | None = None
+
+
+class Suggestions(list[Suggestion]):
+    """A list of suggestions, as `SpaceView.suggestions` gives it.
+
+    Attributes:
+        batches: How many batches it takes to judge every record of the space.
+    """
+
+    def __init__(self, suggestions: Iterable[Suggestion] = (), batches: int = 1) -> None:
+        super().__init__(suggestions)
+        self.batches = batches

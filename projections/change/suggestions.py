@@ -21,11 +21,11 @@ MOST_JUDGED = 1000
 
 
 def suggested_changes(
-    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED
+    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED, skip: int = 0
 ) -> list[Suggestion]:
     """One for each turn that a later one probably changes, the likeliest first."""
     view, found = conversation.view, []
-    for change in likely_changes(conversation, embedder, most):
+    for change in likely_changes(conversation, embedder, most, skip):
         later, earlier = view.id(change.later.position), view.id(change.earlier.position)
         found.append(
             Suggestion(
@@ -57,9 +57,9 @@ def _sentence_changed(scope: Scope, change: LikelyChange) -> str | None:
 
 
 def likely_changes(
-    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED
+    conversation: Conversation, embedder: str | None, most: int = MOST_JUDGED, skip: int = 0
 ) -> Iterator[LikelyChange]:
-    for doc in _worth_judging(conversation, embedder, most):
+    for doc in _worth_judging(conversation, embedder, most, skip):
         exchange = conversation.exchange(doc)
         if exchange is None or exchange.docs[0] != doc:
             continue
@@ -68,8 +68,10 @@ def likely_changes(
             yield change
 
 
-def _worth_judging(conversation: Conversation, embedder: str | None, most: int) -> list[int]:
-    """All, or those whose vectors most surely state a value, or else the latest."""
+def _worth_judging(
+    conversation: Conversation, embedder: str | None, most: int, skip: int
+) -> list[int]:
+    """Those whose vectors most surely state a value, or else the latest, less the first `skip`."""
     docs, fitted = conversation.scope.mask.nonzero()[0], model.FITTED
     index = conversation.view.documents.index
     if len(docs) > most and fitted.reads(embedder, index.dimension):
@@ -78,4 +80,4 @@ def _worth_judging(conversation: Conversation, embedder: str | None, most: int) 
             index.vectors.rows[rows], index.vectors.inverse[rows], fitted.probes[0, :-1]
         )
         docs = docs[np.argsort(stating, kind="stable")]
-    return sorted(docs[-most:].tolist())
+    return sorted(docs[::-1][skip : skip + most].tolist())

@@ -17,6 +17,7 @@ from mnemolog.domain.memory.likeness import (
 )
 from mnemolog.domain.results.suggestions import Suggestion
 from mnemolog.projections.change.conversation import Conversation
+from mnemolog.projections.links.far_statements import nearest_before
 from mnemolog.projections.links.settled import is_settled
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.index.arrays import Array
@@ -46,12 +47,12 @@ def suggested_restatements(
     conversation: Conversation,
     embedder: str | None,
     weights: Weights = FITTED,
-    most: int = MOST_COMPARED,
+    batch: slice | None = None,
 ) -> list[Suggestion]:
     """The likeliest first. None would join two records that those before it have joined."""
     view = conversation.view
     judged = []
-    for pair in candidates(conversation, embedder, most):
+    for pair in candidates(conversation, embedder, batch):
         if (likeness := weights.judge(pair.statements)).score >= WORTH_SUGGESTING:
             judged.append((likeness, pair))
     judged.sort(key=lambda pair: -pair[0].score)
@@ -70,10 +71,20 @@ def suggested_restatements(
 
 
 def candidates(
-    conversation: Conversation, embedder: str | None, most: int = MOST_COMPARED
+    conversation: Conversation, embedder: str | None, batch: slice | None = None
 ) -> Iterator[RestatementPair]:
-    """Each statement beside the nearest earlier ones of its speaker."""
-    turns = _statements(conversation, most)
+    """Each statement beside the nearest earlier ones of its speaker.
+
+    A `batch` picks records, counted from the latest. Their partners may be anywhere before them.
+    """
+    latest_first = conversation.scope.mask.nonzero()[0][::-1]
+    turns = _statements(conversation, latest_first[batch or slice(None)].tolist())
+    own = {turn.doc for turn in turns}
+    if batch and turns:
+        end = int(latest_first[batch][-1])
+        older = {doc for turn in turns for doc in nearest_before(conversation, turn, end)}
+        turns += _statements(conversation, sorted(older, reverse=True))
+    turns.sort(key=lambda turn: (conversation.record(turn.doc).said_at, turn.doc))
     records = [conversation.record(turn.doc) for turn in turns]
     cosines = _cosines(turns, embedder)
     nearness = _shared_rarity(conversation, turns) if cosines is None else cosines
@@ -84,7 +95,8 @@ def candidates(
         before = speakers.setdefault((record.voice, record.trusted), [])
         for place in np.argsort(-nearness[later, before], kind="stable")[:_CANDIDATES].tolist():
             earlier = before[place]
-            if nearness[later, earlier] > 0:
+            is_own = turns[later].doc in own or turns[earlier].doc in own
+            if is_own and nearness[later, earlier] > 0:
                 statements = Statements(
                     turns[earlier].text,
                     turns[later].text,
@@ -96,21 +108,19 @@ def candidates(
         before.append(later)
 
 
-def _statements(conversation: Conversation, most: int) -> list[ServedTurn]:
-    """The last turn of each wording, less replies and what was replaced, in the order said."""
+def _statements(conversation: Conversation, latest_first: list[int]) -> list[ServedTurn]:
+    """The last turn of each wording, less replies and what was replaced."""
     turns: dict[str, ServedTurn] = {}
-    for doc in reversed(conversation.scope.mask.nonzero()[0].tolist()):
+    for doc in latest_first:
         record = conversation.record(doc)
         if record.memory in turns or not _may_be_restated(conversation.view, record):
             continue
         exchange = conversation.exchange(doc)
         if exchange and exchange.docs[0] == doc and exchange.turn.text.whole.terms:
             turns[record.memory] = exchange.turn
-        if len(turns) == most:
+        if len(turns) == MOST_COMPARED:
             break
-    return sorted(
-        turns.values(), key=lambda turn: (conversation.record(turn.doc).said_at, turn.doc)
-    )
+    return list(turns.values())
 
 
 def _may_be_restated(view: View, record: StoredRecord) -> bool:

@@ -70,7 +70,7 @@ from mnemolog.domain.results.records import (
     Retraction,
 )
 from mnemolog.domain.results.reports import Audit, Health, Monitor, Problem
-from mnemolog.domain.results.suggestions import Suggestion
+from mnemolog.domain.results.suggestions import Suggestion, Suggestions
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rules import Pattern, Rule, Work
 from mnemolog.infrastructure.event_store.encryption import FolderKeys
@@ -153,6 +153,7 @@ __all__ = [
     "Step",
     "StorageError",
     "Suggestion",
+    "Suggestions",
     "Trace",
     "Uncertainty",
     "Withdrawal",

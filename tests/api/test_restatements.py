@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pytest
 
+from tests.fakes import WordEmbedder
+
 CLEAREST = "I prefer a window seat on flights"
 WORDINGS = (
     "could you maybe get me the window again?",
@@ -197,3 +199,15 @@ def test_a_likely_restatement_is_suggested_until_it_is_settled(space):
         assert found not in space.suggestions()
         space.retract(made.id, actor="ana")
         assert found in space.suggestions()
+
+
+@pytest.mark.parametrize("embedder", [None, WordEmbedder()])
+def test_a_batch_finds_what_its_records_restate_however_long_before(open_store, embedder):
+    space = open_store(embedder=embedder).space("alice")
+    first = space.remember("I always take the early train to work", actor="Ana")
+    space.remember_many({"text": f"Box{number} arrived", "actor": "Ana"} for number in range(200))
+    again = space.remember("I usually take the early train to work each day", actor="Ana")
+    batches = [space.suggestions(batch=number) for number in (1, 2, 3, 4)]
+    found = [[each.id for each in batch if each.target == first.id] for batch in batches]
+    assert found == [[again.id], [], [], []]
+    assert {batch.batches for batch in batches} == {3}

@@ -3,9 +3,7 @@
 from mnemolog.api.atlas import pager
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain.errors import EmbedderError
-
-_QUICK, _THOROUGH = 250, 1000
-"""How many records are judged for suggestions. The second can take over a second."""
+from mnemolog.domain.results.suggestions import Suggestions
 
 
 def links(visit: Visit) -> Content:
@@ -16,15 +14,14 @@ def links(visit: Visit) -> Content:
 
 def suggestions(visit: Visit) -> Content:
     """Atlas may be opened without the store's embedder, and the page then says so."""
-    among = _THOROUGH if visit.address.get("whole") else _QUICK
+    batch = visit.address.number("batch", 1)
     try:
-        found, notice = visit.view.suggestions(among=among), None
+        found, notice = visit.view.suggestions(batch=batch), None
+        if batch > found.batches:
+            # A past view has fewer.
+            batch = found.batches
+            found = visit.view.suggestions(batch=batch)
     except EmbedderError as error:
-        found, notice = [], str(error)
-    return {
-        "page": pager.sliced(visit.address, found),
-        "notice": notice,
-        "among": among,
-        "has_more": bool(visit.view.records(limit=1, offset=among)),
-        "most": _THOROUGH,
-    }
+        found, notice = Suggestions(), str(error)
+    page = pager.sliced(visit.address, found)
+    return {"page": page, "notice": notice, "batch": batch, "batches": found.batches}

@@ -175,18 +175,18 @@ def test_blocks_are_exact_in_each_style_and_space_under_another_token_counter(
     assert "new room" not in page.content()
 
 
-def test_in_a_large_space_suggestions_say_that_they_are_partial_and_can_go_further(
-    space, page, moved
-):
-    space.remember_many({"text": f"Box{number}", "actor": f"P{number}"} for number in range(250))
+def test_in_a_large_space_suggestions_come_a_batch_at_a_time(space, page, moved):
+    space.remember_many({"text": f"Box{number}", "actor": f"P{number}"} for number in range(150))
     page.goto("suggestions")
-    assert "Only 250 of this space's records were judged" in text(page)
+    assert "batch 1 of 2" in text(page, ".batch")
+    assert texts(page, ".batch code") == ["mnemolog suggestions --space alice"]
     assert OLD not in text(page)
-    follow(page, "Judge up to 1,000")
-    assert "were judged" not in text(page)
+    follow(page, "Next batch")
     assert OLD in text(page)
-    with pytest.raises(InvalidInput, match="among"):
-        space.suggestions(among=0)
+    page.goto("suggestions?batch=9")
+    assert "batch 2 of 2" in text(page, ".batch")
+    with pytest.raises(InvalidInput, match="batch"):
+        space.suggestions(batch=0)
 
 
 def test_a_link_that_replaces_some_words_strikes_out_only_those(space, page, clock):
