@@ -151,6 +151,8 @@ CUE_OPENINGS = frozenset(phrase[0] for phrase in CUES if len(phrase) > 1)
 
 DISOWNING = frozenset({("used", "to"), ("instead", "of"), ("rather", "than")})
 """Besides a denial or an ending, these say that the words after them do not hold."""
+ACCUSTOMED = word_set("am im is are was were be been being get gets getting got gotten")
+"""After these, "used to" ends nothing: "I got used to it", "the shed is used to store hay"."""
 TURNING = word_set("but now so and because though although however lately instead mas agora")
 """These end the reach of a denial."""
 

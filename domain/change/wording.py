@@ -340,7 +340,8 @@ def _cues(spoken: list[str]) -> tuple[set[str], set[int], dict[int, str]]:
     for place, word in enumerate(spoken):
         if word == "too" and not "".join(spoken[place + 1 : place + 2]).isalnum():
             cues.add("add")  # As in "I like tea too", and not in "too early".
-        if word not in tables.CUE_WORDS:
+        is_accustomed = word == "used" and place and spoken[place - 1] in tables.ACCUSTOMED
+        if word not in tables.CUE_WORDS or is_accustomed:
             continue
         longest = tables.LONGEST_CUE if word in tables.CUE_OPENINGS else 1
         for length in range(1, longest + 1):

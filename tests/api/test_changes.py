@@ -26,6 +26,7 @@ NO_CHANGES = [
     ("My rent is 900 a month", "If the rent goes up to 1000 I'll have to leave"),
     ("Standup is at 9", "Just this once, standup is at 11"),
     ("I go to the gym on Tuesdays", "My brother cancelled the gym"),
+    ("I work the night shift", "I am getting used to the night shift"),
     ("Invoice 204 is for $1,200", "Invoice 207 is for $860"),
     ("The backup job runs at 01:00", "The export job runs at 05:30"),
     (OLD, "We still hold the team meeting on Monday at 10"),
