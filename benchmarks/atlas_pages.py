@@ -88,7 +88,7 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
         loads = measured[name].loads
         rows.append([name, 1000 * max(loads), 1000 * min(loads), max(loads) / opening])
     with store.open(read_only=True) as opened:
-        suggested = len(opened.space(stores.SPACE).suggestions(batch=1))
+        suggested = len(opened.space(stores.SPACE).suggestions(batch=2))
     return Table(
         title,
         ["Page", "Slowest, CPU ms", "Quickest, CPU ms", "Slowest / opening the space"],
@@ -97,7 +97,7 @@ def _table(title: str, store: _Store, addresses: dict[str, str]) -> Table:
         f"that, making the app took {1000 * starting:.0f} ms and opening the space "
         f"{1000 * opening:.0f} ms. A full garbage collection, which can fall in any load, took "
         f"{1000 * collection:.0f} ms. "
-        f"The first batch has {suggested:,} suggestions.",
+        f"The second batch has {suggested:,} suggestions.",
     )
 
 
@@ -170,6 +170,8 @@ def _addresses(space: Space, queries: list[str]) -> dict[str, str]:
         "recall, compact with the profile": f"recall?id={compact.id}",
         "recall, searched": f"recall?id={recall.id}&q=camping",
         "recall, all that was eligible": f"recall?id={recall.id}&state=eligible",
+        # The first batch by words is of the latest records, which are the corrections.
+        "suggestions, the second batch": "suggestions?batch=2",
         "suggestions, a batch halfway": f"suggestions?batch={batches // 2 + 1}",
         "suggestions, past the last batch": f"suggestions?batch={batches + 1}",
         "profile, for a task": "profile?q=camping",
