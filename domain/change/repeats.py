@@ -1,9 +1,10 @@
 """Takes replaced values out of a text that repeats them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from mnemolog.domain.change.cues import COMMON
+from mnemolog.domain.change.topics import CHOICES
 from mnemolog.domain.change.wording import sentence_spans
 from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.text import spans
@@ -11,6 +12,9 @@ from mnemolog.domain.text.words import content_words
 
 _VALUE = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d(?:[\d.,: -]*\d)?|(?<=[\w,] )[A-Z][\w'-]+")
 _ADDRESSED = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
+_LETTERS = re.compile("[a-z]+")
+_SIGN_OF_A_NAME = re.compile(r"\d|(?<!^)(?!I\b)[A-Z]|^\S+'s")
+"""A digit, a capital within the sentence, or an owner at its start."""
 _MOST_VALUES = 16
 _FEW_WORDS = 4
 
@@ -73,10 +77,26 @@ def _merged(text: str, mentions: list[Span]) -> list[Span]:
     return merged
 
 
-def may_say_only_values(text: str) -> bool:
-    """Whether `without_values` with `addressed` could give None for it, whatever the values."""
+def letter_runs(text: str) -> list[str]:
+    return _LETTERS.findall(text.lower())
+
+
+def may_only_repeat(text: str, lost: Set[str]) -> bool:
+    """A quick test that a text passes if it names a value and says nothing but lost values.
+
+    `lost` holds the `letter_runs` of those values. It spares most texts a full reading, before
+    `without_values` with `addressed`.
+    """
+    may_name = False
     for start, end in sentence_spans(text):
         sentence = text[start:end]
-        if not _ADDRESSED.search(sentence) and len(set(content_words(sentence)) - COMMON) > 1:
+        could_go = _ADDRESSED.search(sentence) and not _has_another_name(sentence, lost)
+        if not could_go and len(set(content_words(sentence)) - COMMON) > 1:
             return False
-    return True
+        may_name = may_name or bool(_SIGN_OF_A_NAME.search(sentence))
+    return may_name or not text.isascii() or not CHOICES.isdisjoint(letter_runs(text))
+
+
+def _has_another_name(sentence: str, lost: Set[str]) -> bool:
+    names = [each for each in _VALUE.findall(sentence) if each.isascii() and each.isalpha()]
+    return any(name.lower() not in lost for name in names)

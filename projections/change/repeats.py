@@ -1,11 +1,12 @@
 """Withholds a replaced value where an assistant or a tool repeated it."""
 
 from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from mnemolog.domain.change.repeats import (
+    letter_runs,
     lost_values,
-    may_say_only_values,
+    may_only_repeat,
     updated_values,
     without_values,
 )
@@ -36,21 +37,31 @@ def served(view: View, record: StoredRecord) -> str | None:
     return text
 
 
-def is_withheld(
-    view: View, record: StoredRecord, whole: Container[int], changed: Container[str | None]
-) -> bool:
-    """Whether `served` gives None for a record that is whole, at a fraction of the cost.
+def withheld_replies(
+    view: View, whole: Iterable[StoredRecord], others: Sequence[StoredRecord]
+) -> set[int]:
+    """The positions of the `whole` records for which `served` gives None, without reading most.
 
-    `whole` holds positions of records that say all that they did, and `changed` the sessions of
-    all the others.
+    `others` are all the other records: those that may no longer say all that they did.
     """
-    if record.source not in REPLY_SOURCES or not _anything_replaced(view):
-        return False
-    turn = _turn_before(view, record) if record.session in changed else None
-    may_be_cut = turn and turn.position not in whole and _lost(view, turn, directly=True)
-    if may_be_cut or ("you" in record.text.lower() and may_say_only_values(record.text)):
-        return not served(view, record)
-    return False
+    if not _anything_replaced(view):
+        return set()
+    sessions, changed = {each.session for each in others}, {each.position for each in others}
+    lost_words: set[str] = set()
+    for record in others:
+        if record.trusted:
+            lost_words.update(letter_runs(" ".join(_lost(view, record))))
+    found = set()
+    for record in whole:
+        if record.source not in REPLY_SOURCES:
+            continue
+        turn = _turn_before(view, record) if record.session in sessions else None
+        may_be_cut = bool(turn and turn.position in changed and _lost(view, turn, directly=True))
+        if not may_be_cut and "you" in record.text.lower():
+            may_be_cut = may_only_repeat(record.text, lost_words)
+        if may_be_cut and not served(view, record):
+            found.add(record.position)
+    return found
 
 
 def _anything_replaced(view: View) -> bool:

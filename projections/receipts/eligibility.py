@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
-from mnemolog.projections.change.repeats import is_withheld, served
+from mnemolog.projections.change.repeats import served, withheld_replies
 from mnemolog.projections.memories.undisturbed import undisturbed_documents
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.scope import Scope
@@ -44,14 +44,15 @@ def sort_out(scope: Scope, leaving_out: Container[int]) -> Eligibility:
     whole = set(positions[undisturbed_documents(view)].tolist())
     in_scope = set(positions[scope.mask].tolist())
     records = list(view.records())
-    changed = {record.session for record in records if record.position not in whole}
+    others = [record for record in records if record.position not in whole]
+    withheld = withheld_replies(view, (each for each in records if each.position in whole), others)
     for record in records:
         if record.position in leaving_out:
             continue
         if record.position not in whole:
             reason = _why_not_served(view, record)
         else:
-            reason = _REPEATS if is_withheld(view, record, whole, changed) else None
+            reason = _REPEATS if record.position in withheld else None
         if reason is None and record.position in in_scope:
             found.eligible.append(record)
         else:
