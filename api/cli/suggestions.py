@@ -15,13 +15,16 @@ def suggestions(
     past: PastOptions,
     limit: Limit = None,
     offset: Offset = 0,
+    batch: Annotated[
+        int | None, option(min=1, help="Judge only this batch of 100 records, counted from 1.")
+    ] = None,
     why: Annotated[bool, option("--why", help="Show the terms that weigh most.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the later records that probably update or restate earlier ones, the likeliest first."""
     with target.existing() as space:
         view = past.view(space)
-        found = view.suggestions(limit=limit, offset=offset)
+        found = view.suggestions(limit=limit, offset=offset, batch=batch)
         ids = {id for each in found for id in (each.id, each.target)}
         texts = {id: output.excerpt(view.record(id).text) for id in ids}
     columns = {

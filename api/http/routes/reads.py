@@ -148,9 +148,15 @@ def conflicts(view: View, window: Paged) -> Page[Dispute]:
 
 
 @router.get("/suggestions")
-def suggestions(view: View, window: Paged) -> Page[Suggestion]:
-    """The later records that probably change earlier ones, the likeliest first."""
-    return window.of(view.suggestions())
+def suggestions(
+    view: View,
+    window: Paged,
+    batch: Annotated[
+        int | None, Query(ge=1, description="Judge only this batch of 100 records.")
+    ] = None,
+) -> Page[Suggestion]:
+    """The later records that probably update or restate earlier ones, the likeliest first."""
+    return window.of(view.suggestions(batch=batch))
 
 
 @router.get("/items")

@@ -60,3 +60,8 @@ def test_review_writes_nothing_unless_it_is_told_to(cli, ids, review, typed):
     ran = review(typed)
     assert ran.status == 0 and "left 2." in ran.out
     assert cli.json("links") == []
+
+
+def test_suggestions_are_listed_a_batch_at_a_time(cli, ids):
+    assert cli.json("suggestions", "--batch", "1") == cli.json("suggestions") != []
+    assert cli.json("suggestions", "--batch", "2") == []

@@ -13,3 +13,15 @@ def test_a_link_has_the_authority_of_its_token_and_its_name(client, bearer, stor
     listed = client.get(f"/v1/links?space=alice&id={old.id}", headers=agent).json()["items"]
     assert [each["stands"] for each in listed] == [False, True]
     assert all(each["actor"] for each in listed)
+
+
+def test_suggestions_are_listed_a_batch_at_a_time(client, bearer, store):
+    space = store.space("alice")
+    old = space.remember("Rent is 750 a month", at="2025-01-10")
+    space.remember("The landlord put the rent up to 790", at="2025-04-15")
+
+    def targets(batch):
+        page = client.get(f"/v1/suggestions?space=alice&batch={batch}", headers=bearer()).json()
+        return [each["target"] for each in page["items"]]
+
+    assert (targets(1), targets(2), targets(10**30)) == ([old.id], [], [])
