@@ -19,9 +19,10 @@ def test_suggestions_are_listed_a_batch_at_a_time(client, bearer, store):
     space = store.space("alice")
     old = space.remember("Rent is 750 a month", at="2025-01-10")
     space.remember("The landlord put the rent up to 790", at="2025-04-15")
+    token = bearer()
 
     def targets(batch):
-        page = client.get(f"/v1/suggestions?space=alice&batch={batch}", headers=bearer()).json()
+        page = client.get(f"/v1/suggestions?space=alice&batch={batch}", headers=token).json()
         return [each["target"] for each in page["items"]]
 
     assert (targets(1), targets(2), targets(10**30)) == ([old.id], [], [])
