@@ -24,7 +24,7 @@ from mnemolog import ChatModel, Embedder, LanguageModel, Space
 _MEASURES = ("clean", "misleading", "standing", "joined", "pure")
 _COSTS = ("calls", "prompt_tokens", "answer_tokens")
 _COLUMNS = [*_MEASURES, "Calls", "Tokens sent", "Tokens received"]
-_FEW_ENTRIES = 6
+_FEW_ENTRIES = 4
 _NOTE = "Calls and tokens are for each 100 messages, by the default token counter."
 
 

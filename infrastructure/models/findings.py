@@ -46,7 +46,10 @@ one-off, or the same about someone else is no update.
 - "restates": the same speaker gives the same preference, habit or complaint again. target_quote \
 is the target's words for it."""
 
-_ID, _WORDS, _FLAG = {"type": "integer"}, {"type": "string"}, {"type": "boolean"}
+_ID, _FLAG = {"type": "integer"}, {"type": "boolean"}
+# Without a limit, a small model copies the whole transcript into each quote until it is cut off.
+_WORDS = {"type": "string", "maxLength": 160}
+_NOUN = {"type": "string", "maxLength": 60}
 
 
 def _list_of(most: int, **fields: object) -> dict[str, object]:
@@ -60,7 +63,7 @@ SCHEMA: dict[str, Any] = {
     "type": "object",
     "properties": {
         "facts": _list_of(
-            MOST_FACTS, subject=_WORDS, attribute=_WORDS, value=_WORDS, many=_FLAG, replaces=_FLAG
+            MOST_FACTS, subject=_NOUN, attribute=_NOUN, value=_WORDS, many=_FLAG, replaces=_FLAG
         ),
         "endings": _list_of(MOST_ENDINGS, fact=_ID),
         "links": _list_of(

@@ -266,3 +266,13 @@ def test_nothing_is_logged_of_a_record_that_is_erased_while_the_model_thinks(spa
     found = space.extract(model=Reader(erasing, link("roots in Oslo", "updates", "Quillo")))
     assert (found.records, found.refused) == (1, 2)
     assert "Quillo" not in logged(space)
+
+
+def test_the_schema_bounds_every_string_so_that_a_quote_cannot_run_on(space):
+    schemas = []
+    space.remember("I have put down roots in Oslo")
+    space.extract(model=ScriptedModel(lambda _, schema: schemas.append(schema) or HOME_JSON))
+    lists = schemas[0]["properties"].values()
+    fields = [field for each in lists for field in each["items"]["properties"].values()]
+    strings = [field for field in fields if field["type"] == "string" and "enum" not in field]
+    assert {field.get("maxLength") for field in strings} == {60, 160}
