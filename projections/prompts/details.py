@@ -99,7 +99,8 @@ class _Finder:
         for doc in self._with_a_word_for(detail)[:_RECORDS_TRIED]:
             exchange = conversation.exchange(doc)
             turn, *replies = map(conversation.record, exchange.docs if exchange else [doc])
-            if not turn.trusted or (exchange and exchange.only_asks):
+            counts = turn.trusted and self._view.status(turn) in ("live", "corrected")
+            if not counts or (exchange and exchange.only_asks):
                 continue
             answer = " ".join(reply.text for reply in replies)
             said = joined(conversation.read(turn.text).whole, conversation.read(answer).told)

@@ -118,3 +118,9 @@ def test_without_marks_none_is_added(space, note):
     note("My address is 9 Weir Road")
     space.configure(mark_outdated=False)
     assert space.recall(DELIVER).text == ""
+
+
+def test_a_retracted_value_leaves_the_one_before_it(space, note):
+    kept = note("You can reach my desk phone on 0161 496 0123")
+    space.retract(note("My mobile is 0161 496 0999").id, actor="kim")
+    assert space.recall(CALL).admitted == (kept.id,)
