@@ -129,6 +129,13 @@ class Conversation:
         # Unlike `sum`, it gives one result in whatever order a set is walked.
         return math.fsum(rarities)
 
+    def shared_rarity(self, terms: Iterable[str]) -> Array:
+        """For every document, the summed rarity of those of the terms that it has."""
+        shared = np.zeros(len(self.scope.mask))
+        for term in terms:
+            shared[self.using(term)] += self.rarity([term])
+        return shared
+
     def used_before(self, term: str, doc: int) -> bool:
         docs = self.using(term)
         return bool(len(docs) and docs[0] < doc)

@@ -9,13 +9,12 @@ import numpy as np
 
 from mnemolog.domain.change.exchange import Exchange, Vectors, unit
 from mnemolog.domain.change.pair import Nearness
-from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.domain.change.wording import Wording
 from mnemolog.projections.change.conversation import Conversation
+from mnemolog.projections.change.texts import TOPIC_TERMS
 from mnemolog.projections.search.index.arrays import Array
 from mnemolog.projections.search.index.vectors import cosines
 from mnemolog.projections.search.index.visible import VisibleCorpus
-from mnemolog.projections.search.text.words import stem
 
 _PASSAGES = 192
 _KEY_TERMS = 6
@@ -26,7 +25,6 @@ _COMMON_TERM = 200
 _TOPIC_RARITY = 1.5
 _USUAL_COSINE = 0.12
 """Between unrelated turns, with the embedder that the weights were fitted on."""
-_TOPIC_TERMS = {topic: {*map(stem, words)} for topic, words in WORDS_OF_TOPIC.items()}
 # What each adds to a candidate's promise, beside its cosine with the exchange.
 _FOR_QUERY = 0.5
 _FOR_WORDS = 0.1
@@ -182,7 +180,7 @@ class LaterShortlist:
         known_terms = conversation.view.documents.index.corpus.terms.numbers
         on_topic = set()
         for topic in exchange.whole.topics:
-            for term in _TOPIC_TERMS[topic]:
+            for term in TOPIC_TERMS[topic]:
                 if term in known_terms:
                     on_topic.update(conversation.using(term)[-_USES_OF_A_TERM:].tolist())
         for doc in sorted(on_topic)[-_USES_OF_A_TERM:]:

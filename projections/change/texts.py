@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from mnemolog.domain.change.signs import Signs, find_signs
+from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.domain.change.wording import Text, read_text
 from mnemolog.projections.search.text.words import stem
 from mnemolog.projections.view import View
 
 REPLY_SOURCES = ("assistant", "tool")
+TOPIC_TERMS = {topic: {*map(stem, words)} for topic, words in WORDS_OF_TOPIC.items()}
+"""The words of each topic, as the search index has them."""
 _TEXTS_KEPT = 768
 _SIGNS_KEPT = 4096
 _WORDS_KEPT = 4096

@@ -31,7 +31,4 @@ def _nearness(conversation: Conversation, turn: ServedTurn, docs: Array) -> Arra
         rows = index.corpus["first_passage"].take(docs)
         direction = unit(turn.vectors.sum(axis=0))
         return cosines(index.vectors.rows[rows], index.vectors.inverse[rows], direction)
-    shared = np.zeros(len(conversation.scope.mask))
-    for term in sorted(turn.text.whole.terms):
-        shared[conversation.using(term)] += conversation.rarity([term])
-    return shared.take(docs)
+    return conversation.shared_rarity(sorted(turn.text.whole.terms)).take(docs)

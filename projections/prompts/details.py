@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.domain.change.wording import Wording, joined
 from mnemolog.domain.details import Detail, gives, is_the_speakers, needed_by
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.text.words import match_key
 from mnemolog.projections.change.conversation import Conversation
+from mnemolog.projections.change.texts import TOPIC_TERMS
 from mnemolog.projections.memories.appraisal import weighed
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.candidates import heirs
@@ -116,7 +116,7 @@ class _Finder:
     def _with_a_word_for(self, detail: Detail) -> list[int]:
         """The documents, the latest first."""
         own_words = f"{detail.called} {detail.versioned} {detail.parts}".split()
-        terms = {*map(stem, [*own_words, *WORDS_OF_TOPIC.get(detail.topic, ())])}
+        terms = {*map(stem, own_words), *TOPIC_TERMS.get(detail.topic, ())}
         docs = np.unique(np.concatenate([self._conversation.using(term) for term in terms]))
         in_order = np.argsort(self._view.documents["at"].take(docs), kind="stable")
         latest_first: list[int] = docs[in_order[::-1]].tolist()

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from mnemolog.domain.change.exchange import Exchange
-from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.projections.change.conversation import Conversation
+from mnemolog.projections.change.texts import TOPIC_TERMS
 from mnemolog.projections.search.index.arrays import Array
 from mnemolog.projections.search.index.vectors import cosines
-from mnemolog.projections.search.text.words import stem
 
 _PER_EXCHANGE = 16
 _MOST_TERMS = 40
-_TOPIC_TERMS = {topic: sorted({*map(stem, words)}) for topic, words in WORDS_OF_TOPIC.items()}
 # What each adds to a record's cosine with an exchange.
 _FOR_WORDS = 0.2
 _FOR_TOPIC = 0.25
@@ -45,13 +43,12 @@ def neighbours(conversation: Conversation, docs: Sequence[int], earlier: Array) 
 def _nearness(conversation: Conversation, exchange: Exchange) -> Array:
     """For every document, by its vector, its rare words and its topic."""
     count = len(conversation.view.documents)
-    shared = np.zeros(count)
-    for term in sorted(exchange.whole.terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
-        shared[conversation.using(term)] += conversation.rarity([term])
+    longest = sorted(exchange.whole.terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]
+    shared = conversation.shared_rarity(longest)
     on_topic = np.zeros(count)
     known_terms = conversation.view.documents.index.corpus.terms.numbers
     for topic in exchange.whole.topics:
-        for term in _TOPIC_TERMS[topic]:
+        for term in TOPIC_TERMS[topic]:
             if term in known_terms:
                 on_topic[conversation.using(term)] = 1
     by_words = _FOR_WORDS * np.minimum(shared, _MOST_RARITY) + _FOR_TOPIC * on_topic
