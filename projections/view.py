@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import partial
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from mnemolog.domain.events import Ending
 from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.ids import event_id, log_order
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.strength import DIGITS
 from mnemolog.domain.text import spans
 from mnemolog.domain.text.words import content_words
@@ -81,12 +82,12 @@ class View:
     def id(self, position: int) -> str:
         return event_id(self.state.stream, position)
 
-    @cached_property
+    @lazy_property
     def documents(self) -> Documents:
         """The search index, which may go on beyond the cut."""
         return self.state.catalog.documents
 
-    @cached_property
+    @lazy_property
     def links(self) -> Linkage:
         return Linkage(self)
 
@@ -110,19 +111,19 @@ class View:
         """What links take out of a record."""
         return self.links.updates(record) if self.state.links.rows else []
 
-    @cached_property
+    @lazy_property
     def retained_after(self) -> int:
         """Events up to this position have outlived a consent's retention, unless `spared`."""
         limit = self._retention_limit
         return 0 if limit is None else self.times.known_at(limit)
 
-    @cached_property
+    @lazy_property
     def spared(self) -> set[int]:
         """The few events that may be younger than their place in the log suggests."""
         limit = self._retention_limit
         return set() if limit is None else self.times.younger_than(limit, self.retained_after)
 
-    @cached_property
+    @lazy_property
     def _retention_limit(self) -> int | None:
         return self.state.consents.expired_until(self.cut, self.times)
 

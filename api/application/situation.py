@@ -46,7 +46,9 @@ class Situation:
         return self.view.rules.keys()
 
     def with_refs(self, refs: Iterable[str]) -> dict[str, Entry]:
-        if not self.last_position:
+        refs = list(refs)
+        # Most calls have no `ref`, and a reading's log takes a connection when it is first used.
+        if not refs or not self.last_position:
             return {}
         # One that came after the view is found under the lock, and the rule is then asked again.
         found = self.log.with_refs(refs)

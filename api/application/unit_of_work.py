@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
@@ -24,6 +23,7 @@ from mnemolog.domain.commands.authors import stamped
 from mnemolog.domain.commands.base import Command
 from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import Entry, Event, Forgotten
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.database.caller import written_streams
 from mnemolog.infrastructure.event_store import erasure
 from mnemolog.infrastructure.event_store.directory import Head
@@ -147,7 +147,7 @@ class Writing:
     def last_position(self) -> int:
         return self.log.head.position
 
-    @cached_property
+    @lazy_property
     def view(self) -> View:
         """The space before this write. Ask for it before appending."""
         lease = self._held.enter_context(following(self._runtime, self.log))

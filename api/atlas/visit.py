@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
 from typing import Any
 
 from mnemolog.api.atlas.address import TIME, Address
@@ -13,6 +12,7 @@ from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Busy, InvalidInput, NotFound, StorageError
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.results.links import Link
 from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.records import LoggedEvent, Mention, Record
@@ -92,7 +92,7 @@ class Visit:
         except NotFound:
             return None
 
-    @cached_property
+    @lazy_property
     def items(self) -> dict[str, list[Item]]:
         """The tracked items at this point, by id. Items of different kinds may have the same."""
         found: dict[str, list[Item]] = {}

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from itertools import islice
 from typing import cast
 
@@ -11,6 +10,7 @@ from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
 from sqlalchemy import Connection
 
 from mnemolog.domain.events import Entry, Event
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.event_store.directory import Head, advance_head, get_head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.mapper import ChainMapper, damaged
@@ -34,11 +34,11 @@ class Log:
         self.cipher = cipher
 
     # Most reads find their state current, and need neither of these.
-    @cached_property
+    @lazy_property
     def mapper(self) -> ChainMapper:
         return ChainMapper(self.head.hash, self.head.ref_key, self.cipher)
 
-    @cached_property
+    @lazy_property
     def recorder(self) -> Recorder:
         held = nullcontext(self.connection)
         return Recorder(lambda: held)
@@ -114,6 +114,6 @@ class LazyLog(Log):
         self.head = head
         self.cipher = cipher
 
-    @cached_property
-    def connection(self) -> Connection:  # type: ignore[override]
+    @lazy_property
+    def connection(self) -> Connection:
         return self._connect()

@@ -1,9 +1,10 @@
 """The dates of one file, with the order of day and month settled once for all of them."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.limits import YEARS
 from mnemolog.infrastructure.importers.bad_rows import BadRow, shown
 from mnemolog.infrastructure.importers.dates import is_dotted, parse_moment, shows_day_first
@@ -58,7 +59,7 @@ class FileDates:
             return True  # No country writes the month first with dots.
         raise _OrderUnknown("no date in the file shows whether the day or the month comes first")
 
-    @cached_property
+    @lazy_property
     def _proofs(self) -> dict[bool, str]:
         proofs: dict[bool, str] = {}
         for place, value in self._every_date():

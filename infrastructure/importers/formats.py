@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.bad_rows import Finding
 from mnemolog.infrastructure.importers.files.containers import Container, empty_file
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, values_of
@@ -34,7 +34,7 @@ class Sample:
         self.start = _start(file) if file.container is Container.TEXT else ""
         """The first text that is not blank; "" for a workbook."""
 
-    @cached_property
+    @lazy_property
     def is_json(self) -> bool:
         if not self.start:
             return False
@@ -46,14 +46,14 @@ class Sample:
             if isinstance(value, JsonValue) and isinstance(value.data, dict):
                 yield value.data
 
-    @cached_property
+    @lazy_property
     def lines(self) -> list[str]:
         """The first lines without their ends, from the first that is not blank; none for JSON."""
         if self.is_json or not self.start:
             return []
         return self.start[:_CHARACTERS_TO_TRY].rstrip().splitlines()[:_LINES_TO_TRY]
 
-    @cached_property
+    @lazy_property
     def table(self) -> Table | None:
         """The table, if the file is named as one or has the headers of one."""
         if self.is_json:

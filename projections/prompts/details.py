@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mnemolog.domain.change.wording import Wording, joined
 from mnemolog.domain.details import Detail, gives, is_the_speakers, needed_by
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.text.words import match_key
 from mnemolog.projections.change.conversation import Conversation
@@ -67,7 +67,7 @@ class _Finder:
         served = [each for each in found if self._scope.allows(each) and self._view.serves(each)]
         return max(served, key=lambda each: (each.said_at, each.origin), default=None)
 
-    @cached_property
+    @lazy_property
     def _asker(self) -> StoredRecord | None:
         """A record of the person whom the query is for, if that can be told.
 

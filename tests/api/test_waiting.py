@@ -4,13 +4,16 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count
 
 import pytest
 from sqlalchemy import QueuePool
 
 from mnemolog import Busy
+from mnemolog.infrastructure.database.connections import Database
 from mnemolog.projections.memories import monitors
 from mnemolog.projections.records.projection import Records
+from mnemolog.projections.settings.consents import Consents
 from tests.databases import engine_of
 from tests.fakes import WordEmbedder
 
@@ -54,6 +57,39 @@ def test_readers_of_a_loading_space_leave_the_pool_to_others(location, open_stor
         assert not any(reader.done() for reader in readers)
     assert [len(reader.result()) for reader in readers] == [1] * 20
     engine.dispose()
+
+
+def test_a_read_that_waits_for_a_connection_holds_up_no_other_space(
+    location, open_store, monkeypatch
+):
+    store = open_store(location)
+    waiting, other = store.space("waiting"), store.space("other")
+    for space in (waiting, other):
+        space.remember("The boiler is in the attic")
+        space.recall("boiler")
+        space.receipts()
+    # A read takes its first connection for the head, and a second if it needs the log.
+    taken = count(1)
+    with (
+        ThreadPoolExecutor(1) as thread,
+        Pause(monkeypatch, Database, "connect", lambda _: next(taken) == 2).during(
+            waiting.receipts
+        ),
+    ):
+        assert thread.submit(other.remember, "The ferry leaves at nine").result(LONG / 4)
+        assert len(thread.submit(other.receipts).result(LONG / 4)) == 1
+
+
+def test_a_slow_view_holds_up_no_view_of_another_space(open_store, monkeypatch):
+    store = open_store()
+    slow, other = store.space("slow"), store.space("other")
+    for space in (slow, other):
+        space.remember("The boiler is in the attic")
+    with (
+        ThreadPoolExecutor(1) as thread,
+        Pause(monkeypatch, Consents, "expired_until").during(slow.memories),
+    ):
+        assert len(thread.submit(other.memories).result(LONG / 4)) == 1
 
 
 def test_the_wait_for_a_loading_space_is_bounded(open_store, monkeypatch):

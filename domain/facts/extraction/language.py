@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.text.words import word_set
 
 Reading = Literal[
@@ -30,7 +30,7 @@ class LazyPattern:
         self._source = source
         self._template = template
 
-    @cached_property
+    @lazy_property
     def regex(self) -> re.Pattern[str]:
         source = re.sub(r"\n *", "", self._source)
         return re.compile(self._template.replace("{}", source), re.IGNORECASE)
@@ -136,19 +136,19 @@ class Language:
     attributes: Mapping[str, str]
     """Wordings of attributes and relatives, to their canonical names."""
 
-    @cached_property
+    @lazy_property
     def forms_by_trigger(self) -> Mapping[str, tuple[Form, ...]]:
         return {
             word: tuple(form for form in self.forms if word in word_set(form.triggers))
             for word in self.triggers
         }
 
-    @cached_property
+    @lazy_property
     def before_speaker_verbs(self) -> frozenset[str]:
         joints = word_set("and but")
         return self.speaker | self.helpers | self.plural_subjects | joints
 
-    @cached_property
+    @lazy_property
     def triggers(self) -> frozenset[str]:
         return word_set(" ".join(form.triggers for form in self.forms))
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.date_order import FileDates
 from mnemolog.infrastructure.importers.files.containers import Container, container_of, zip_errors
 from mnemolog.infrastructure.importers.files.encodings import encoding_of
@@ -66,7 +67,7 @@ class InputFile:
             saved,
         )
 
-    @cached_property
+    @lazy_property
     def name(self) -> str:
         """What messages call it, such as "export.zip/general/2024-03-01.json"."""
         return f"{self.bundle.name}/{self.path}" if self.bundle else str(self.path)
@@ -75,12 +76,12 @@ class InputFile:
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
-    @cached_property
+    @lazy_property
     def container(self) -> Container:
         with self.open() as stream:
             return container_of(self.name, stream, self.size)
 
-    @cached_property
+    @lazy_property
     def encoding(self) -> str:
         if self.container is not Container.TEXT:
             raise InvalidInput(f"{self.name} is a zip or workbook, not text; leave out --format")

@@ -1,9 +1,8 @@
 """The part of a corpus that one query may see. Every statistic of ranking comes from here."""
 
-from functools import cached_property
-
 import numpy as np
 
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.projections.search.index.arrays import Array, ranges
 from mnemolog.projections.search.index.corpus import Corpus
 
@@ -15,16 +14,16 @@ class VisibleCorpus:
         """Whether each document is visible."""
         self._split = corpus.passage_count > len(corpus)
 
-    @cached_property
+    @lazy_property
     def passages(self) -> Array:
         """Whether each passage is visible."""
         return self.docs.take(self.corpus["doc"]) if self._split else self.docs
 
-    @cached_property
+    @lazy_property
     def passage_count(self) -> int:
         return int(np.count_nonzero(self.passages))
 
-    @cached_property
+    @lazy_property
     def mean_length(self) -> float:
         total = int((self.corpus["length"] * self.passages).sum(dtype=np.int64))
         return max(total / self.passage_count, 1.0)
