@@ -1,17 +1,41 @@
 """Stores for tests. `MNEMOLOG_TEST_POSTGRES`, a server's URL, adds PostgreSQL to `location`."""
 
 import os
+import threading
 import uuid
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url
 
 from mnemolog import MemoryStore
+from mnemolog.infrastructure.database.connections import Database
 from tests.fakes import Clock
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_connection_at_a_time():
+    """Threads that each hold a connection and want a second can use up a pool, and deadlock."""
+    connect, holders = Database.connect, set()
+
+    @contextmanager
+    def checked(database):
+        holder = (database, os.getpid(), threading.get_ident())
+        assert holder not in holders, "A thread asked for a connection while it held one"
+        holders.add(holder)
+        try:
+            with connect(database) as connection:
+                yield connection
+        finally:
+            holders.remove(holder)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Database, "connect", checked)
+        yield
 
 
 @pytest.fixture
