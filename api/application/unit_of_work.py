@@ -110,12 +110,17 @@ def commit(
 
 
 @contextmanager
-def locked(access: "Access", wait: float | None = None) -> Iterator["Writing"]:
-    """For a write that needs no view. All that is appended commits together, or not at all."""
+def locked(
+    access: "Access", wait: float | None = None, *, to_erase: bool = False
+) -> Iterator["Writing"]:
+    """For a write that needs no view. All that is appended commits together, or not at all.
+
+    `to_erase` a whole space, its key may have been lost.
+    """
     runtime = access.runtime
     transaction = runtime.caller.writing() if runtime.caller else runtime.database.transaction(wait)
     with transaction as connection, ExitStack() as held:
-        yield Writing(runtime, access.name, connection, held, access.via)
+        yield Writing(runtime, access.name, connection, held, access.via, to_erase=to_erase)
 
 
 class Writing:
@@ -128,11 +133,14 @@ class Writing:
         connection: Connection,
         held: ExitStack,
         via: str | None = None,
+        *,
+        to_erase: bool = False,
     ) -> None:
         self._runtime, self._name, self._held, self._via = runtime, name, held, via
         head = self._runtime.directory.lock(connection, name)
         self.log = Log(connection, head, SpaceCipher("", None))
-        if head.position:
+        is_keyless = to_erase and runtime.directory.has_lost_key(connection, head)
+        if head.position and not is_keyless:
             self.log = self._runtime.log(connection, head)
             if head.encrypted:
                 # This fails with a wrong key, under which new events could never be read.

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from mnemolog.api.application.queries import spaces
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import MnemologError
@@ -21,7 +22,7 @@ _POLL_SECONDS = 5.0
 
 @dataclass
 class Round:
-    """What one visit to a space did. `space` is None if the spaces could not be listed."""
+    """What one visit to a space did. `space` is None if some spaces could not be listed."""
 
     space: str | None
     erased: int = 0
@@ -72,7 +73,8 @@ class Worker:
         """Visit the spaces that are due. At first, all are."""
         listing, names = Round(None), list[str]()
         with _noted(listing, "listing the spaces"):
-            names = [name for name in self._store.spaces() if self._only in (None, name)]
+            names, unreadable = spaces.listing(self._store._runtime, self._only)
+            listing.errors += [f"listing the spaces: {error}" for error in unreadable.values()]
             self._visits = {name: self._visits[name] for name in self._visits.keys() & names}
         if listing.errors:
             yield listing

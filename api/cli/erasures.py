@@ -85,7 +85,8 @@ def erase(
     """Erase a whole space for good, and its key."""
     with target.existing() as space:
         if not yes:
-            _ask(f"Erase {space.name!r}, with {output.counted(space.position, 'event')}, for good?")
+            events = output.counted(space._access.head().position, "event")
+            _ask(f"Erase {space.name!r}, with {events}, for good?")
         result = space.erase()
     _show(result, as_json)
 
@@ -117,9 +118,10 @@ def _in_each_space(
     target: SpaceOptions, erase_in: Callable[[Space], Erasure], as_json: bool
 ) -> list[str]:
     """Show what an erasure takes from each space, and give the spaces' names."""
-    results, errors = dict[str, Erasure](), dict[str, str]()
+    results: dict[str, Erasure] = {}
     with target.open() as store:
-        for name in target.names(store):
+        names, errors = target.readable_names(store)
+        for name in names:
             # A space that cannot be opened must not keep the others' records alive.
             try:
                 results[name] = erase_in(store.space(name))

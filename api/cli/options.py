@@ -19,6 +19,7 @@ from typing import Annotated, Any
 import typer
 
 from mnemolog.api.application.arguments import position_or_time
+from mnemolog.api.application.queries import spaces
 from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
@@ -133,12 +134,19 @@ class SpaceOptions(StoreOptions):
 
     def names(self, store: MemoryStore) -> list[str]:
         """The named space, else all of them."""
-        names = store.spaces()
         if self.space is None:
-            return names
-        if self.space not in names:
-            raise NotFound(f"There is no space {self.space!r}. The store has: {_listed(names)}")
+            return store.spaces()
+        if not spaces.listing(store._runtime, self.space).names:
+            known = _listed(store.spaces())
+            raise NotFound(f"There is no space {self.space!r}. The store has: {known}")
         return [self.space]
+
+    def readable_names(self, store: MemoryStore) -> tuple[list[str], dict[str, str]]:
+        """As `names`, for work that goes on past a space without its key. Then what is wrong."""
+        if self.space is not None:
+            return self.names(store), {}
+        names, unreadable = spaces.listing(store._runtime)
+        return names, {f"(stream {stream[:8]})": str(error) for stream, error in unreadable.items()}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from mnemolog.domain.errors import MissingKey, StorageError
+from mnemolog.domain.errors import MissingKey, MnemologError, StorageError
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database.connections import Database
 from mnemolog.infrastructure.database.schema import heads, names
@@ -34,6 +34,16 @@ class Head(NamedTuple):
     """Counts re-indexings. Only the vectors of this generation are current."""
 
 
+class Listing(NamedTuple):
+    """The spaces of a store."""
+
+    names: list[str]
+    unreadable: dict[str, MnemologError]
+    """By stream, why a name could not be decrypted."""
+
+
+_KEYS_TRIED = 20
+"""To recognise the key store. Each can be a request to a remote one, at every open."""
 _NAMED = (
     heads.c.stream
     == select(names.c.stream).where(names.c.lookup == bindparam("key")).scalar_subquery()
@@ -128,16 +138,32 @@ class Directory:
         )
 
     def names(self, connection: Connection) -> list[str]:
+        listing = self.listing(connection)
+        for error in listing.unreadable.values():
+            raise error
+        return listing.names
+
+    def listing(self, connection: Connection) -> Listing:
         rows = connection.execute(
             select(names.c.name, heads.c.stream, heads.c.encrypted)
             .join(heads, heads.c.stream == names.c.stream)
             .where(names.c.name.is_not(None))
         ).all()
-        opened = (
-            self._opened_name(connection, Head(stream, encrypted=encrypted), name)
-            for name, stream, encrypted in rows
-        )
-        return sorted(name for name in opened if name is not None)
+        opened, unreadable = [], dict[str, MnemologError]()
+        for name, stream, encrypted in rows:
+            try:
+                opened.append(
+                    self._opened_name(connection, Head(stream, encrypted=encrypted), name)
+                )
+            except (MissingKey, StorageError) as error:
+                unreadable[stream] = error
+        return Listing(sorted(name for name in opened if name is not None), unreadable)
+
+    def has_lost_key(self, connection: Connection, head: Head) -> bool:
+        """An absent key may only mean the wrong key store, unless another space's key is there."""
+        if not (head.encrypted and self.keys) or self.keys.get(head.stream) is not None:
+            return False
+        return any(map(self.keys.get, some_encrypted_streams(connection)))
 
     def cipher(self, head: Head) -> SpaceCipher:
         if not head.encrypted or head.closed:
@@ -149,7 +175,8 @@ class Directory:
         if (key := self.keys.get(head.stream)) is None:
             raise MissingKey(
                 f"The key store has no key for stream {head.stream}. Either it is the wrong key "
-                "store, or the space was erased."
+                "store, or the space was erased, or its key is lost. If it is lost for good, "
+                "erase the space."
             )
         return SpaceCipher(head.stream, key)
 
@@ -168,6 +195,12 @@ def all_heads(connection: Connection, streams: Sequence[str] | None = None) -> l
     if streams is not None:
         queries = [select(heads).where(heads.c.stream.in_(part)) for part in chunks(streams)]
     return [Head(*row) for query in queries for row in connection.execute(query).all()]
+
+
+def some_encrypted_streams(connection: Connection) -> list[str]:
+    """Streams whose keys the right key store has."""
+    query = select(heads.c.stream).where(heads.c.encrypted, ~heads.c.closed).limit(_KEYS_TRIED)
+    return list(connection.execute(query).scalars())
 
 
 def lock_head(connection: Connection, stream: str) -> Head | None:

@@ -7,8 +7,8 @@ from sqlalchemy import Table, select
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database.connections import Database
-from mnemolog.infrastructure.database.schema import analyses, events, heads, scrubs, vectors
-from mnemolog.infrastructure.event_store.directory import update_head
+from mnemolog.infrastructure.database.schema import analyses, events, scrubs, vectors
+from mnemolog.infrastructure.event_store.directory import some_encrypted_streams, update_head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.read_tables.writer import purge
@@ -16,8 +16,6 @@ from mnemolog.infrastructure.snapshots import snapshots
 
 _KEY = 0
 """A scrub at this position, which no event has, says that the stream's key is to be destroyed."""
-_KEYS_TRIED = 20
-"""Of other spaces. Each can be a request to a remote key store, at every open."""
 
 
 def blank(log: Log, event: Forgotten) -> None:
@@ -66,9 +64,8 @@ def scrub(database: Database, keys: KeyStore | None, wait: float) -> bool:
 
 def _destroy_key(database: Database, keys: KeyStore, stream: str) -> bool:
     """An absent key may only mean the wrong key store, unless another space's key is there."""
-    others = select(heads.c.stream).where(heads.c.encrypted, ~heads.c.closed).limit(_KEYS_TRIED)
     with database.connect() as connection:
-        streams = [stream, *connection.execute(others).scalars()]
+        streams = [stream, *some_encrypted_streams(connection)]
     if all(keys.get(each) is None for each in streams):
         return False
     keys.destroy(stream)

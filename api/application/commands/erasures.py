@@ -86,7 +86,7 @@ def erase(access: Access, command: Erase) -> Erasure:
     if command.ref and (earlier := _erased_before(access, command.ref)):
         return earlier
     # No event is folded, so that a space which cannot be loaded can still be erased.
-    with locked(access) as writing:
+    with locked(access, to_erase=True) as writing:
         last = writing.last_position
         if not last:
             return Erasure()

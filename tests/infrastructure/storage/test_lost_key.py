@@ -1,0 +1,76 @@
+"""One space's key is gone from the right key store."""
+
+import io
+
+import pytest
+
+from mnemolog import MissingKey
+from mnemolog.api.application.worker import Worker
+from mnemolog.api.cli import main
+from tests.databases import sql
+
+
+@pytest.fixture
+def keys(tmp_path):
+    return tmp_path / "keys"
+
+
+@pytest.fixture
+def store(location, open_store, keys, clock):
+    """`lost` has no key, and `kept` has a record that has expired."""
+    store = open_store(location, keys=keys)
+    lost = store.space("lost")
+    lost.correct(lost.remember("My parrot is Quillo").id, "My parrot is Pip", actor="bo")
+    lost.track("task", "t1")
+    [key] = keys.iterdir()
+    store.space("kept").remember("The door code is 4417", ttl=60)
+    store.space("kept").remember("The ferry leaves at nine")
+    key.unlink()
+    clock.advance(days=1)
+    return open_store(location, keys=keys)
+
+
+@pytest.fixture
+def run(store, location, keys, capsys):
+    def run(*words):
+        status = main([*words, "--db", location, "--keys", str(keys), "--no-embedder"])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_erasing_the_space_mends_the_store(store, location):
+    with pytest.raises(MissingKey, match="erase"):
+        store.spaces()
+    erasure = store.space("lost").erase(ref="give-up")
+    assert (erasure.events, erasure.scrub_pending) == (3, False)
+    assert store.space("lost").erase(ref="give-up") == erasure
+    assert store.spaces() == ["kept"]
+    assert {entry.space for entry in store.feed().entries} == {"kept"}
+    assert [each.audit.ok for each in store.audit()] == [True, True]
+    assert sql(location, "SELECT count(content) FROM mnemolog_events") == [(2,)]
+
+
+@pytest.mark.parametrize("folder", [None, "elsewhere"])
+def test_nothing_is_erased_through_the_wrong_key_store(store, location, open_store, keys, folder):
+    wrong = open_store(location, keys=folder and keys.parent / folder)
+    with pytest.raises(MissingKey):
+        wrong.space("kept").erase()
+    assert store.space("kept").search("ferry")
+
+
+def test_the_worker_reports_it_and_sweeps_the_others(store):
+    listing, visit = Worker(store, seconds=60, records=10).once()
+    assert listing.space is None and "no key" in listing.errors[0]
+    assert (visit.space, visit.erased, visit.errors) == ("kept", 1, [])
+
+
+def test_the_command_line_goes_on_with_the_others_and_can_erase_it(run, monkeypatch):
+    status, said = run("sweep")
+    assert status == 1 and "kept: Erased 1 event" in said and "no key" in said
+    status, said = run("search", "ferry", "--space", "kept")
+    assert status == 0 and "at nine" in said
+    assert run("export")[0] == 1
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    assert run("erase", "--space", "lost")[0] == 0
+    assert run("sweep")[0] == run("audit")[0] == 0
