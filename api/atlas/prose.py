@@ -5,13 +5,10 @@ import shlex
 
 from markupsafe import Markup
 
+from mnemolog.api.remedies import CODE, command_in_space
 from mnemolog.domain.ids import EVENT_ID
 from mnemolog.domain.results.suggestions import Suggestion
 
-_TAKES_A_SPACE = re.compile(
-    r"mnemolog (?:audit|health|import|recall|reflect|reindex|remember|"
-    r"suggestions|sweep|track|worker)\b"
-)
 # An item's id can be any word, so it is known by where it stands: "Task 7 was", "counted: 7, 8."
 _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
 
@@ -19,10 +16,10 @@ _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$|
 def prose(message: str, space: str | None) -> Markup:
     """What is between backticks becomes code, and a command is given its space."""
     pieces = []
-    for index, piece in enumerate(re.split(r"`([^`]+)`", message)):
+    for index, piece in enumerate(CODE.split(message)):
         is_code = index % 2
         pieces.append(
-            Markup("<code>{}</code>").format(_in_space(piece, space)) if is_code else piece
+            Markup("<code>{}</code>").format(command_in_space(piece, space)) if is_code else piece
         )
     return Markup().join(pieces)
 
@@ -40,9 +37,3 @@ def link_command(space: str, suggestion: Suggestion, *, dismiss: bool = False) -
     if suggestion.replaces and not dismiss:
         words += ["--replaces", suggestion.replaces]
     return shlex.join(words)
-
-
-def _in_space(code: str, space: str | None) -> str:
-    if space is None or "--space" in code or not _TAKES_A_SPACE.match(code):
-        return code
-    return f"{code} --space {shlex.quote(space)}"

@@ -18,6 +18,7 @@ from mnemolog.api.application.queries.verification import Anchor
 from mnemolog.api.cli import output
 from mnemolog.api.cli.files import saving
 from mnemolog.api.cli.options import Json, StoreOptions, option
+from mnemolog.api.remedies import message_in_space
 from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, NotFound, StorageError
 
 _Spaces = Annotated[
@@ -61,7 +62,7 @@ def audit(
         _replace(save_anchors, "".join(f"{head}\n" for head in sorted(by_stream.values())))
     _show_audits(found, as_json)
     if failed:
-        first = f"{_label(failed[0])}: {failed[0].audit.problems[0].message}"
+        first = f"{_label(failed[0])}: {_problems(failed[0])[0]}"
         output.failure("AuditFailed", f"{len(failed)} of {len(found)} failed. {first}", False)
         raise typer.Exit(1)
 
@@ -80,6 +81,10 @@ def _label(each: SpaceAudit) -> str:
     return each.space or f"({'erased' if each.erased else 'stream'} {each.stream[:8]})"
 
 
+def _problems(each: SpaceAudit) -> list[str]:
+    return [message_in_space(problem.message, each.space) for problem in each.audit.problems]
+
+
 def _show_audits(found: list[SpaceAudit], as_json: bool) -> None:
     ok = all(each.audit.ok for each in found)
     if as_json:
@@ -95,7 +100,7 @@ def _show_audits(found: list[SpaceAudit], as_json: bool) -> None:
             _label(each),
             each.audit.events,
             "verified" if each.audit.ok else "FAILED",
-            "; ".join(problem.message for problem in each.audit.problems),
+            "; ".join(_problems(each)),
         )
         for each in found
     ]

@@ -210,5 +210,5 @@ def test_the_command_line_leads_from_the_feeds_gap_to_the_remedy(path, open_stor
     status, out, error = run("feed", "--json")
     assert (status, json.loads(out)["space"]) == (1, "bo")
     assert "alice: The event at position 1 is damaged" in error
-    id = re.search("mnemolog forget (.*)`", run("audit")[2])[1]
-    assert run("forget", id, "--space", "alice")[0] == run("audit")[0] == run("feed")[0] == 0
+    remedy = re.search("`mnemolog (forget .*)`", run("audit")[2])[1]
+    assert run(*remedy.split())[0] == run("audit")[0] == run("feed")[0] == 0
