@@ -156,6 +156,25 @@ def test_over_http_a_token_bounds_the_space_the_role_and_the_source(url, store):
     asyncio.run(story())
 
 
+def test_over_http_each_write_is_stored_with_its_tokens_name(url, store):
+    secret = Tokens(store).create("bot", role="admin", spaces=["alice"])
+    space = store.space("alice")
+
+    async def story():
+        async with connected(url, secret) as bot:
+            id = (await call(bot, "remember", text=NOTE))["id"]
+            found = await call(bot, "recall", query=NOTE)
+            await call(bot, "feedback", recall_id=found["recall_id"], outcome="confirmed")
+            await call(bot, "correct", id=id, **FIX)
+            before_the_erasure = space.events()[-4:]
+            await call(bot, "forget", id=id)
+        return [*before_the_erasure, space.events()[-1]]
+
+    topics = ["remembered", "recalled", "feedback_given", "corrected", "forgotten"]
+    stored = [(event.topic, event.data.get("via")) for event in asyncio.run(story())]
+    assert stored == [(topic, "bot") for topic in topics]
+
+
 def test_an_argument_that_a_tool_lacks_is_named_and_stops_an_erasure(space):
     server = create_server(space, allow_forget=True)
     note = once(server, "remember", text=NOTE, ttl=60)
