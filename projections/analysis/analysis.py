@@ -16,7 +16,7 @@ from mnemolog.domain.text.words import match_key, without_stop_words, words
 from mnemolog.projections.records.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.search.text.document import Document, Stems, read_document
 
-ANALYSIS_VERSION = 5
+ANALYSIS_VERSION = 6
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues or weights, or how
 the search index cuts and stems words."""

@@ -183,6 +183,12 @@ def test_a_plain_statement_is_read(text: str, expected: str) -> None:
     assert claims(text) == expected
 
 
+@pytest.mark.parametrize("speaker", ["Uma", "u", "Ya"])
+def test_a_speaker_whose_name_is_also_a_word_has_facts(speaker: str) -> None:
+    [statement] = extract("I live in Porto.", speaker)
+    assert (statement.subject, statement.value) == (speaker, "Porto")
+
+
 @pytest.mark.parametrize("text", NOTHING_STATED)
 def test_nothing_is_invented(text: str) -> None:
     assert claims(text) == ""

@@ -37,7 +37,7 @@ def extract(text: str, speaker: str) -> tuple[Statement, ...]:
 
 def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Statement, ...]:
     """Those of the statements read that make sense, with "User" taken for the owner."""
-    kept = [statement for statement in read if doubts.makes_sense(text, statement)]
+    kept = [statement for statement in read if doubts.makes_sense(text, speaker, statement)]
     return tuple(owner.claimed(text, speaker, statement) for statement in kept)
 
 

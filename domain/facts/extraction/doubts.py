@@ -29,10 +29,10 @@ _ABOUT_A_JOB = word_set("""
 _A_NAME_AND_A_PLACE = word_set("home employer")
 
 
-def makes_sense(text: str, statement: Statement) -> bool:
+def makes_sense(text: str, speaker: str, statement: Statement) -> bool:
     """Whether a statement that was read from `text` is worth keeping as a fact."""
     value = match_key(statement.value)
-    if match_key(statement.subject) in _NOT_SUBJECTS:
+    if statement.subject != speaker and match_key(statement.subject) in _NOT_SUBJECTS:
         return False
     if statement.attribute in _A_NAME_AND_A_PLACE:
         return not statement.value.islower() or value in PLACES or not is_common_noun(value)
