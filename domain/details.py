@@ -48,7 +48,8 @@ DETAILS = (
     Detail(
         "phone number",
         "number phone mobile cell whatsapp numero celular telefone telemovel",
-        rf"(?:call|ring|text|phone|whatsapp) (?:me|us)|callback|{_CONTACT}|me (?:ligar|liguem?)",
+        rf"(?:call|ring|text|phone|whatsapp) (?:me|us)|call[- ]?back|{_CONTACT}"
+        r"|me (?:ligar|liguem?)",
         ("phone number",),
         personal=True,
     ),

@@ -10,6 +10,7 @@ NEEDS = [
     ("My address is 9 Weir Road", DELIVER),
     ("I live in Leeds", DELIVER),
     ("My mobile is 0161 496 0123", CALL),
+    ("My mobile is 0161 496 0123", "Ask the garage for a call back"),
     ("I use kim@example.com for most things", "Sign me up for the newsletter"),
     ("I work at Norden Freight", "Tidy up my CV"),
     ("Lunch with my manager Petra ran late", "Draft a request for time off"),
