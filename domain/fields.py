@@ -59,9 +59,12 @@ def cause_of(problem: Any, **more_wordings: str) -> str:
     wording = {
         "extra_forbidden": "unknown field",
         "string_too_short": "must not be empty",
+        "too_short": "must not be empty",
         "missing": "is required",
         **more_wordings,
     }
+    if problem["type"] == "too_long":
+        return f"must have at most {problem['ctx']['max_length']} entries"
     return wording.get(problem["type"]) or str(problem["msg"]).removeprefix("Value error, ")
 
 

@@ -192,9 +192,17 @@ def test_what_is_erased_during_the_recall_is_not_handed_out(open_store):
     assert len(store.space("ana").receipts()) == 1
 
 
-@pytest.mark.parametrize("spaces", ["team", [], [""], [str(n) for n in range(9)]])
-def test_spaces_must_be_a_short_list_of_names(store, spaces):
-    with pytest.raises(InvalidInput, match="spaces"):
+@pytest.mark.parametrize(
+    ("spaces", "cause"),
+    [
+        ("team", "spaces"),
+        ([], "spaces: must not be empty"),
+        ([""], "spaces.0: must not be empty"),
+        ([str(n) for n in range(9)], "spaces: must have at most 8 entries"),
+    ],
+)
+def test_spaces_must_be_a_short_list_of_names(store, spaces, cause):
+    with pytest.raises(InvalidInput, match=cause):
         store.recall(spaces, "boiler")
 
 
