@@ -14,6 +14,7 @@ import typer
 
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import PAGE_LIMIT, FeedEntry, FeedGap
+from mnemolog.api.application.queries.spaces import exists
 from mnemolog.api.application.queries.verification import Anchor
 from mnemolog.api.cli import output
 from mnemolog.api.cli.files import saving
@@ -190,7 +191,8 @@ def project(
             sys.stdout.flush()
 
     with target.open() as store:
-        if spaces and not follow and (unknown := set(spaces) - set(store.spaces())):
+        named = spaces if spaces and not follow else []
+        if unknown := [name for name in named if not exists(store._runtime, name)]:
             raise NotFound(f"There is no space {min(unknown)!r} in this store")
         _repeat(look, interval) if follow else look()
 

@@ -136,7 +136,7 @@ class SpaceOptions(StoreOptions):
         """The named space, else all of them."""
         if self.space is None:
             return store.spaces()
-        if not spaces.listing(store._runtime, self.space).names:
+        if not spaces.exists(store._runtime, self.space):
             known = _listed(store.spaces())
             raise NotFound(f"There is no space {self.space!r}. The store has: {known}")
         return [self.space]

@@ -70,7 +70,14 @@ def test_the_command_line_goes_on_with_the_others_and_can_erase_it(run, monkeypa
     assert status == 1 and "kept: Erased 1 event" in said and "no key" in said
     status, said = run("search", "ferry", "--space", "kept")
     assert status == 0 and "at nine" in said
+    assert run("project", "--space", "kept")[0] == 0
     assert run("export")[0] == 1
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     assert run("erase", "--space", "lost")[0] == 0
     assert run("sweep")[0] == run("audit")[0] == 0
+
+
+@pytest.mark.parametrize("name", ["", "\udcff", "nobody"])
+def test_a_name_that_no_space_has_is_said_to_be_unknown(run, name):
+    status, said = run("project", "--space", name)
+    assert status == 1 and "There is no space" in said
