@@ -138,25 +138,17 @@ class Directory:
         )
 
     def names(self, connection: Connection) -> list[str]:
-        listing = self.listing(connection)
-        for error in listing.unreadable.values():
-            raise error
-        return listing.names
+        opened = (self._opened_name(connection, *each) for each in _sealed_names(connection))
+        return sorted(name for name in opened if name is not None)
 
     def listing(self, connection: Connection) -> Listing:
-        rows = connection.execute(
-            select(names.c.name, heads.c.stream, heads.c.encrypted)
-            .join(heads, heads.c.stream == names.c.stream)
-            .where(names.c.name.is_not(None))
-        ).all()
+        """As `names`, but it goes on past a name that cannot be decrypted."""
         opened, unreadable = [], dict[str, MnemologError]()
-        for name, stream, encrypted in rows:
+        for head, sealed in _sealed_names(connection):
             try:
-                opened.append(
-                    self._opened_name(connection, Head(stream, encrypted=encrypted), name)
-                )
+                opened.append(self._opened_name(connection, head, sealed))
             except (MissingKey, StorageError) as error:
-                unreadable[stream] = error
+                unreadable[head.stream] = error
         return Listing(sorted(name for name in opened if name is not None), unreadable)
 
     def has_lost_key(self, connection: Connection, head: Head) -> bool:
@@ -217,6 +209,15 @@ def advance_head(
 ) -> Head:
     _ADVANCE.run(connection, [{"key": head.stream, "to": position, "last": hash, "at": recorded}])
     return head._replace(position=position, hash=hash, recorded=recorded)
+
+
+def _sealed_names(connection: Connection) -> list[tuple[Head, bytes]]:
+    rows = connection.execute(
+        select(names.c.name, heads.c.stream, heads.c.encrypted)
+        .join(heads, heads.c.stream == names.c.stream)
+        .where(names.c.name.is_not(None))
+    )
+    return [(Head(stream, encrypted=encrypted), name) for name, stream, encrypted in rows]
 
 
 def _head(connection: Connection, statement: CompiledStatement, key: str | bytes) -> Head | None:
