@@ -147,7 +147,8 @@ class GrowingDict(dict[_Key, _Value]):
     """A dict that one thread may add to while others walk it: a walk is over the keys so far."""
 
     def __iter__(self) -> Iterator[_Key]:
-        return iter(list(super().__iter__()))
+        # From a view, and not an iterator: a key could come between making that and copying it.
+        return iter(list(super().keys()))
 
     def keys(self) -> Any:
         return dict.fromkeys(self).keys()
