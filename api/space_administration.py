@@ -116,7 +116,7 @@ class SpaceAdministration(SpaceView):
         actor: str | None = None,
         about: Sequence[str] | None = None,
         kind: Kind | None = None,
-        replies: bool = False,
+        replies: bool = True,
         dry_run: bool = False,
         by: str | None = None,
         reason: str | None = None,
@@ -124,8 +124,8 @@ class SpaceAdministration(SpaceView):
     ) -> Erasure:
         """Erase a record, memory, recall or item, a session, or a person, for good.
 
-        It goes from past views too, with its corrections, its facts and the queries that found it.
-        The log still verifies. Give exactly one of `id`, `session`, `actor` and `about`.
+        Its words go from past views too, and from the queries and replies that repeat them. The
+        log still verifies. Give exactly one of `id`, `session`, `actor` and `about`.
 
         Args:
             id: A record in all its versions, a memory with all its records, a recall or an item.
@@ -133,7 +133,7 @@ class SpaceAdministration(SpaceView):
             actor: What this person said.
             about: A person's names, addresses or numbers. It erases what `about(*names)` finds.
             kind: The item's kind, if items of two kinds have this `id`.
-            replies: Also erase an assistant's and its tools' replies that repeat it.
+            replies: False keeps an assistant's and its tools' replies that repeat it.
             dry_run: Only say what would be erased.
             by, reason: Who erases and why, for `changes()`.
             ref: Your own id for this write, which makes it safe to send again.

@@ -38,7 +38,9 @@ def forget(
     all_spaces: Annotated[
         bool, option("--all-spaces", help="With --about or --actor: in every space.")
     ] = False,
-    replies: Annotated[bool, option("--replies", help="Also the replies that repeat it.")] = False,
+    replies: Annotated[
+        bool, option("--replies/--keep-replies", help="Whether the replies that repeat it go too.")
+    ] = True,
     kind: Annotated[Kind | None, option(help="For an id that items of two kinds have.")] = None,
     by: By = None,
     reason: Reason = None,

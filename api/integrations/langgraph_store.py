@@ -92,7 +92,7 @@ class MnemologStore(base.BaseStore):
         for address, op in dict(puts).items():
             # The last write to a key wins, but a delete before it must still erase.
             if address in deleted:
-                self.space.forget(actor=address)
+                self.space.forget(actor=address, replies=False)
             if op.value is not None:
                 self._put(address, op, op.value)
         return results
@@ -157,7 +157,7 @@ class MnemologStore(base.BaseStore):
                 self.space.record(first.id)
             except NotFound:  # It was deleted meanwhile, and must not come back.
                 for copy in copies:
-                    self.space.forget(copy.id)
+                    self.space.forget(copy.id, replies=False)
             self._retract_earlier(first.actor)
 
     def _retract_earlier(self, address: str) -> None:

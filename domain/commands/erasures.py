@@ -105,8 +105,8 @@ class Forget(PartialErasure):
     """All that one person said."""
     about: PersonNames | None = None
     """All that is by a person or names them, given each of their names, addresses or numbers."""
-    replies: bool = False
-    """Also erase an assistant's and its tools' replies that repeat what is erased."""
+    replies: bool = True
+    """False keeps an assistant's and its tools' replies that repeat what is erased."""
 
     def check_selection(self) -> None:
         if [self.id, self.session, self.actor, self.about].count(None) != 3:

@@ -1,4 +1,4 @@
-"""Finds names as whole words, in any case."""
+"""Finds names and phrases as whole words, in any case."""
 
 import re
 from collections import defaultdict
@@ -17,12 +17,41 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 _TWO_LETTERS = re.compile(rf"{_LETTER}{{2}}")
 _NEGATION = re.compile(r"'t\b")
 _BETWEEN_WORDS = r"(?:\s+|[._-])"
-_FEW = 8
+_FEW = 32
 """Up to this many words, looking for each in a text is quicker than cutting the text into words."""
+
+Phrase = tuple[str, ...]
+"""Words in a row, without their case or what stood between them."""
+
+
+def as_phrase(text: str) -> Phrase:
+    return _words(_caseless(text))
 
 
 def has_word(name: str) -> bool:
     return bool(_WORD.search(name))
+
+
+class Phrases:
+    """Phrases to look for. A text takes no longer to search for many than for a few."""
+
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        self._phrases = set(filter(None, phrases))
+        self.keys = {max(phrase, key=len) for phrase in self._phrases}
+        """The longest word of each, which any text that holds the phrase must hold."""
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for phrase in self._phrases:
+            self._lengths[phrase[0]].add(len(phrase))
+
+    def found_in(self, text: str) -> set[Phrase]:
+        caseless = _caseless(text)
+        if len(self.keys) <= _FEW and not any(map(caseless.__contains__, self.keys)):
+            return set()
+        words, runs = _words(caseless), set()
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
+                runs.add(words[start : start + length])
+        return runs & self._phrases
 
 
 class Names:
@@ -33,48 +62,42 @@ class Names:
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        """Each name under its longest word, which any text that holds the name must hold."""
+        self._by_phrase: dict[Phrase, list[str]] = defaultdict(list)
         for name in dict.fromkeys(map(_caseless, names)):
-            if words := _WORD.findall(name):
-                self._by_word[max(words, key=len)].append(name)
+            if phrase := _words(name):
+                self._by_phrase[phrase].append(name)
+        self._phrases = Phrases(self._by_phrase)
 
     def __bool__(self) -> bool:
-        return bool(self._by_word)
+        return bool(self._by_phrase)
 
     def might_be_in(self, encoded: str) -> bool:
         """A quick test of text in which spaces and quotes may be escaped, as they are in JSON."""
         caseless = _caseless(encoded)
-        return any(word in caseless for word in self._by_word)
+        return any(word in caseless for word in self._phrases.keys)
 
     def are_in(self, text: str) -> bool:
-        caseless = _caseless(text)
-        for word in self._words_in(caseless):
-            for name in self._by_word[word]:
-                if any(_whole_words(name, caseless)):
-                    return True
-        return False
+        return any(self._spans(text))
 
     def struck_from(self, text: str) -> str:
         """The text with a mark in place of each name."""
         if not self.are_in(text):
             return text
         composed = compose(text)
-        caseless = _caseless(composed)
-        if len(caseless) != len(composed):
+        if len(_caseless(composed)) != len(composed):
             # A letter such as ß is longer without its case, so the places would not line up.
             return ERASED
-        edits = []
-        for word in self._words_in(caseless):
-            for name in self._by_word[word]:
-                edits += [(span, ERASED) for span in _whole_words(name, caseless)]
-        return substitute(composed, edits)
+        return substitute(composed, [(span, ERASED) for span in self._spans(composed)])
 
-    def _words_in(self, caseless: str) -> Iterable[str]:
-        if len(self._by_word) <= _FEW:
-            return [word for word in self._by_word if word in caseless]
-        pattern = _ASCII_WORD if caseless.isascii() else _WORD
-        return self._by_word.keys() & pattern.findall(caseless)
+    def _spans(self, text: str) -> Iterator[Span]:
+        for phrase in sorted(self._phrases.found_in(text)):
+            for name in self._by_phrase[phrase]:
+                yield from _whole_words(name, _caseless(text))
+
+
+def _words(caseless: str) -> Phrase:
+    pattern = _ASCII_WORD if caseless.isascii() else _WORD
+    return tuple(pattern.findall(caseless))
 
 
 def _whole_words(name: str, text: str) -> Iterator[Span]:

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from mnemolog.domain.text.words import content_words
+from mnemolog.domain.people.names import Phrase, as_phrase
+from mnemolog.domain.text.words import STOP_WORDS, content_words
 
 _SHORTEST_VALUE = 3
 _SHORTEST_TELLING_WORD = 4
 _LONGEST_TOKEN = 254
+_WORDS_IN_A_RUN = 4
+_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
 _PHONE_NUMBER = re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[^\W\d_])\S{6,}")
 _EDGE_PUNCTUATION = ".,;:!?()[]<>\"'"
@@ -21,6 +24,26 @@ def identifiers(text: str) -> list[str]:
         if len(token) <= _LONGEST_TOKEN and ("@" in token[1:-1] or _CODE.fullmatch(token)):
             found.append(token)
     return found
+
+
+def phone_digits(text: str) -> list[Phrase]:
+    """Each phone number as one word, which is the same however the digits are grouped."""
+    return [("".join(as_phrase(number)),) for number in _PHONE_NUMBER.findall(text)]
+
+
+def names_and_numbers(text: str) -> list[str]:
+    """The words with a capital inside a sentence, and the numbers of four characters or more."""
+    return [each for each in _NAME_OR_NUMBER.findall(text) if each.lower() not in STOP_WORDS]
+
+
+def telling_runs(text: str) -> list[Phrase]:
+    """Every four words in a row, or all of a shorter text, of which two carry meaning."""
+    words, runs = as_phrase(text), []
+    for start in range(max(1, len(words) - _WORDS_IN_A_RUN + 1)):
+        run = words[start : start + _WORDS_IN_A_RUN]
+        if sum(word not in STOP_WORDS for word in run) >= 2:
+            runs.append(run)
+    return runs
 
 
 def telling_values(values: Iterable[str]) -> list[str]:

@@ -17,6 +17,8 @@ class Handout(NamedTuple):
     patterns: tuple[str, ...]
     session: str | None
     erased: bool
+    query: str
+    """So that an erasure finds the queries that hold its words without reading the log."""
 
 
 class Reuse(RowProjection[Handout]):
@@ -24,7 +26,7 @@ class Reuse(RowProjection[Handout]):
 
     topics = (Recalled.topic,)
     depends_on = (Records,)
-    version = 1
+    version = 2
     row_type = Handout
 
     def __init__(self, records: Records) -> None:
@@ -39,9 +41,10 @@ class Reuse(RowProjection[Handout]):
         for block in event.blocks:
             if not isinstance(block.target, int):
                 patterns.append(pattern_id(entry.stream, *block.target))
-        return Handout(event.handed, tuple(patterns), event.session, entry.erased)
+        return Handout(event.handed, tuple(patterns), event.session, entry.erased, event.query)
 
     def clear(self) -> None:
+        self._query_bytes = 0
         self.receipts: list[int] = []
         self.handed: dict[int, tuple[int, ...]] = {}
         """For each recall, the records that it handed out and that still exist."""
@@ -55,6 +58,7 @@ class Reuse(RowProjection[Handout]):
         for memory in self._resolve(position, row):
             self.by_memory.add(memory, position)
         self.receipts.append(position)
+        self._query_bytes += len(row.query)
         if not row.erased:
             self.by_session.add(row.session, position)
 
@@ -72,6 +76,7 @@ class Reuse(RowProjection[Handout]):
         sessions: Groups[str | None, int] = Groups()
         for position, row in before.items():
             sessions.add(row.session, position)
+            self._query_bytes -= len(row.query)
         remove_from_groups(self.by_session, sessions)
 
         changed = set(before)
@@ -84,6 +89,9 @@ class Reuse(RowProjection[Handout]):
             for memory in had.difference(self._resolve(position, self.rows[position])):
                 lost.add(memory, position)
         remove_from_groups(self.by_memory, lost)
+
+    def size(self) -> int:
+        return super().size() + self._query_bytes
 
 
 def last(positions: list[int], count: int, known: int) -> list[int]:

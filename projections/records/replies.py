@@ -1,7 +1,6 @@
 """Which records answer a turn, and which repeat what it said?"""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
 
@@ -37,29 +36,6 @@ def replies_to(view: View, turn: StoredRecord) -> list[StoredRecord]:
         else:
             others += 1
     return replies
-
-
-def replies_that_repeat(view: View, records: Collection[StoredRecord]) -> set[int]:
-    """Their own replies that take them up, and later ones that hold one of their values.
-
-    A value such as "Leeds" counts within the conversation, and a phone number or code anywhere.
-    """
-    found: set[int] = set()
-    by_session = defaultdict(list)
-    for turn in records:
-        found.update(
-            each.position for each in replies_to(view, turn) if takes_up(each.text, turn.text)
-        )
-        by_session[turn.session].append(turn)
-    first = min((turn.origin for turn in records), default=0)
-    codes = Names(_identifiers(records))
-    values = {session: Names(_values(view, turns)) for session, turns in by_session.items()}
-    for record in view.records() if codes or any(values.values()) else ():
-        if is_reply(record) and record.origin > first:
-            own = values.get(record.session)
-            if codes.are_in(record.text) or (own and own.are_in(record.text)):
-                found.add(record.position)
-    return found
 
 
 def repeating(

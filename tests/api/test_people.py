@@ -179,7 +179,7 @@ def test_forgetting_an_actor_erases_no_more_than_their_words_and_lists_the_rest(
     assert [item.title for item in space.items()] == ["Ship"]
 
 
-def test_replies_that_repeat_a_record_go_with_it_only_if_asked(space):
+def test_replies_that_repeat_a_record_go_with_it_unless_they_are_to_be_kept(space):
     def reply(text, session):
         return space.remember(text, source="assistant", session=session).id
 
@@ -189,9 +189,9 @@ def test_replies_that_repeat_a_record_go_with_it_only_if_asked(space):
     later = reply("I will ring 07700-900123.", "b")
     typed = space.remember("Bo can be reached on 07700 900123 too", session="c").id
 
-    plain = space.forget(note.id, dry_run=True)
+    plain = space.forget(note.id, replies=False, dry_run=True)
     assert (plain.ids, plain.mentions) == ((note.id,), (saved, later, typed))
-    erasure = space.forget(note.id, replies=True)
+    erasure = space.forget(note.id)
     assert (erasure.ids, erasure.mentions) == ((note.id, saved, later), (typed,))
 
 

@@ -15,21 +15,25 @@ from mnemolog.domain.people.names import Names
 from mnemolog.domain.people.repeats import telling_values
 from mnemolog.projections.erasure import cascade
 from mnemolog.projections.erasure.cascade import Doomed
+from mnemolog.projections.erasure.repeats import Repeats
 from mnemolog.projections.erasure.sweep import sweepable
 from mnemolog.projections.records.record import StoredRecord
-from mnemolog.projections.records.replies import repeating, replies_that_repeat
+from mnemolog.projections.records.replies import repeating
 from mnemolog.projections.view import View
 
 
 class Selection:
     """Plans one erasure. `mentions` holds the ids of what the latest plan leaves behind."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, replies: bool = False) -> None:
         self.mentions: tuple[str, ...] = ()
         self._telling: set[int] | None = None
+        self._replies = replies
+        self._repeats: Repeats | None = None
+        self._repeats_of: object = None
 
     def __call__(self, space: Situation) -> Forgotten:
-        doomed = self.choose(space)
+        doomed = self._with_repeats(space, self.choose(space))
         event = cascade.cascade(space.view, doomed)
         gone = {*event.positions, *event.versions}
         if self._telling is None:
@@ -37,6 +41,18 @@ class Selection:
         left = sorted(self._telling - gone, key=log_order)
         self.mentions = tuple(map(space.view.id, left))
         return event
+
+    def _with_repeats(self, space: Situation, doomed: Doomed) -> Doomed:
+        view = space.view
+        gone = cascade.with_dependants(view, doomed.positions, swept=doomed.swept)
+        records = _records(view, gone)
+        if not records:
+            return doomed
+        # Another erasure may have taken the record for whose sake a repeat was to stay.
+        basis = (space.stream, space.log.head.erased, {record.position for record in records})
+        if self._repeats is None or basis != self._repeats_of:
+            self._repeats, self._repeats_of = Repeats(view, records, replies=self._replies), basis
+        return doomed._replace(positions={*doomed.positions, *self._repeats.positions(view)})
 
     def choose(self, space: Situation) -> Doomed:
         raise NotImplementedError
@@ -68,21 +84,14 @@ class SweepSelection(Selection):
 
 
 class ForgetSelection(Selection):
-    """What the command names, and with `replies` the replies that repeat it."""
+    """What the command names."""
 
     def __init__(self, command: Forget) -> None:
-        super().__init__()
+        super().__init__(replies=command.replies)
         self._command = command
         self._is_person = bool(command.about or command.actor)
         self._names = Names(command.about or [command.actor or ""])
         self._search = people.PersonSearch(self._names)
-
-    def choose(self, space: Situation) -> Doomed:
-        doomed, view = self._named(space), space.view
-        if not self._command.replies:
-            return doomed
-        versions = _records(view, cascade.with_dependants(view, doomed.positions, swept=False))
-        return Doomed({*doomed.positions, *replies_that_repeat(view, versions)}, doomed.items)
 
     def telling_of(self, space: Situation, records: list[StoredRecord], doomed: Doomed) -> set[int]:
         if not self._is_person:
@@ -93,7 +102,7 @@ class ForgetSelection(Selection):
         named = self._search.events(space.view, space.log)
         return {*found, *named, *people.replies(space.view, named)}
 
-    def _named(self, space: Situation) -> Doomed:
+    def choose(self, space: Situation) -> Doomed:
         command, view = self._command, space.view
         if command.id:
             return cascade.named(view, command.id, command.kind)
