@@ -63,7 +63,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         ref: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         facts: Facts | None = None,
-        ttl: timedelta | None = None,
+        ttl: timedelta | str | None = None,
         pinned: bool = False,
         salience: float | None = None,
     ) -> Record:
@@ -84,7 +84,8 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
             metadata: Your own JSON fields, which `where` can filter by.
             facts: What the text states, as `Fact`s or dicts. Without them, the built-in extractor
                 looks for facts in the text.
-            ttl: How long after `at` it expires. Searches then leave it out, and `sweep` erases it.
+            ttl: How long after `at` it expires, as a `timedelta` or text such as "30d". Searches
+                then leave it out, and `sweep` erases it.
             pinned: Pin it, as `pin` does.
             salience: How much it matters, above 0 and up to 1, which is the default. A record with
                 less fades sooner.

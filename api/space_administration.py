@@ -69,7 +69,7 @@ class SpaceAdministration(SpaceView):
         self,
         *,
         actor: str,
-        retention: timedelta | None = None,
+        retention: timedelta | str | None = None,
         reason: str | None = None,
         ref: str | None = None,
     ) -> None:
@@ -77,8 +77,9 @@ class SpaceAdministration(SpaceView):
 
         Args:
             actor: Who consents.
-            retention: If given, every record expires this long after the grant or after it was
-                stored, whichever is later. Revoking the consent does not end that.
+            retention: A `timedelta`, or text such as "90d". All content then expires this long
+                after the grant or after it was stored, whichever is later. Revoking the consent
+                does not end that.
             reason: Why, for the history.
             ref: Your own id for this write, which makes it safe to send again.
 

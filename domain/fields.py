@@ -1,9 +1,11 @@
 """Checked field types, and the one place where pydantic's errors become ours."""
 
 import math
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any, TypeVar
 from uuid import UUID
 
@@ -16,6 +18,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
 )
@@ -28,6 +31,8 @@ ZoneSource = Callable[[], tzinfo]
 
 _ISO_DATE_LENGTH = len("2000-01-01")
 _SHOWN_CHARACTERS = 40
+_UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_SHORT_DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?) *(s|min|h|d|w)")
 
 
 class Frozen(BaseModel):
@@ -110,11 +115,25 @@ def _day(given: str) -> date:
         raise ValueError(f"{given!r} is not an ISO date such as 2026-03-01") from None
 
 
-def _duration(given: object) -> object:
-    """`True` would pass for one second, after which the records would expire."""
-    if isinstance(given, bool):
-        raise ValueError(f"must be a length of time, such as timedelta(days=30), not {given}")
-    return given
+def to_duration(given: object) -> timedelta:
+    """A length of time that names its unit. `365` may mean days, and `6m` months, so both fail."""
+    if isinstance(given, timedelta):
+        return given
+    text = given.strip() if isinstance(given, str) else ""
+    with suppress(ValueError, OverflowError):
+        if short := _SHORT_DURATION.fullmatch(text):
+            return timedelta(**{_UNITS[short[2]]: float(short[1])})
+        if text.startswith("P"):
+            return _iso_durations().validate_python(text)
+    raise ValueError(
+        "is not a duration with a clear unit. Write 90s, 15min, 12h, 30d, 2w or ISO 8601 such as "
+        "P1Y, or in Python timedelta(days=30)"
+    )
+
+
+@cache
+def _iso_durations() -> TypeAdapter[timedelta]:
+    return TypeAdapter(timedelta)
 
 
 def _within(limit: int, text: str) -> str:
@@ -177,7 +196,7 @@ Due = Annotated[
 Duration = Annotated[
     timedelta,
     Field(gt=timedelta(0), le=timedelta(days=limits.DURATION_DAYS)),
-    BeforeValidator(_duration),
+    BeforeValidator(to_duration),
 ]
 JsonObject = Annotated[dict[str, Any], AfterValidator(_json_object)]
 Count = Annotated[int, Field(ge=0, lt=2**53, strict=True)]

@@ -11,7 +11,7 @@ import typer
 from mnemolog.api.cli import output
 from mnemolog.api.cli.groups import with_groups
 from mnemolog.api.cli.options import Json, ModelOptions, StoreOptions, option
-from mnemolog.api.cli.values import duration
+from mnemolog.api.cli.values import interval
 from mnemolog.api.http import limits
 from mnemolog.api.http.guard import LOOPBACK, guard_for
 from mnemolog.api.http.principal import SOURCES, USUAL_SOURCES, Role
@@ -119,7 +119,7 @@ def create(
     """Make a token, and show it once. From then on the store is served to tokens only."""
     if bool(spaces) == all_spaces:
         raise InvalidInput("Give either --space NAME, once or more, or --all-spaces")
-    claimable, lifetime = _sources(sources, role), duration("--ttl", ttl)
+    claimable, lifetime = _sources(sources, role), interval("--ttl", ttl)
     with target.open(create=True) as store:
         secret = Tokens(store).create(
             name,

@@ -12,7 +12,7 @@ from mnemolog.api.application.worker import Round, Worker
 from mnemolog.api.cli import output
 from mnemolog.api.cli.beliefs import show_insights
 from mnemolog.api.cli.options import Json, ModelOptions, PastOptions, SpaceOptions, option
-from mnemolog.api.cli.values import Ref, duration
+from mnemolog.api.cli.values import Ref, interval
 from mnemolog.domain.errors import InvalidInput
 
 
@@ -72,14 +72,14 @@ def worker(
     as_json: Json = False,
 ) -> None:
     """Sweep, extract (with a model) and reflect in every space, until it is stopped."""
-    interval, model, failed = duration("--every", every), asking.model(), False
-    if not interval:
+    pause, model, failed = interval("--every", every), asking.model(), False
+    if not pause:
         raise InvalidInput("--every: must be longer than zero")
     with target.open() as store:
         target.names(store)
         runner = Worker(
             store,
-            seconds=interval.total_seconds(),
+            seconds=pause.total_seconds(),
             records=after_records,
             model=model,
             space=target.space,

@@ -2,21 +2,17 @@
 
 import getpass
 import json
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Annotated, Any
 
 import typer
-from pydantic import TypeAdapter
 
 from mnemolog.api.cli.options import option
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.fields import to_duration
 from mnemolog.domain.sources import Source
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])")
 
 MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's or a record's id.")]
 At = Annotated[str | None, option("--at", metavar="TIME", help="When it happened. Default: now.")]
@@ -42,16 +38,15 @@ def login_name() -> str:
 
 
 def duration(flag: str, given: str | None) -> timedelta | None:
-    if given is None:
-        return None
     try:
-        if short := _DURATION.fullmatch(given.strip()):
-            return timedelta(**{_UNITS[short[2]]: float(short[1])})
-        if given.startswith("P"):
-            return TypeAdapter(timedelta).validate_python(given)
-    except (ValueError, OverflowError):
-        pass
-    raise InvalidInput(f"{flag}: {given!r:.60} is not a duration such as 90s, 15m, 12h, 30d or P1Y")
+        return None if given is None else to_duration(given)
+    except ValueError as error:
+        raise InvalidInput(f"{flag}: {given!r:.60} {error}") from None
+
+
+def interval(flag: str, given: str | None) -> timedelta | None:
+    """A duration after which nothing is erased, so that `m` can safely stand for minutes."""
+    return duration(flag, f"{given}in" if given and given.endswith("m") else given)
 
 
 def pairs(flag: str, given: Sequence[str] | None) -> dict[str, str]:

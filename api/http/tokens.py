@@ -111,7 +111,7 @@ class Tokens:
         sources: Sequence[Source] = USUAL_SOURCES,
         consent: bool = False,
         expires: datetime | str | None = None,
-        ttl: timedelta | None = None,
+        ttl: timedelta | str | None = None,
     ) -> str:
         """Make a token. From the first one on, even callers on this machine need one.
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
-from pydantic import Field, WithJsonSchema
+from pydantic import WithJsonSchema
 
 from mnemolog.domain.commands.refs import signed
 from mnemolog.domain.events import DeliveryChecked, Event, FeedbackGiven, Recalled, Resolved
@@ -19,7 +19,12 @@ _TIME_SCHEMA = {
     "examples": ["2026-03-01T09:30:00Z"],
 }
 Time = Annotated[Moment, WithJsonSchema(_TIME_SCHEMA)]
-Period = Annotated[Duration, Field(description="An ISO duration such as P30D, or seconds.")]
+_PERIOD_SCHEMA = {
+    "type": "string",
+    "description": "A duration with its unit, such as 15min, 12h, 30d or the ISO P1Y.",
+    "examples": ["30d"],
+}
+Period = Annotated[Duration, WithJsonSchema(_PERIOD_SCHEMA)]
 
 
 class Request(Frozen):

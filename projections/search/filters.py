@@ -177,14 +177,12 @@ def _key(value: Any) -> Hashable:
 def _value(record: StoredRecord | None, field: str) -> Any:
     if record is None:  # It was erased, and no read sees its document.
         return None
-    metadata = record.metadata or {}
     if field == "source":
         return record.source
     if field == "actor":
         return record.speaker
-    # A metadata key of either name comes before the record's own field.
     if field == "session":
-        return metadata.get(field, record.session)
+        return record.session
     if field == "context":
-        return metadata.get(field, record.context)
-    return metadata_value(metadata, field.removeprefix(METADATA_PREFIX))
+        return record.context
+    return metadata_value(record.metadata or {}, field.removeprefix(METADATA_PREFIX))

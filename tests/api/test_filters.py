@@ -13,7 +13,7 @@ METADATA = {
     "b": {"tags": ["health"], "floors": [5], "labels": [{"name": "bug"}, {"name": "secret"}]},
     "c": {"tags": "private", "or": "gold", "not": 4, "serial": 2**60 + 1},
     "d": {"tags": [], "owner.team": "dev", "session": "mine", "serial": 2**60},
-    "e": {"tags": [["private"], "work"]},
+    "e": {"tags": [["private"], "work"], "context": "ca"},
     "f": None,
 }
 
@@ -55,7 +55,10 @@ def tagged(space):
         ({"labels.name": {"ne": "secret"}}, "acdef"),
         ({"actor": {"ne": 1}}, "acdef"),
         ({"session": {"ne": "sa"}, "context": {"ne": "cb"}}, "cdef"),
-        ({"session": "mine"}, "d"),
+        ({"session": "mine"}, ""),
+        ({"session": "sd"}, "d"),
+        ({"metadata.session": "mine"}, "d"),
+        ({"context": "ca"}, "a"),
         ({"serial": {"gt": 2**60}}, "c"),
         ({"or": "gold"}, "c"),
         ({"not": {"gt": 3}}, "c"),

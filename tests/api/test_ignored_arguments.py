@@ -1,17 +1,30 @@
 """An argument is obeyed, or named in a warning, or refused."""
 
 import warnings
+from datetime import timedelta
 
 import pytest
 
 from mnemolog import Fact, InvalidInput
 
 
-def test_true_is_no_length_of_time(space):
-    with pytest.raises(InvalidInput, match="retention: must be a length of time"):
-        space.grant_consent(actor="alice", retention=True)
-    with pytest.raises(InvalidInput, match="ttl: must be a length of time"):
-        space.remember("The boiler is in the attic", ttl=True)
+@pytest.mark.parametrize("given", [True, 365, 30.0, "365", "6m", "10:30"])
+def test_a_duration_without_a_clear_unit_is_refused(store, space, given):
+    with pytest.raises(InvalidInput, match=r"retention: .* 30d"):
+        space.grant_consent(actor="alice", retention=given)
+    with pytest.raises(InvalidInput, match=r"ttl: .* timedelta\(days=30\)"):
+        space.remember("The boiler is in the attic", ttl=given)
+    with pytest.raises(InvalidInput, match="max_age: is not a duration"):
+        store.project(max_age=given)
+    assert space.position == 0
+
+
+@pytest.mark.parametrize("given", [timedelta(days=14), "14d", "2w", "336h", "20160min", "P14D"])
+def test_a_duration_with_a_unit_is_kept_as_meant(open_store, location, clock, given):
+    space = open_store(location).space("alice")
+    space.grant_consent(actor="alice", retention=given)
+    space.remember("The boiler is in the attic", ttl=given)
+    assert space.consent().retention == space.records()[0].expires - clock.now == timedelta(days=14)
 
 
 def test_a_kind_does_not_pass_for_a_limit_on_an_erasure(space):
@@ -26,11 +39,6 @@ def test_a_setting_that_its_rule_does_not_read_is_named(space, caplog):
     assert not caplog.text
     space.configure(rules={"insight": {"enabled": False}})
     assert "rules.insight.enabled has no effect" in caplog.text
-
-
-def test_a_retention_of_a_few_seconds_draws_a_warning(space, caplog):
-    space.grant_consent(actor="alice", retention=365)
-    assert "expires after 0:06:05" in caplog.text
 
 
 def test_a_date_on_a_fact_draws_a_warning_unless_a_read_filled_it_in(space, clock):

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.followers.rows import next_expiry, rows_of
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import Busy, InvalidInput, MissingKey, StorageError
-from mnemolog.domain.fields import Frozen, Name, parse
+from mnemolog.domain.fields import Frozen, Name, parse, to_duration
 from mnemolog.infrastructure.event_store.directory import Head, all_heads, lock_head
 from mnemolog.infrastructure.read_tables import tables, writer
 from mnemolog.infrastructure.read_tables.writer import Stamp
@@ -21,7 +22,7 @@ _TRIES = 3
 class _Request(Frozen):
     spaces: list[Name] | None
     rebuild: bool
-    max_age: timedelta = Field(ge=timedelta(0))
+    max_age: Annotated[timedelta, Field(ge=timedelta(0)), BeforeValidator(to_duration)]
 
 
 def project(

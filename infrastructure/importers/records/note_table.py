@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
+from mnemolog.domain.fields import to_duration
 from mnemolog.domain.sources import Source
 from mnemolog.domain.text.messages import PROMPT_ROLES, SOURCE_OF_ROLE
 from mnemolog.domain.text.words import normalize
@@ -26,7 +27,6 @@ _KEPT = "metadata."
 _SOURCES = {keyword(source): source for source in get_args(Source)} | SOURCE_OF_ROLE
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 """No leading zeros and no more digits than a float keeps: those are codes, not amounts."""
-_GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_note_table(file: InputFile) -> Iterator[Finding]:
@@ -96,11 +96,10 @@ def _number(cell: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _duration(cell: str) -> float | str | None:
-    if cell.upper().startswith("P"):
-        return cell.upper()
-    # "3,600" is an hour in one country and under four seconds in another.
-    return None if _GROUPED_NUMBER.fullmatch(cell) else _number(cell)
+def _duration(cell: str) -> str:
+    spelled = cell.upper() if cell.upper().startswith("P") else cell
+    to_duration(spelled)
+    return spelled
 
 
 def _json_object(cell: str) -> object:
@@ -116,7 +115,7 @@ _CONVERSIONS: dict[str, tuple[Callable[[str], object], str]] = {
     ),
     "pinned": (truth, "write true or false"),
     "salience": (_number, "write a number such as 0.5"),
-    "ttl": (_duration, "write seconds without separators, or a duration such as P30D"),
+    "ttl": (_duration, "write a duration with its unit, such as 30d or P1Y"),
     "metadata": (_json_object, "write a JSON object"),
     "facts": (json.loads, "write a JSON list"),
 }

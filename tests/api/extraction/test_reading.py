@@ -218,7 +218,7 @@ def logged(space):
 
 @pytest.mark.parametrize("how", ["forget", "expire"])
 def test_a_fact_goes_with_any_record_that_it_took_a_word_from(space, clock, how):
-    named = space.remember("Quillo is the new neighbour", session="s", ttl=3600)
+    named = space.remember("Quillo is the new neighbour", session="s", ttl="1h")
     chat(space, "s", "she put down roots in Oslo", "I settled down in Lyon")
     borrowing = fact("roots in Oslo", "Quillo", "home", "Oslo")
     space.extract(model=Reader(borrowing, fact("down in Lyon", "I", "home", "Lyon")))

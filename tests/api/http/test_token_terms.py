@@ -30,7 +30,8 @@ def test_the_right_to_consent_opens_those_two_routes_and_no_other(call_all, bear
 def test_the_right_to_consent_neither_erases_by_a_retention_nor_lifts_one(client, bearer, space):
     client.headers.update(bearer(role="read", consent=True))
     grant = "/v1/consent/grant"
-    assert client.post(grant, json={"actor": "alice", "retention": 1}).status_code == 403
+    assert client.post(grant, json={"actor": "alice", "retention": "1s"}).status_code == 403
+    assert client.post(grant, json={"actor": "alice", "retention": 365}).status_code == 422
     assert not space.consent().granted
     space.grant_consent(actor="owner", retention=MONTH)
     assert client.post("/v1/consent/revoke", json={"actor": "alice"}).is_success

@@ -6,7 +6,7 @@ import pytest
 from mnemolog.domain.errors import InvalidInput
 
 NOTES = [
-    {"text": "Café at nine", "at": "2024-03-14T09:30:00Z", "ttl": 60},
+    {"text": "Café at nine", "at": "2024-03-14T09:30:00Z", "ttl": "1h"},
     {"text": "Again"},
     {"text": "Again"},
 ]

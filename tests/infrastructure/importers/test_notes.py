@@ -79,7 +79,7 @@ def test_a_note_can_be_longer_than_the_csv_modules_default(load):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [("pinned", "maybe"), ("salience", "NaN"), ("ttl", "3.600"), ("source", "x")],
+    [("pinned", "maybe"), ("salience", "NaN"), ("ttl", "30"), ("source", "x")],
 )
 def test_a_bad_cell_is_named(load, column, cell):
     with pytest.raises(InvalidInput, match=f"line 2: {column} is '{cell}'; "):

@@ -23,7 +23,7 @@ def store(location, open_store, keys, clock):
     lost.correct(lost.remember("My parrot is Quillo").id, "My parrot is Pip", actor="bo")
     lost.track("task", "t1")
     [key] = keys.iterdir()
-    store.space("kept").remember("The door code is 4417", ttl=60)
+    store.space("kept").remember("The door code is 4417", ttl="60s")
     store.space("kept").remember("The ferry leaves at nine")
     key.unlink()
     clock.advance(days=1)
