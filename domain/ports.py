@@ -1,8 +1,8 @@
 """What a host can plug in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 Clock = Callable[[], datetime]
 TokenCounter = Callable[[str], int]
@@ -28,6 +28,27 @@ class Embedder(Protocol):
         Returns:
             One vector for each text, all of one length, as a matrix or a list of lists.
         """
+
+
+class VectorHead(NamedTuple):
+    """Reads one trait of a passage off its vector, as a logistic regression does.
+
+    Attributes:
+        weights: Their product with the vector, at length 1, gives the log odds of the trait.
+        bias: What is added to that product.
+    """
+
+    weights: Sequence[float]
+    bias: float
+
+
+@runtime_checkable
+class EmbedderWithHeads(Embedder, Protocol):
+    """An `Embedder` whose vectors also tell what kind of thing a passage says."""
+
+    @property
+    def heads(self) -> Mapping[str, VectorHead]:
+        """Either or both of `need`, a standing need or rule, and `lasting`, anything that lasts."""
 
 
 class LanguageModel(Protocol):

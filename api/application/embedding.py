@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.policy import Policy
-from mnemolog.domain.ports import Embedder
+from mnemolog.domain.ports import Embedder, EmbedderWithHeads, VectorHead
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.models.embedders import OnnxEmbedder, embedder_named
@@ -32,6 +32,10 @@ class Embedding:
         self.error: str | None = None
         """Why the last call failed."""
         self._paused_until = 0.0
+
+    @property
+    def heads(self) -> Mapping[str, VectorHead]:
+        return self._embedder.heads if isinstance(self._embedder, EmbedderWithHeads) else {}
 
     def resume(self) -> None:
         self._paused_until = 0.0

@@ -8,6 +8,7 @@ import numpy as np
 import simsimd
 
 from mnemolog.domain.errors import EmbedderError
+from mnemolog.domain.ports import VectorHead
 from mnemolog.projections.search.index.arrays import Array, ranges, with_room
 
 _HEADER = struct.Struct("<I")
@@ -116,6 +117,15 @@ class Vectors:
             fewer.rows = self.rows[: len(kept)][kept]
             fewer.inverse = self.inverse[: len(kept)][kept]
         return fewer
+
+    def chances(self, head: VectorHead, passages: Array | slice) -> Array:
+        """How likely each of these passages is to have the head's trait; 0 without a vector."""
+        weights, inverse = np.asarray(head.weights), self.inverse[passages]
+        if len(weights) != self.dimension:
+            raise _other_dimension(len(weights), self.dimension or 0)
+        products = np.linalg.norm(weights) * cosines(self.rows[passages], inverse, weights)
+        chances: Array = (1 + np.tanh((products + head.bias) / 2)) / 2 * (inverse > 0)
+        return chances
 
     def direction(self, vector: Any) -> Array | None:
         """A query's vector at unit length, or None if there is nothing to compare it with."""
