@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from mnemolog.api.application import snapshots
 from mnemolog.api.application.arguments import checked
 from mnemolog.api.application.embedding import Embedding
+from mnemolog.api.application.queries import spaces
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.signatures import strict
 from mnemolog.api.space import Space
@@ -133,9 +134,14 @@ class MemoryStore(StoreRecalls, StoreFollowers, StoreTransfers, StoreAdministrat
         return Space(access if via is None else replace(access, via=checked(via=via).via))
 
     def spaces(self) -> list[str]:
-        """List the names of the spaces that have been written to and not erased."""
-        with self._runtime.connection() as connection:
-            return self._runtime.directory.names(connection)
+        """List the names of the spaces that have been written to and not erased.
+
+        A space whose key is lost has lost its name too. It is left out, with a warning in the log.
+
+        Raises:
+            MissingKey: There are spaces, and the store has the key of none.
+        """
+        return spaces.readable(self._runtime)
 
     def using(self, connection: "Connection | Session") -> Self:
         """Give this store inside your own transaction, so that its writes commit with yours.

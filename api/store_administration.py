@@ -10,6 +10,7 @@ from mnemolog.api.store_part import StorePart
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.reports import Audit
 from mnemolog.infrastructure.database import files
+from mnemolog.infrastructure.event_store import erasure
 
 
 @strict
@@ -63,14 +64,18 @@ class StoreAdministration(StorePart):
         return files.back_up(self._runtime.database, path)
 
     def vacuum(self) -> int:
-        """Shrink a SQLite store's file, by the room that erased content took.
+        """Write the store's files anew, without the room that erased content took.
+
+        On PostgreSQL this is what takes erased text out of the tables' files. It needs the role
+        that owns the tables, and each table is locked while it is written.
 
         Returns:
             How many bytes were freed.
 
         Raises:
-            InvalidInput: The store is on PostgreSQL, or this was called inside `using`.
+            Busy: An open transaction holds a table, or still sees what was erased.
+            InvalidInput: This was called inside `using`.
         """
         if self._runtime.caller is not None:
             raise InvalidInput("vacuum: call it on the store itself, outside your transaction")
-        return files.vacuum(self._runtime.database)
+        return erasure.vacuum(self._runtime.database)

@@ -226,7 +226,7 @@ class AsyncMemoryStore:
 
     @threaded(MemoryStore.vacuum)
     async def vacuum(self, *args: Any, **kwargs: Any) -> Any:
-        """Shrink a SQLite store's file, by the room that erased content took.
+        """Write the store's files anew, without the room that erased content took.
 
         See `MemoryStore.vacuum`.
         """

@@ -91,12 +91,12 @@ class Runtime:
             return False
         return True
 
-    def scrub(self, wait: float = _SCRUB_SECONDS) -> bool:
-        """False while erased content may still be in the database's files."""
+    def scrub(self, wait: float = _SCRUB_SECONDS, *, stream: str | None = None) -> bool:
+        """False while what was erased from `stream` may still be in the database's files."""
         if self.caller is not None:
             return False
         try:
-            return erasure.scrub(self.database, self.directory.keys, wait)
+            return erasure.scrub(self.database, self.directory.keys, wait, stream)
         except (StorageError, MissingKey) as error:
             _logger.warning("Scrubbing is pending: %s", error)
             return False

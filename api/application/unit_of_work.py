@@ -26,7 +26,7 @@ from mnemolog.domain.events import Entry, Event, Forgotten
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.database.caller import written_streams
 from mnemolog.infrastructure.event_store import erasure
-from mnemolog.infrastructure.event_store.directory import Head
+from mnemolog.infrastructure.event_store.directory import Head, lock_head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.projections.cut import Cut
@@ -138,6 +138,9 @@ class Writing:
     ) -> None:
         self._runtime, self._name, self._held, self._via = runtime, name, held, via
         head = self._runtime.directory.lock(connection, name)
+        if to_erase and not head.position and runtime.directory.keyless(connection, name):
+            locked_head = lock_head(connection, name)
+            head = locked_head if locked_head and not locked_head.closed else head
         self.log = Log(connection, head, SpaceCipher("", None))
         is_keyless = to_erase and runtime.directory.has_lost_key(connection, head)
         if head.position and not is_keyless:

@@ -3,6 +3,7 @@
 Two workers can share a store. Each write decides under the space's lock whether it is still needed.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,13 +17,16 @@ from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import MnemologError
 from mnemolog.domain.events import Remembered
 from mnemolog.domain.ports import LanguageModel
+from mnemolog.infrastructure.event_store import erasure
 
 _POLL_SECONDS = 5.0
+_REST_PER_VACUUM = 100
+"""A vacuum locks tables, so after one the worker rests for this many times as long as it took."""
 
 
 @dataclass
 class Round:
-    """What one visit to a space did. `space` is None if some spaces could not be listed."""
+    """What one visit to a space did. `space` is None for the store as a whole."""
 
     space: str | None
     erased: int = 0
@@ -31,6 +35,7 @@ class Round:
     scrub_pending: bool = False
     errors: list[str] = field(default_factory=list)
     links: int = 0
+    vacuumed: bool = False
 
 
 class _Visit(NamedTuple):
@@ -59,6 +64,7 @@ class Worker:
         self._stopping = threading.Event()
         self._model = model and _Stoppable(model, self._stopping)
         self._visits: dict[str, _Visit] = {}
+        self._next_vacuum = -math.inf
 
     def stop(self) -> None:
         """Finish the step in hand, and start no other."""
@@ -83,6 +89,20 @@ class Worker:
                 return
             if self._is_due(space := self._store.space(name)):
                 yield self._visit(space)
+        if self._timer() >= self._next_vacuum and not self._stopping.is_set():
+            yield from self._vacuum()
+
+    def _vacuum(self) -> Iterator[Round]:
+        """Take erased rows out of PostgreSQL's files, if any are there."""
+        done, started = Round(None), self._timer()
+        with _noted(done, "vacuum"):
+            if not erasure.awaits_vacuum(self._store._runtime.database):
+                return
+            self._store.vacuum()
+            done.vacuumed = True
+        took = self._timer() - started
+        self._next_vacuum = started + max(self._seconds, took * _REST_PER_VACUUM)
+        yield done
 
     def _is_due(self, space: Space) -> bool:
         last = self._visits.get(space.name)

@@ -210,7 +210,7 @@ def backup(
 
 
 def vacuum(target: StoreOptions, as_json: Json = False) -> None:
-    """Give back the disk space of erased content in a SQLite store. Writers wait meanwhile."""
+    """Write the store's files anew, without what was erased. Others wait meanwhile."""
     with target.open() as store:
         freed = store.vacuum()
     output.result({"freed": freed}, f"Freed {output.counted(freed, 'byte')}.", as_json)

@@ -135,7 +135,7 @@ class SpaceOptions(StoreOptions):
     def names(self, store: MemoryStore) -> list[str]:
         """The named space, else all of them."""
         if self.space is None:
-            return store.spaces()
+            return spaces.every(store._runtime)
         if not spaces.exists(store._runtime, self.space):
             known = _listed(store.spaces())
             raise NotFound(f"There is no space {self.space!r}. The store has: {known}")

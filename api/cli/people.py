@@ -26,9 +26,9 @@ def about(
     as_json: Json = False,
 ) -> None:
     """Report everything that is by a person or names them, in every space."""
-    found, errors = dict[str, list[Mention]](), dict[str, str]()
+    found: dict[str, list[Mention]] = {}
     with target.open() as store:
-        spaces = target.names(store)
+        spaces, errors = target.readable_names(store)
         for space in spaces:
             try:
                 if mentions := store.space(space).about(*names):

@@ -97,6 +97,7 @@ def _described(done: Round) -> str:
     work |= {"proposed link": done.links, "new insight": done.insights}
     parts = [output.counted(count, noun) for noun, count in work.items() if count]
     parts += ["scrubbing is pending"] * done.scrub_pending
+    parts += ["erased rows were scrubbed"] * done.vacuumed
     parts += [f"failed in {error}" for error in done.errors]
     return output.one_line(f"{done.space or 'store'}: {'; '.join(parts) or 'nothing to do'}")
 

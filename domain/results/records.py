@@ -112,7 +112,7 @@ class Erasure:
         twins: The ids of records that say the same thing, and remain.
         mentions: The ids of what remains, and still names the person or repeats what was erased.
         scrub_pending: Old pages of the database or a key remain. The next open or sweep, with the
-            keys, finishes the job.
+            keys, finishes the job. On PostgreSQL, old rows stay until `vacuum` or the worker runs.
         dry_run: Whether this is only what would go, and nothing was erased.
     """
 

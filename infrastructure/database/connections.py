@@ -211,8 +211,6 @@ class Database:
 
     def flush_old_pages(self, wait: float) -> bool:
         """Empty SQLite's write-ahead log, which holds old pages. A reader can prevent that."""
-        if not self.is_sqlite:
-            return True
         deadline = time.monotonic() + wait
         while not self._try_to_empty_log(max(_RETRY_SECONDS, deadline - time.monotonic())):
             if time.monotonic() >= deadline:

@@ -1,14 +1,33 @@
-"""Backing up and compacting a SQLite file while it is in use."""
+"""Backing up and compacting a database's files while they are in use."""
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
-from mnemolog.domain.errors import Conflict, InvalidInput, NotFound, StorageError
+from sqlalchemy import Table, text
+
+from mnemolog.domain.errors import Busy, Conflict, InvalidInput, NotFound, StorageError
 from mnemolog.infrastructure.database.connections import Database, sqlite_driver
 from mnemolog.infrastructure.database.fsync import sync_folder
 
 _FLUSH_SECONDS = 2.0
+_POLL_SECONDS = 0.05
+_NEWEST_WRITER = """
+    SELECT CAST(xmin AS text) FROM {table} WHERE age(xmin) >= 0 ORDER BY age(xmin) LIMIT 1
+"""
+_ALL_SEE = """
+    SELECT max(age(seen)) < age(CAST(CAST(:writer AS text) AS xid)) FROM (
+        SELECT backend_xmin FROM pg_stat_activity
+        WHERE (datname IS NULL OR datname = current_database())
+            AND backend_type IS DISTINCT FROM 'autovacuum worker'
+        UNION ALL SELECT xmin FROM pg_replication_slots
+    ) AS views (seen)
+"""
+_PRIMARY_INDEX = """
+    SELECT quote_ident(relname) FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+    WHERE indisprimary AND indrelid = to_regclass(:table)
+"""
 
 
 def back_up(database: Database, target: str | os.PathLike[str]) -> int:
@@ -47,9 +66,7 @@ def _new_file(target: object) -> Path:
 
 
 def vacuum(database: Database) -> int:
-    """Gives the bytes by which the database shrank."""
-    if not database.is_sqlite:
-        raise InvalidInput("vacuum is for SQLite. On PostgreSQL, autovacuum frees the space.")
+    """Gives the bytes by which a SQLite database shrank."""
     with database.writer() as connection:
         driver = sqlite_driver(connection)
         size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
@@ -57,4 +74,42 @@ def vacuum(database: Database) -> int:
         driver.execute("VACUUM")
         after: int = driver.execute(size).fetchone()[0]
     database.flush_old_pages(_FLUSH_SECONDS)
+    return max(0, before - after)
+
+
+def outwait_transactions(database: Database, table: Table) -> None:
+    """Until every transaction on PostgreSQL sees all the rows that this table has now.
+
+    For one that began earlier, a rewrite would keep the old rows that it can still see.
+    """
+    with database.connect() as connection:
+        writer = connection.execute(text(_NEWEST_WRITER.format(table=table.name))).scalar()
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    while writer is not None:
+        with database.connect() as connection:
+            if connection.execute(text(_ALL_SEE), {"writer": writer}).scalar():
+                return
+        if time.monotonic() > deadline:
+            raise Busy(
+                "A transaction or a replica from before an erasure still needs its old rows. "
+                "Vacuum again when it has ended."
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def rewrite(database: Database, table: Table) -> int:
+    """Give a PostgreSQL table new files and statistics. Gives the bytes by which it shrank.
+
+    VACUUM FULL does the same as CLUSTER, but only warns if it may not, and takes no local timeout.
+    """
+    size, named = text("SELECT pg_total_relation_size(to_regclass(:table))"), {"table": table.name}
+    # Whatever asks for the table meanwhile queues behind this lock, so the wait is short.
+    with database.transaction(_FLUSH_SECONDS) as connection:
+        index = connection.execute(text(_PRIMARY_INDEX), named).scalar()
+        if index is None:  # The read tables are made only when they are first used.
+            return 0
+        before: int = connection.execute(size, named).scalar_one()
+        connection.exec_driver_sql(f"CLUSTER {table.name} USING {index}")
+        connection.exec_driver_sql(f"ANALYZE {table.name}")
+        after: int = connection.execute(size, named).scalar_one()
     return max(0, before - after)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from mnemolog.domain.errors import MissingKey, MnemologError, StorageError
 from mnemolog.domain.ports import KeyStore
@@ -138,6 +138,7 @@ class Directory:
         )
 
     def names(self, connection: Connection) -> list[str]:
+        """For what would be wrong if it passed over a space. It fails if one has no key."""
         opened = (self._opened_name(connection, *each) for each in _sealed_names(connection))
         return sorted(name for name in opened if name is not None)
 
@@ -157,6 +158,11 @@ class Directory:
             return False
         return any(map(self.keys.get, some_encrypted_streams(connection)))
 
+    def keyless(self, connection: Connection, stream: str) -> Head | None:
+        """A space's name is lost with its key, so it can then be erased by its stream."""
+        head = get_head(connection, stream)
+        return head if head and not head.closed and self.has_lost_key(connection, head) else None
+
     def cipher(self, head: Head) -> SpaceCipher:
         if not head.encrypted or head.closed:
             return SpaceCipher(head.stream, None)
@@ -167,8 +173,8 @@ class Directory:
         if (key := self.keys.get(head.stream)) is None:
             raise MissingKey(
                 f"The key store has no key for stream {head.stream}. Either it is the wrong key "
-                "store, or the space was erased, or its key is lost. If it is lost for good, "
-                "erase the space."
+                "store, or the key is lost. If it is lost for good, give the space up with "
+                f"`mnemolog erase --space {head.stream}` or store.space({head.stream!r}).erase()."
             )
         return SpaceCipher(head.stream, key)
 
@@ -193,6 +199,12 @@ def some_encrypted_streams(connection: Connection) -> list[str]:
     """Streams whose keys the right key store has."""
     query = select(heads.c.stream).where(heads.c.encrypted, ~heads.c.closed).limit(_KEYS_TRIED)
     return list(connection.execute(query).scalars())
+
+
+def latest_write(connection: Connection) -> int | None:
+    """The latest time on any space's last event, in microseconds since 1970."""
+    latest: int | None = connection.execute(select(func.max(heads.c.recorded))).scalar()
+    return latest
 
 
 def lock_head(connection: Connection, stream: str) -> Head | None:

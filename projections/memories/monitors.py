@@ -102,7 +102,7 @@ def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
             "Mend the embedder, then run `mnemolog health --repair`. Words still find everything.",
         ),
         _monitor(
-            "scrubbing", pending, pending, scrubbing, "Close long reads, then run `mnemolog sweep`."
+            "scrubbing", pending, pending, scrubbing, "Close long reads. Run `mnemolog sweep`, or on PostgreSQL `mnemolog vacuum`."
         ),
     )
 

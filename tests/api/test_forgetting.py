@@ -29,7 +29,7 @@ def test_a_record_takes_with_it_all_that_rests_on_it(space):
     assert space.forget(note.id, dry_run=True).records == 3
     assert "Quillo" in everything(space)
     erasure = space.forget(note.id)
-    assert (erasure.records, erasure.receipts, erasure.scrub_pending) == (3, 1, False)
+    assert (erasure.records, erasure.receipts) == (3, 1)
     assert "quillo" not in everything(space).lower()
     assert (len(space.memories()), space.verify().ok) == (3, True)
     with pytest.raises(NotFound):

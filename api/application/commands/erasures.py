@@ -66,7 +66,7 @@ def _forget_damaged(access: Access, command: Forget, position: int) -> Erasure:
                 continue
             writing.append(_as_asked(planned, command))
         access.runtime.drop_state(seen.stream)
-        return replace(report, scrub_pending=not access.runtime.scrub())
+        return replace(report, scrub_pending=not access.runtime.scrub(stream=seen.stream))
     raise Busy("The space was written to during each of several tries. Stop its writers.")
 
 
@@ -96,7 +96,8 @@ def erase(access: Access, command: Erase) -> Erasure:
         writing.append(_as_asked(planned, command))
     access.runtime.drop_state(writing.stream)
     counts = planned.model_dump(include={"records", "items", "receipts"})
-    return Erasure(**counts, events=last, scrub_pending=not access.runtime.scrub())
+    scrubbed = access.runtime.scrub(stream=writing.stream)
+    return Erasure(**counts, events=last, scrub_pending=not scrubbed)
 
 
 def _everything(log: Log) -> Forgotten:
@@ -132,7 +133,8 @@ def _erased_before(access: Access, ref: str) -> Erasure | None:
         [last] = runtime.log(connection, head).entries(after=head.position - 1)
     assert isinstance(last.event, Forgotten)
     counts = last.event.model_dump(include={"records", "items", "receipts"})
-    return Erasure(**counts, events=head.position - 1, scrub_pending=not runtime.scrub())
+    scrubbed = runtime.scrub(stream=head.stream)
+    return Erasure(**counts, events=head.position - 1, scrub_pending=not scrubbed)
 
 
 def sweep(access: Access, command: Sweep) -> Erasure:
@@ -166,7 +168,7 @@ def _carry_out(access: Access, command: ErasureCommand, plan: _Plan) -> Erasure:
     entries, _, report = execute(access, command, decide, _report)
     if report.events:
         _let_go(access, entries[0])
-    scrubbed = access.runtime.scrub()
+    scrubbed = access.runtime.scrub(stream=access.head().stream)
     may_be_left = report.events > 0 or access.runtime.may_cache
     return replace(report, scrub_pending=not scrubbed and may_be_left)
 

@@ -16,6 +16,7 @@ from pydantic import Field
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries import listings
 from mnemolog.api.application.runtime import Runtime
+from mnemolog.domain.errors import MissingKey
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.fields import Count, Frozen, Name, parse
 from mnemolog.domain.results.records import LoggedEvent
@@ -52,16 +53,16 @@ class FeedEntry:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FeedGap:
-    """A space that a damaged event holds back. Its cursor stays, so nothing is skipped.
+    """A space that damage or a lost key holds back. Its cursor stays, so nothing is skipped.
 
     Attributes:
-        space: The space's name.
+        space: The space's name, or None if it was lost with the key.
         stream: The id of its log.
         position: The number of the damaged event, if it is known.
         reason: What is wrong with it.
     """
 
-    space: str
+    space: str | None
     stream: str
     position: int | None
     reason: str
@@ -75,7 +76,7 @@ class FeedPage:
         entries: What happened. Those of one space are in the order of its log.
         cursor: The last position given of each stream. Keep it, and pass it to the next call.
         more: Whether more was waiting than the page could hold.
-        gaps: The spaces that are held back by a damaged event.
+        gaps: The spaces that are held back by a damaged event or a lost key.
     """
 
     entries: tuple[FeedEntry, ...]
@@ -139,7 +140,12 @@ def _entries(
     runtime: Runtime, head: Head, after: int, limit: int
 ) -> tuple[list[FeedEntry], FeedGap | None]:
     with runtime.connection() as connection:
-        name = runtime.directory.name_of(connection, head)
+        try:
+            name = runtime.directory.name_of(connection, head)
+        except MissingKey as error:
+            if not runtime.directory.has_lost_key(connection, head):
+                raise
+            return [], FeedGap(space=None, stream=head.stream, position=None, reason=str(error))
     if name is None:
         # It has just been erased, and the next page says so.
         return [], None

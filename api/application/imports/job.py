@@ -11,6 +11,7 @@ from typing import Any
 from mnemolog.api.application.imports.exports import rehearse, restore
 from mnemolog.api.application.imports.plan import Plan
 from mnemolog.api.application.imports.report import Report
+from mnemolog.api.application.queries import spaces
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.errors import InvalidInput
@@ -136,7 +137,7 @@ def _paths(given: object) -> list[Path]:
 
 
 def _only_space(store: MemoryStore) -> str:
-    names = store.spaces() or [DEFAULT_SPACE]
+    names = spaces.every(store._runtime) or [DEFAULT_SPACE]
     if len(names) > 1:
         raise InvalidInput("space: this store has several, so name the one to import into")
     return names[0]

@@ -1,6 +1,7 @@
 """One space's key is gone from the right key store."""
 
 import io
+import re
 
 import pytest
 
@@ -41,7 +42,7 @@ def run(store, location, keys, capsys):
 
 def test_erasing_the_space_mends_the_store(store, location):
     with pytest.raises(MissingKey, match="erase"):
-        store.spaces()
+        list(store.export())
     erasure = store.space("lost").erase(ref="give-up")
     assert (erasure.events, erasure.scrub_pending) == (3, False)
     assert store.space("lost").erase(ref="give-up") == erasure
@@ -60,7 +61,7 @@ def test_nothing_is_erased_through_the_wrong_key_store(store, location, open_sto
 
 
 def test_the_worker_reports_it_and_sweeps_the_others(store):
-    listing, visit = Worker(store, seconds=60, records=10).once()
+    listing, visit, *_ = Worker(store, seconds=60, records=10).once()
     assert listing.space is None and "no key" in listing.errors[0]
     assert (visit.space, visit.erased, visit.errors) == ("kept", 1, [])
 
@@ -81,3 +82,26 @@ def test_the_command_line_goes_on_with_the_others_and_can_erase_it(run, monkeypa
 def test_a_name_that_no_space_has_is_said_to_be_unknown(run, name):
     status, said = run("project", "--space", name)
     assert status == 1 and "There is no space" in said
+
+
+def test_the_others_are_listed_and_fed_and_the_warning_says_how_to_erase_it(store, caplog):
+    assert store.spaces() == ["kept"]
+    stream = re.search(r"store\.space\('(\w+)'\)\.erase\(\)", caplog.text)[1]
+    page = store.feed()
+    assert {entry.space for entry in page.entries} == {"kept"}
+    assert [(gap.space, gap.stream) for gap in page.gaps] == [(None, stream)]
+
+    assert store.space(page.entries[0].stream).erase().events == 0
+    assert store.space(stream).erase().events == 3
+    assert not store.feed().gaps
+    assert store.space("kept").search("ferry")
+
+
+def test_the_command_in_the_error_erases_it_and_no_command_takes_another_for_it(run):
+    assert run("remember", "Meant for the lost space")[0] == 1
+    status, said = run("spaces")
+    assert status == 0 and "kept" in said
+    command = re.search(r"`mnemolog (erase[^`]+)`", said)[1]
+    status, said = run(*command.split(), "--yes")
+    assert status == 0 and "Erased 3 events" in said
+    assert run("export")[0] == 0
