@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from mnemolog.api.application.queries.spaces import is_keyless_stream
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, SpaceOptions, option
 from mnemolog.api.cli.people import spaces_named_after
@@ -19,8 +20,8 @@ By = Annotated[str | None, option("--by", help="Who erases. Default: your login 
 
 _IDS_SHOWN = 20
 _SCRUB_PENDING = (
-    "Scrubbing is pending: another reader keeps old pages alive, or a key is not in these "
-    "--keys. The next open or sweep finishes it."
+    "Scrubbing is pending. On PostgreSQL, `mnemolog vacuum` or the worker finishes it. If a reader "
+    "keeps old pages alive, or a key is not in these --keys, the next open or sweep does."
 )
 
 
@@ -85,9 +86,12 @@ def erase(
     as_json: Json = False,
 ) -> None:
     """Erase a whole space for good, and its key."""
-    with target.existing() as space:
+    with target.open() as store:
+        is_keyless = target.space is not None and is_keyless_stream(store._runtime, target.space)
+        space = target.choose(store, create=is_keyless)
         if not yes:
             events = output.counted(space._access.head().position, "event")
+            events = "no key" if is_keyless else events
             _ask(f"Erase {space.name!r}, with {events}, for good?")
         result = space.erase()
     _show(result, as_json)

@@ -145,7 +145,7 @@ def feed(
     with target.open(read_only=True) as store:
         _repeat(look, interval) if follow else look()
     if gaps and not follow:
-        held = "; ".join(f"{gap.space}: {gap.reason}" for gap in gaps.values())
+        held = "; ".join(f"{gap.space or gap.stream}: {gap.reason}" for gap in gaps.values())
         output.failure("FeedGap", f"{output.counted(len(gaps), 'space')} held back. {held}", False)
         raise typer.Exit(1)
 

@@ -73,7 +73,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "worker": ("upkeep:worker", "Sweep, extract and reflect in the background."),
         "export": ("exports:export", "Write the log as JSON Lines."),
         "backup": ("operations:backup", "Copy a store while it is in use."),
-        "vacuum": ("operations:vacuum", "Give back the disk space of erased content."),
+        "vacuum": ("operations:vacuum", "Rewrite the files without what was erased."),
         "project": ("operations:project", "Fill the SQL read tables."),
         "eval": ("evaluation:evaluate", "Measure recall on labelled questions."),
     },

@@ -1,7 +1,7 @@
 """The demo starts afresh each time, so it must know that all it erases is its own."""
 
-from mnemolog.api.space import Space
 from mnemolog.api.application.queries import spaces
+from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Corrected, Observed, Remembered, Tracked

@@ -173,7 +173,8 @@ class Directory:
         if (key := self.keys.get(head.stream)) is None:
             raise MissingKey(
                 f"The key store has no key for stream {head.stream}. Either it is the wrong key "
-                "store, or the key is lost. If it is lost for good, give the space up with "
+                "store, or the space was erased, or its key is lost. If it is lost for good, give "
+                "the space up with "
                 f"`mnemolog erase --space {head.stream}` or store.space({head.stream!r}).erase()."
             )
         return SpaceCipher(head.stream, key)

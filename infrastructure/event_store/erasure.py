@@ -8,7 +8,14 @@ from mnemolog.domain.events import Forgotten
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database import files
 from mnemolog.infrastructure.database.connections import Database
-from mnemolog.infrastructure.database.schema import analyses, checkpoints, events, names, scrubs, vectors
+from mnemolog.infrastructure.database.schema import (
+    analyses,
+    checkpoints,
+    events,
+    names,
+    scrubs,
+    vectors,
+)
 from mnemolog.infrastructure.event_store.directory import some_encrypted_streams, update_head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.recorder import chunks

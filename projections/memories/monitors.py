@@ -102,7 +102,11 @@ def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
             "Mend the embedder, then run `mnemolog health --repair`. Words still find everything.",
         ),
         _monitor(
-            "scrubbing", pending, pending, scrubbing, "Close long reads. Run `mnemolog sweep`, or on PostgreSQL `mnemolog vacuum`."
+            "scrubbing",
+            pending,
+            pending,
+            scrubbing,
+            "Close long reads. Run `mnemolog sweep`, or on PostgreSQL `mnemolog vacuum`.",
         ),
     )
 

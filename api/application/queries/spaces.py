@@ -44,7 +44,7 @@ def every(runtime: Runtime) -> list[str]:
         return runtime.directory.names(connection)
 
 
-def is_keyless(runtime: Runtime, stream: str) -> bool:
+def is_keyless_stream(runtime: Runtime, stream: str) -> bool:
     if not (stream.isascii() and stream.isalnum()):
         return False
     with runtime.connection() as connection:

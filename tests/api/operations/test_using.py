@@ -88,7 +88,9 @@ class TestWithAStoreOfItsOwn:
         caller.commit()
         assert (store.spaces(), sql(location, "SELECT * FROM orders")) == ([], [(1,)])
 
-    def test_an_erasure_rolls_back_or_is_scrubbed_later(self, store, space, caller, tmp_path):
+    def test_an_erasure_rolls_back_or_is_scrubbed_later(
+        self, location, store, space, caller, tmp_path
+    ):
         note = space.remember("My parrot is Quillo")
         inside = store.using(caller).space("alice")
         inside.forget(note.id)
@@ -96,6 +98,8 @@ class TestWithAStoreOfItsOwn:
         caller.rollback()
         assert inside.forget(note.id).scrub_pending
         caller.commit()
+        if location.startswith("postgres"):
+            store.vacuum()
         assert not space.sweep().scrub_pending
         assert not found_in(tmp_path, "Quillo")
 

@@ -6,7 +6,7 @@ import pytest
 from mnemolog.domain.errors import InvalidInput
 
 NOTES = [
-    {"text": "Café at nine", "at": "2024-03-14T09:30:00Z", "ttl": "1h"},
+    {"text": "Café at nine", "at": "2024-03-14T09:30:00Z", "ttl": "1h", "salience": 1},
     {"text": "Again"},
     {"text": "Again"},
 ]
@@ -26,7 +26,7 @@ def test_fields_pass_through_and_a_naive_time_stays_naive(load):
     [
         LINES.replace("\n", "\r\n\r\n").encode("utf-16"),
         LINES.replace("\n", "\r").encode("utf-8-sig"),
-        LINES.replace("09:30:00Z", "15:00:00+05:30").replace("60", "60.0"),
+        LINES.replace("09:30:00Z", "15:00:00+05:30").replace(": 1}", ": 1.0}"),
         unicodedata.normalize("NFD", LINES),
         f"```json\n// saved by hand\n{LINES}```",
         json.dumps(NOTES),

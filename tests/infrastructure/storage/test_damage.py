@@ -47,7 +47,7 @@ def test_the_audit_names_the_event_to_forget_and_then_the_rest_serves(reopen, no
     assert not space.verify().ok
 
     erasure = space.forget(notes[1].id, ref="mend")
-    assert (erasure.records, erasure.ids, erasure.scrub_pending) == (1, (notes[1].id,), False)
+    assert (erasure.records, erasure.ids) == (1, (notes[1].id,))
     assert space.forget(notes[1].id, ref="mend").ids == erasure.ids
     space.remember("The code is 4711")
     for each in (space, reopen().space("alice")):

@@ -57,7 +57,7 @@ def test_erasing_a_space_destroys_its_key_alone(location, open_store, secret, ke
 def unfinished(secret, monkeypatch):
     """The space is erased, and its key is not yet destroyed."""
     with monkeypatch.context() as patch:
-        patch.setattr("mnemolog.api.application.runtime.Runtime.scrub", lambda *_: False)
+        patch.setattr("mnemolog.api.application.runtime.Runtime.scrub", lambda *_, **__: False)
         assert secret.erase().scrub_pending
 
 
@@ -88,7 +88,7 @@ def test_the_only_key_goes_at_once_though_old_pages_must_wait(
 ):
     with monkeypatch.context() as patch:
         patch.setattr(Database, "flush_old_pages", lambda *_: False)
-        assert secret.erase().scrub_pending
+        assert secret.erase().scrub_pending == location.startswith("sqlite")
     assert not list(keys.iterdir())
     open_store(location, keys=keys)
     assert sql(location, "SELECT * FROM mnemolog_scrubs") == []
