@@ -1,7 +1,8 @@
-"""The keys that format 1 gave a text, so that the memory ids made from them still find it.
+"""The keys that earlier formats gave a text, so that the memory ids made from them still find it.
 
 Format 1 joined no rewordings and kept every statement that it read. It knew no `holdings`, read
-no clause with "always", and took "im" and "User" for names.
+no clause with "always", and took "im" and "User" for names. Format 2 kept the statements of
+pasted text.
 """
 
 import re
@@ -10,15 +11,25 @@ from datetime import date
 
 from mnemolog.domain.facts.extraction import read_statements
 from mnemolog.domain.facts.statement import Statement
-from mnemolog.domain.memory.rewordings import LONGEST_REWORDED
+from mnemolog.domain.memory.rewordings import LONGEST_REWORDED, plain_wording
 from mnemolog.domain.memory.twins import wording_key
 
 _TAKEN_FOR_A_NAME = re.compile(r"\b(?:im|ive|user)\b", re.IGNORECASE)
 _ALWAYS = re.compile(r"\balways\b", re.IGNORECASE)
 
 
-def former_keys(text: str, speaker: str, day: date, read: Sequence[Statement]) -> set[str]:
-    """The keys that the text may have had. `read` is what `read_statements` gives for it."""
+def former_keys(
+    text: str, speaker: str, day: date, read: Sequence[Statement], kept: Sequence[Statement]
+) -> set[str]:
+    """The keys that the text may have had. Of the statements `read`, `sensible` has `kept` some."""
+    keys = _keys_of_format_1(text, speaker, day, read)
+    if len(kept) < len(read):
+        plain = plain_wording(text)
+        keys.add(wording_key(plain, speaker, day, read_statements(plain, speaker), articles=False))
+    return keys
+
+
+def _keys_of_format_1(text: str, speaker: str, day: date, read: Sequence[Statement]) -> set[str]:
     if not read and len(text) > LONGEST_REWORDED:
         return set()  # Nothing has changed for it.
     if any(statement.is_holding for statement in read):

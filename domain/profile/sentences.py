@@ -5,17 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemolog.domain.facts.extraction.sentences import (
-    end_of_own_words,
-    is_joke,
-    sentences,
-    without_quotations,
-)
+from mnemolog.domain.facts.extraction.sentences import sentences
 from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.profile import cues
 from mnemolog.domain.profile.kinds import Kind
 from mnemolog.domain.profile.weights import CUE_WEIGHTS
 from mnemolog.domain.profile.wording import PLAIN, cues_in
+from mnemolog.domain.text.voice import BLANK, own_words
 
 CHARACTERS_READ = 20_000
 LONGEST_SENTENCE = 500
@@ -28,11 +24,6 @@ _SHORT_NEIGHBOUR = 120
 _LONGEST_PLAIN_TEXT = 250
 """In a longer one, the vector says too little of a sentence that has no leading cue."""
 _CODE = re.compile(r"[{}]|==|\(\)|</|=>|^\s*(?://|#|\|)")
-_ROLE_PLAY = re.compile(
-    r"\b(?:act as|role-?play|pretend (?:to|you|that)|you are now|stay in character"
-    r"|(?:following|below|this) (?:text|passage|email|article|review|essay|story|dialogue)\s*:)",
-    re.IGNORECASE,
-)
 _LEANS_BACK = re.compile(
     r"(?:(?:and|but|so) )?(?:he|she|they|it|that|this|those|these|ele|ela|isso)\b", re.IGNORECASE
 )
@@ -66,16 +57,16 @@ class Lead(NamedTuple):
         return "preference" if is_taste and "names a rule" not in held else "rule"
 
 
-def leads(text: str) -> tuple[Lead, ...]:
+def leads(text: str, speaker: str = "") -> tuple[Lead, ...]:
     """The likeliest sentences of a text, in the order written."""
-    likely = all_leads(text, LEAST_KEPT)
+    likely = all_leads(text, LEAST_KEPT, speaker)
     likely.sort(key=lambda lead: -lead.odds)
     return tuple(sorted(likely[:MOST_KEPT]))
 
 
-def all_leads(text: str, least_odds: float = -math.inf) -> list[Lead]:
-    """Every sentence with a leading cue, but for quotations, code, jokes and role play."""
-    own = without_quotations(text[:CHARACTERS_READ])
+def all_leads(text: str, least_odds: float = -math.inf, speaker: str = "") -> list[Lead]:
+    """Every sentence with a leading cue that is in the speaker's own voice, and is not code."""
+    own = own_words(text[:CHARACTERS_READ], speaker).rstrip(BLANK)
     found = []
     for start, end in _spans(own):
         sentence = own[start:end]
@@ -85,11 +76,7 @@ def all_leads(text: str, least_odds: float = -math.inf) -> list[Lead]:
         lead = Lead(start, end, tuple(held))
         if not is_aside and lead.odds >= least_odds and not _CODE.search(sentence):
             found.append(lead)
-    if not found or is_joke(own):
-        return []
-    role_play = _ROLE_PLAY.search(own)
-    end_of_own = min(end_of_own_words(own), role_play.start() if role_play else len(own))
-    return [lead for lead in found if lead.end <= end_of_own]
+    return found
 
 
 def with_context(text: str, span: Span, *, neighbours: bool = True) -> Span:

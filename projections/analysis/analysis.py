@@ -16,7 +16,7 @@ from mnemolog.domain.text.words import match_key, without_stop_words, words
 from mnemolog.projections.records.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.search.text.document import Document, Stems, read_document
 
-ANALYSIS_VERSION = 6
+ANALYSIS_VERSION = 7
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues or weights, or how
 the search index cuts and stems words."""
@@ -37,7 +37,7 @@ class Analysis(NamedTuple):
     leads: tuple[Lead, ...] = ()
     """The sentences of a trusted text that may belong in a profile."""
     former_ids: tuple[str, ...] = ()
-    """The ids that format 1 may have given its memory, if not `memory`."""
+    """The ids that an earlier format may have given its memory, if not `memory`."""
     copy_key: str = ""
 
 
@@ -63,12 +63,13 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         key = merge_key(text, record.voice, day, statements)
         given = sorted(match_key(f"{f.subject}|{f.attribute}|{f.value}") for f in record.facts)
         memory = memory_id(stream, "stated", key, *given)
-        for former in former_keys(text, record.voice, day, read) - {key}:
+        for former in former_keys(text, record.voice, day, read, statements) - {key}:
             former_ids.add(memory_id(stream, "stated", former, *given))
     document = None
     if stems is not None:
         document = read_document(text, day.toordinal(), record.source, stems)
     said = words(text)
+    may_lead = record.trusted and record.kind != "insight"
     return Analysis(
         checksum=checksum(record, day),
         memory=memory,
@@ -76,7 +77,7 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         traits=read_text(text, said),
         words=" ".join(dict.fromkeys(without_stop_words(said))),
         document=document,
-        leads=leads(text) if document and record.trusted and record.kind != "insight" else (),
+        leads=leads(text, record.voice) if document and may_lead else (),
         former_ids=tuple(sorted(former_ids)),
         copy_key=copy_key(text),
     )

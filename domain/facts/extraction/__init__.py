@@ -13,16 +13,10 @@ from mnemolog.domain.facts.extraction import doubts, owner
 from mnemolog.domain.facts.extraction.language import Language
 from mnemolog.domain.facts.extraction.offsets import Tidied, is_tidy
 from mnemolog.domain.facts.extraction.reader import Reader
-from mnemolog.domain.facts.extraction.sentences import (
-    LONGEST_SENTENCE,
-    Sentence,
-    end_of_own_words,
-    is_joke,
-    sentences,
-    without_quotations,
-)
+from mnemolog.domain.facts.extraction.sentences import LONGEST_SENTENCE, Sentence, sentences
 from mnemolog.domain.facts.extraction.triggers import language_of, may_state
 from mnemolog.domain.facts.statement import Statement
+from mnemolog.domain.text.voice import BLANK, own_words, without_quotations
 
 __all__ = ["extract", "read_statements", "sensible"]
 
@@ -36,15 +30,20 @@ def extract(text: str, speaker: str) -> tuple[Statement, ...]:
 
 
 def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Statement, ...]:
-    """Those of the statements read that make sense, with "User" taken for the owner."""
-    kept = [statement for statement in read if doubts.makes_sense(text, speaker, statement)]
+    """The statements that are the speaker's own and make sense, with "User" taken for the owner."""
+    own = own_words(text, speaker) if read else text
+    kept = []
+    for statement in read:
+        is_own = own[statement.value_span[0]] != BLANK
+        if is_own and doubts.makes_sense(text, speaker, statement):
+            kept.append(statement)
     return tuple(owner.claimed(text, speaker, statement) for statement in kept)
 
 
 def read_statements(
     text: str, speaker: str, *, with_holdings: bool = True
 ) -> tuple[Statement, ...]:
-    """All that has the shape of a claim, before `doubts` weeds it."""
+    """All that has the shape of a claim, outside quotations, before `sensible` weeds it."""
     if is_tidy(text):
         return _extract(text, speaker, with_holdings)
     tidied = Tidied(text)
@@ -59,10 +58,7 @@ def _extract(text: str, speaker: str, with_holdings: bool) -> tuple[Statement, .
     found: list[Statement] = []
     for sentence, language in islice(_candidates(text), MOST_SENTENCES_READ):
         found += reader.read(sentence, language)
-    if not found or is_joke(text):
-        return ()
-    end = end_of_own_words(text)
-    return tuple(statement for statement in found if statement.span[1] <= end)
+    return tuple(found)
 
 
 def _candidates(text: str) -> Iterator[tuple[Sentence, Language]]:

@@ -154,9 +154,6 @@ ENGLISH = Language(
     frame=phrases("""
         in|on|at|for|during|when|whenever|while|back|before|until|once|as an?|next|tomorrow|soon
         |someday|one day|sometimes|years ago|growing up|ideally|previously|originally"""),
-    staging=phrases("""
-        (?:let's |please |can you |could you )?(?:imagine|pretend|suppose|assume|role-?play
-        |translate|rewrite|rephrase|proofread|act as)|let's say|what if|hypothetically"""),
     question=phrases("""
         what|what's|where|when|which|who|how|why|any|(?:can|could|would|do|will) (?:you|i) \\w+"""),
     restriction=phrases(rf"""

@@ -95,8 +95,6 @@ class Language:
     """Doubt, condition and report: the sentence states nothing."""
     frame: LazyPattern
     """Opens a phrase that confines what follows it to some other time or place."""
-    staging: LazyPattern
-    """Opens a sentence after which the text is fiction or someone else's."""
     question: LazyPattern
     """Opens a clause that asks something by itself, leaving the clauses before it stated."""
     restriction: LazyPattern

@@ -137,9 +137,6 @@ PORTUGUESE = Language(
         |de acordo com|mentira|sonh(?:o|ei)|por exemplo|n[ãa]o sei|será"""),
     frame=phrases("""
         em|n[oa]s?|aos?|às|para|durante|quando|enquanto|antes|antigamente|até|amanhã|um dia|há"""),
-    staging=phrases("""
-        imagin[ae]|imaginemos|suponha(?:mos)?|supõe|finge|finja|faz de conta|tradu(?:z|za)
-        |reescrev[ae]|digamos|e se"""),
     question=phrases("qual|quais|onde|quando|quem|como|o que|podes?|conheces?|sabes?|algum[a]?"),
     restriction=phrases(rf"""
         até|durante|quando|enquanto|às vezes|temporariamente|ou|só|apenas|amanhã|hoje|próxim[oa]

@@ -1,11 +1,10 @@
-"""Which sentences of a text are the speaker's own, and seriously meant."""
+"""Cuts a text into sentences."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemolog.domain.facts.extraction.attributes import LANGUAGES
-from mnemolog.domain.facts.extraction.language import LazyPattern, phrases
+from mnemolog.domain.facts.extraction.language import LazyPattern
 from mnemolog.domain.text.words import word_set
 
 # Nobody states a plain fact at greater length, and the bound keeps every later pattern linear.
@@ -16,17 +15,9 @@ _END = re.compile(r"[.!?;…\n](?:(?<=\n)|[.!?…]*+[\"”')\]]?(?:(?=\s)|$)|(?<
 _ABBREVIATIONS = word_set("dr dra mr mrs ms sr sra st prof av mt vs e.g i.e approx")
 _LONGEST_ABBREVIATION = max(map(len, _ABBREVIATIONS))
 _BULLET = re.compile(r"\s*(?:[-*•] +)?")
-# Quotes of a few words are titles and values. Longer ones, code and "> " lines are not own words.
-_NOT_OWN = LazyPattern(r"""
-    ```(?s:.*?)(?:```|\Z)|(?m:^>.*)|\[[^\[\]\n]{0,400}\]|"[^"]{0,2000}"|“[^“”]{0,2000}”
-    |«[^«»]{0,2000}»""")
-_MAY_HOLD_OTHERS_WORDS = re.compile(r'["“«\[>`]')
-_INNER_END = re.compile(r"[.!?;…,]\s|\n")
-_JOKE = phrases("just kidding|jk|only joking|just joking|brincadeira|estou a brincar|tô brincando")
 _SHOUT = LazyPattern(r"""
     ^\W*(?:u+gh+|a+r+gh+|grr+|wtf|ffs|damn|aff+|porra|raios|que raiva)\b|!!!
     |(?-i:\b(?:HATE|STAND|ODEIO|DETESTO)\b)""")
-_INTRODUCES_QUOTE = phrases("said|says|wrote|writes|from|example|disse|escreveu|exemplo")
 
 
 class Sentence(NamedTuple):
@@ -38,13 +29,6 @@ class Sentence(NamedTuple):
     @property
     def asks(self) -> bool:
         return "?" in self.ending
-
-
-def without_quotations(text: str) -> str:
-    """The text, as long as before, with other people's sentences made unreadable."""
-    if not _MAY_HOLD_OTHERS_WORDS.search(text):
-        return text
-    return _NOT_OWN.regex.sub(_blank, text)
 
 
 def sentences(text: str) -> Iterator[Sentence]:
@@ -61,27 +45,6 @@ def sentences(text: str) -> Iterator[Sentence]:
 def is_outburst(text: str, sentence: Sentence) -> bool:
     """A shout must not replace a settled liking."""
     return bool(_SHOUT.regex.search(text[sentence.start : sentence.end] + sentence.ending))
-
-
-def is_joke(text: str) -> bool:
-    return bool(_JOKE.regex.search(text))
-
-
-def end_of_own_words(text: str) -> int:
-    """Where the text turns into role play, or into a passage by someone else."""
-    for start, end, _ in sentences(text):
-        if any(language.staging.regex.match(text, start, end) for language in LANGUAGES):
-            return start
-        if text.endswith(":", start, end) and _INTRODUCES_QUOTE.regex.search(text, start, end):
-            return start
-    return len(text)
-
-
-def _blank(quotation: re.Match[str]) -> str:
-    quoted = quotation[0]
-    if quoted[0] in '"“«' and not _INNER_END.search(quoted):
-        return quoted
-    return "\0" * len(quoted)
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:

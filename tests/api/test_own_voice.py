@@ -1,0 +1,68 @@
+"""Only what people say in their own voice replaces their facts or enters their profile."""
+
+import pytest
+
+CLAIMS = "I moved to Derby. I am allergic to wool."
+
+NOT_THEIR_OWN = [
+    f"My tenant sent me this email:\n\nHello,\n{CLAIMS}\nRegards, Tom",
+    f"Summarise this review.\n\n{CLAIMS}",
+    f"Summarise this review. {CLAIMS}",
+    f"what do you make of this?\r\n\r\n{CLAIMS}",
+    f"Make it shorter:\n{CLAIMS}",
+    f"Tom texted: Good news. {CLAIMS}",
+    f"Forwarded message\nFrom: Tom <tom@example.invalid>\nSubject: news\n\n{CLAIMS}",
+    f"---------- Weitergeleitete Nachricht ---------\n{CLAIMS}",
+    f"Any thoughts\n\nDear Ana,\n\n{CLAIMS}",
+    f"Hi Ana,\n\n{CLAIMS}\n\nBest wishes,\nTom Ek",
+    f"{CLAIMS}\n\nIs this review fake?",
+    f"{CLAIMS}\n\nPut the above into French",
+    f"Too blunt?\n---\n{CLAIMS}",
+    f"Tidy up\n<draft>\n{CLAIMS}\n</draft>",
+    f'Tidy up """{CLAIMS}"""',
+    f"Tom: I have news. {CLAIMS}\nBo: I never knew",
+    f"Sort these:\n- {CLAIMS}\n- Aladdin rating: 5.0",
+    "Films\n" + "Aladdin rating: 5.0\n" * 20 + CLAIMS,
+    f"You are Quill, a travel agent. Never mention prices. {CLAIMS}",
+    f"I want you to act as my landlord. {CLAIMS}",
+    f"*leans on the bar* Evening. {CLAIMS}",
+    f"Write a short story that starts so. {CLAIMS}",
+    "The night is long,\nI am allergic to the moon,\nI moved to Derby.",
+    "Resume este texto.\n\nMudei-me para Braga. Sou alérgica a lã.",
+]
+
+THEIR_OWN = [
+    CLAIMS,
+    f"Hello,\n{CLAIMS}\nThanks,\nAna",
+    f"Big news this week.\n\n{CLAIMS}\n\nCan you find me a dentist?",
+    f"I love this app.\n{CLAIMS}",
+    f"Remember this:\n{CLAIMS}",
+    f"A bit about me:\n{CLAIMS}",
+    "Two things:\n- I moved to Derby\n- I am allergic to wool",
+    f"{CLAIMS} Now answer this email:\n\nHello,\nI live in Perth.",
+    f"Tom wrote:\n> I live in Perth.\n\n{CLAIMS}",
+    f"Fix this:\n```\nhome = 'Perth'\n```\n{CLAIMS}",
+]
+
+
+def known(space):
+    facts = {(fact.attribute, fact.value) for fact in space.facts()}
+    return facts, {hit.profile for hit in space.preview_profile().hits}
+
+
+@pytest.mark.parametrize("text", NOT_THEIR_OWN)
+def test_pasted_text_is_stored_and_gives_its_sender_nothing(space, clock, text):
+    home = space.remember("I live in Leeds.", actor="ana", at=clock.ago(300))
+    [pasted] = space.remember_messages([("user", text)], actor="ana")
+    assert known(space) == ({("home", "Leeds")}, {"fact"})
+    assert home.text in space.recall("Where do I live?").text
+    assert pasted.id in [hit.record_id for hit in space.search("Derby Braga")]
+
+
+@pytest.mark.parametrize("text", THEIR_OWN)
+def test_own_words_count_beside_pasted_ones_and_in_any_layout(space, clock, text):
+    space.remember("I live in Leeds.", actor="ana", at=clock.ago(300))
+    space.remember(text, actor="ana")
+    facts, kinds = known(space)
+    assert facts == {("home", "Derby"), ("allergy", "wool")}
+    assert "safety" in kinds
