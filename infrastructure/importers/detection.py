@@ -55,6 +55,24 @@ def _shown_by(sample: Sample) -> Format:
 
 def contents_of(bundle: Bundle, *, is_zip: bool) -> Iterator[Recognised | Skipped | Notice]:
     """Each file of a folder or zip with its format, or with the reason for leaving it out."""
+    parts = list(_contents(bundle, is_zip))
+    found = {part.format.name for part in parts if isinstance(part, Recognised)}
+    for part in parts:
+        if isinstance(part, Recognised) and (app := _app_that_keeps(part, bundle, found)):
+            yield Skipped(part.file.name, f"a file that {app} keeps beside its sessions")
+        else:
+            yield part
+
+
+def _app_that_keeps(part: Recognised, bundle: Bundle, found: set[str]) -> str | None:
+    path = f"{bundle.name}/{part.file.path}"
+    for app in FORMATS.values():
+        if app is not part.format and app.is_side_file(path, app.name in found):
+            return app.name
+    return None
+
+
+def _contents(bundle: Bundle, is_zip: bool) -> Iterator[Recognised | Skipped | Notice]:
     main = _main_files(bundle)
     exports = {_export_of(path) for path in main}
     passed_over = []

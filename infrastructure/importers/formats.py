@@ -68,7 +68,7 @@ class Sample:
         return table if table.known_headers >= needed else None
 
 
-def _never(_: object) -> bool:
+def _never(*_: object) -> bool:
     return False
 
 
@@ -86,6 +86,9 @@ class Format:
     """For JSON. It is asked about each of the first objects, if no format matches the file."""
     main_files: re.Pattern[str] | None = None
     """For an app's export: finds the paths to read. The files around them are passed over."""
+    is_side_file: Callable[[str, bool], bool] = _never
+    """Whether a file in another format is one that the app keeps, and so is nobody's own words.
+    It is given the path from the bundle's name on, and whether the bundle has this format."""
     has_columns: bool = False
     """Whether the `--FIELD-column` options apply."""
     holds_secrets: bool = False

@@ -34,7 +34,10 @@ def read_chatgpt(file: InputFile) -> Iterator[Finding]:
     dates = FileDates(file.options.day_first, tuple)
 
     def read(place: str, data: JsonObject) -> Iterator[Finding]:
-        yield from _Conversation(place, data, dates).read()
+        if data.get("is_do_not_remember") is True:
+            yield Skipped(place, "the conversation is marked as not to be remembered")
+        else:
+            yield from _Conversation(place, data, dates).read()
 
     return read_objects(file, read)
 

@@ -13,12 +13,13 @@ from mnemolog.domain.sources import Source
 from mnemolog.domain.text.messages import Piece, Turn, read_message, turns_of
 from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
 from mnemolog.infrastructure.importers.conversations.turns import (
+    UNDONE,
+    as_typed,
     entries_of,
     object_at,
     project_of,
     read_pieces,
     text_at,
-    without_tags,
 )
 from mnemolog.infrastructure.importers.date_order import FileDates
 from mnemolog.infrastructure.importers.entries import Moment, Skipped
@@ -34,8 +35,14 @@ _EARLY_HEADER = frozenset({"id", "timestamp", "instructions"})
 _INSERTED_TAGS = (
     *("environment_context", "user_instructions", "user_shell_command", "user_action"),
     *("turn_aborted", "subagent_notification", "skill", "recommended_plugins"),
+    *("codex_internal_context", "hook_prompt"),
 )
-_INSERTED_STARTS = ("# AGENTS.md instructions", "<image>", "<image name=", "</image>")
+_INSERTED_STARTS = (
+    *("# AGENTS.md instructions", "<image>", "<image name=", "</image>"),
+    "Warning: apply_patch was requested via ",
+    "Warning: The maximum number of unified exec processes",
+    "Warning: Your account was flagged for",
+)
 _AFTER_IDE_CONTEXT = "## My request for Codex:"
 
 
@@ -48,6 +55,7 @@ class _Rollout:
         self._refs = Refs("codex")
         self._header: JsonObject = {}
         self._time: Moment | None = None
+        self._undone = _rolled_back(file)
 
     def read(self) -> Iterator[Finding]:
         return read_objects(self._file, self._line)
@@ -71,7 +79,10 @@ class _Rollout:
         # The ref holds no hash of the text, from which a masked password could be guessed.
         shape = [(turn.source, len(turn.text)) for turn in turns]
         ref = self._refs.next_for([session, self._time, shape])
-        yield from entries_of(place, turns, ref, shared)
+        if place in self._undone:
+            yield Skipped(place, UNDONE)
+        else:
+            yield from entries_of(place, turns, ref, shared)
 
     def _turns(self, item: JsonObject) -> tuple[Turn, ...] | str:
         """The turns of an item, or why it is left out."""
@@ -91,20 +102,51 @@ class _Rollout:
         return "system prompt" if message.is_prompt else message.turns
 
     def _typed(self, item: JsonObject) -> tuple[Turn, ...] | str:
-        pieces = []
-        for source, text in read_pieces(item.get("content")):
-            if not text.lstrip().startswith(_INSERTED_STARTS):
-                request = text.rpartition(_AFTER_IDE_CONTEXT)[2].strip()
-                pieces.append(Piece(source, without_tags(request, _INSERTED_TAGS)))
         # What a subagent is asked was written by the model, and not by the user.
         origin = self._header.get("source")
         speaker: Source = (
             "assistant" if isinstance(origin, dict) and "subagent" in origin else "user"
         )
-        return turns_of(pieces, speaker, None) or _HOUSEKEEPING
+        return turns_of(_typed_pieces(item), speaker, None) or _HOUSEKEEPING
 
     def _every_date(self) -> Iterator[tuple[str, object]]:
         return ((place, line.get("timestamp")) for place, line in objects_of(self._file))
+
+
+def _typed_pieces(item: JsonObject) -> list[Piece]:
+    pieces = []
+    for source, text in read_pieces(item.get("content")):
+        if not text.lstrip().startswith(_INSERTED_STARTS):
+            request = as_typed(text, _INSERTED_TAGS).rpartition(_AFTER_IDE_CONTEXT)[2]
+            pieces.append(Piece(source, request.strip()))
+    return pieces
+
+
+def _rolled_back(file: InputFile) -> set[str]:
+    """The places of the turns that the user undid, each from its prompt up to the next."""
+    turns: list[list[str]] = []
+    undone: set[str] = set()
+    for place, line in objects_of(file):
+        with suppress(BadRow):  # It is reported when the line is read.
+            item = object_at(line, "payload")
+            count = item.get("num_turns")
+            if item.get("type") == "thread_rolled_back" and isinstance(count, int):
+                for _ in range(min(count, len(turns))):
+                    undone.update(turns.pop())
+            elif _starts_turn(item):
+                turns.append([place])
+            elif turns:
+                turns[-1].append(place)
+    return undone
+
+
+def _starts_turn(item: JsonObject) -> bool:
+    """A prompt may be a picture alone, which has no text at all."""
+    if item.get("role") != "user":
+        return False
+    written = [piece.text for piece in read_pieces(item.get("content"))]
+    is_picture = all(text.startswith(("<image", "</image")) for text in written if text)
+    return is_picture or any(piece.text for piece in _typed_pieces(item))
 
 
 def _unwrapped(output: object) -> object:
@@ -126,5 +168,6 @@ CODEX = Format(
     read=lambda file: _Rollout(file).read(),
     suffixes=JSON_SUFFIXES,
     matches_object=_is_codex,
+    is_side_file=lambda path, _: path.startswith(".codex/"),
     holds_secrets=True,
 )

@@ -13,6 +13,8 @@ from mnemolog.infrastructure.importers.files.json_files import JsonObject
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 
 EXPORT_AGAIN = "export the conversation again"
+UNDONE = "undone, so off the live branch"
+_APPS_TAG = re.compile(r"<([a-z]+[-_][\w-]{1,60})[\s>]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
 """What a command prints to colour its output in a terminal."""
 
@@ -71,18 +73,31 @@ def text_at(data: JsonObject, key: str) -> str:
 
 
 def without_tags(text: str, tags: Iterable[str]) -> str:
-    """The text less each `<tag>…</tag>` that an app put in it. An unclosed tag stays."""
+    """The text less each `<tag …>…</tag>` that an app put in it. An unclosed tag stays."""
     for tag in tags:
         kept, start = [], 0
-        while (opening := text.find(f"<{tag}>", start)) >= 0:
-            closing = text.find(f"</{tag}>", opening)
+        for opening in re.finditer(rf"<{tag}[\s>]", text):
+            if opening.start() < start:
+                continue
+            closing = text.find(f"</{tag}>", opening.start())
             if closing < 0:
                 break
-            kept.append(text[start:opening])
+            kept.append(text[start : opening.start()])
             start = closing + len(f"</{tag}>")
         if kept:
             text = "".join([*kept, text[start:]]).strip()
     return text
+
+
+def as_typed(text: str, tags: Iterable[str]) -> str:
+    """What a person typed of a text that a coding agent sent under their role.
+
+    Each version of an app has new tags. So besides the known `tags`, a text is the app's if it is
+    all inside one tag with a name of several words.
+    """
+    text = without_tags(text, tags)
+    wrapper = _APPS_TAG.match(text.lstrip())
+    return "" if wrapper and text.rstrip().endswith(f"</{wrapper[1]}>") else text
 
 
 def project_of(folder: str) -> str | None:

@@ -216,3 +216,88 @@ DEEP = json.loads("[" * 200 + "]" * 200)
 def test_a_bad_line_is_refused_with_its_place_and_cause(load, line, cause):
     with pytest.raises(InvalidInput, match=f"line 1.*{cause}"):
         load("export.jsonl", [line])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        code_line("2", "user", "I live in Derby", origin={"kind": "peer"}),
+        code_line("2", "user", '<teammate-message id="b">I live in Derby</teammate-message>'),
+        code_line("2", "user", "<tag-of-next-year>I live in Derby</tag-of-next-year>"),
+        code_line(
+            "2",
+            "attachment",
+            None,
+            attachment={"type": "queued_command", "prompt": "Hi", "origin": {"kind": "channel"}},
+        ),
+    ],
+)
+def test_a_prompt_that_no_person_typed_is_skipped_in_claude_code(load, line):
+    own = code_line("1", "user", "<b>Bold</b>", origin={"kind": "human"})
+    reading = load("s1.jsonl", [own, line])
+    assert (reading.texts, reading.reasons) == (["<b>Bold</b>"], ["housekeeping of the app"])
+
+
+def test_a_turn_that_was_rewound_in_claude_code_is_skipped(load):
+    result = [{"type": "tool_result", "content": "ok"}]
+    lines = [
+        code_line("1", "assistant", "Ready", parentUuid=None),
+        code_line("2", "user", "Use npm", parentUuid="1"),
+        code_line("3", "assistant", "Using npm", parentUuid="2"),
+        code_line("4", "user", "Use pnpm", parentUuid="1"),
+        code_line("5", "user", result, parentUuid="4"),
+        code_line("6", "user", result, parentUuid="4"),
+    ]
+    reading = load("s1.jsonl", lines)
+    assert reading.texts == ["Ready", "Use pnpm", "ok", "ok"]
+    assert reading.reasons == ["undone, so off the live branch"] * 2
+
+
+def test_the_files_that_claude_code_keeps_beside_its_sessions_are_skipped(load_folder):
+    reading = load_folder(
+        {
+            "shop/s1.jsonl": json.dumps(code_line("1", "user", "Use port 7311")),
+            "shop/s1/tool-results/a.txt": "DB_PASSWORD=swordfish",
+            "shop/s1/tool-results/b.json": '[{"type": "text", "text": "I live in Derby"}]',
+            "shop/memory/MEMORY.md": "I live in Derby",
+        }
+    )
+    assert reading.texts == ["Use port 7311"]
+    assert reading.reasons == ["a file that claude-code keeps beside its sessions"] * 3
+
+
+def test_without_sessions_a_memory_folder_is_skipped_only_in_a_project_of_the_app(load_folder):
+    reading = load_folder({"-home-ana-shop/memory/a.md": "Theirs", "study/memory/b.md": "Mine"})
+    assert [text.split()[-1] for text in reading.texts] == ["Mine"]
+
+
+def rollout(*items):
+    kinds = ["event_msg" if "num_turns" in item else "response_item" for item in items]
+    pairs = [("session_meta", {"id": "r1"}), *zip(kinds, items, strict=True)]
+    return [{"timestamp": TIME, "type": kind, "payload": item} for kind, item in pairs]
+
+
+@pytest.mark.parametrize(
+    "inserted",
+    [
+        "<external_mail>I live in Derby</external_mail>",
+        '<codex_internal_context source="goal">I live in Derby</codex_internal_context>',
+        '<hook_prompt hook_run_id="1">I live in Derby</hook_prompt>',
+        "Warning: apply_patch was requested via shell. Use the other tool.",
+    ],
+)
+def test_what_codex_inserts_is_no_turn_and_what_was_rolled_back_is_skipped(load, inserted):
+    reply = {"type": "message", "role": "assistant", "content": [text("Done", "output_text")]}
+    back = {"type": "thread_rolled_back", "num_turns": 1}
+    items = [typed("Warning: it is live"), typed(inserted), typed("Use npm"), typed("Use yarn")]
+    items += [typed(inserted), reply, back, back, typed("Use pnpm")]
+    reading = load("rollout.jsonl", rollout(*items))
+    assert reading.texts == ["Warning: it is live", "Use pnpm"]
+    assert reading.reasons.count("undone, so off the live branch") == 3
+
+
+def test_a_chatgpt_conversation_that_is_not_to_be_remembered_is_skipped(load):
+    marked = [conversation(is_do_not_remember=True), conversation(id="c2", is_do_not_remember=None)]
+    reading = load("conversations.json", json.dumps(marked))
+    assert set(reading.field("session")) == {"c2"}
+    assert "the conversation is marked as not to be remembered" in reading.reasons
