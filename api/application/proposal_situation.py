@@ -2,6 +2,8 @@
 
 from mnemolog.api.application.situation import Situation
 from mnemolog.domain.events import Linked
+from mnemolog.domain.facts.extraction.attributes import attribute_key
+from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.text.words import match_key
 from mnemolog.projections.links.projection import StoredLink
 from mnemolog.projections.links.settled import is_settled
@@ -30,6 +32,18 @@ class ProposalSituation(Situation):
         claims, found = self.view.state.claims, set[int]()
         for claim in claims.by_record.get(position, ()):
             found.update(claims.borrowed.get(claim.position, ()))
+        return found
+
+    def safety_needs(self, position: int) -> list[Span]:
+        return self.view.state.profile_parts.safety_spans(position)
+
+    def holders(self, subject: str, attribute: str) -> list[tuple[int, str]]:
+        found = []
+        slot = (match_key(subject), attribute_key(attribute), "")
+        for claim in self.view.state.claims.by_slot.get(slot, ()):
+            if self.counts(claim.record) and self.view.verdict(claim).kind == "holds":
+                text = self.record(claim.record).text
+                found.append((claim.record, text[slice(*claim.statement.span)]))
         return found
 
     def is_settled(self, link: Linked) -> bool:

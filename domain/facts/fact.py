@@ -10,6 +10,9 @@ from pydantic import model_validator
 from mnemolog.domain.fields import Frozen, Moment, Name, Text
 from mnemolog.domain.sources import Source
 
+FIRST_PERSON = frozenset({"i", "me", "eu"})
+"""Subjects that stand for the record's speaker."""
+
 _NOT_ITS_OWN = "The at, source and actor of a Fact have no effect. It takes those of its record."
 
 

@@ -11,6 +11,7 @@ from mnemolog.domain.profile import cues
 from mnemolog.domain.profile.kinds import Kind
 from mnemolog.domain.profile.weights import CUE_WEIGHTS
 from mnemolog.domain.profile.wording import PLAIN, cues_in
+from mnemolog.domain.text import spans
 from mnemolog.domain.text.voice import BLANK, own_words
 
 CHARACTERS_READ = 20_000
@@ -77,6 +78,16 @@ def all_leads(text: str, least_odds: float = -math.inf, speaker: str = "") -> li
         if not is_aside and lead.odds >= least_odds and not _CODE.search(sentence):
             found.append(lead)
     return found
+
+
+def speaks_of_safety(text: str, quote: str) -> bool:
+    """Whether a sentence with the quote states, and does not ask, something of a safety need."""
+    places = spans.find(text, quote)
+    for lead in all_leads(text):
+        is_quoted = any(spans.overlap((lead.start, lead.end), place) for place in places)
+        if is_quoted and lead.kind == "safety" and "a question" not in lead.cues:
+            return True
+    return False
 
 
 def with_context(text: str, span: Span, *, neighbours: bool = True) -> Span:

@@ -9,7 +9,9 @@ from mnemolog.domain.commands.links import Linkable, ProposedLink, decide_propos
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Event, FactsProposed, Linked
 from mnemolog.domain.facts.extraction.attributes import MANY_VALUES, ONE_VALUE
-from mnemolog.domain.facts.fact import QuotedFact
+from mnemolog.domain.facts.fact import FIRST_PERSON, QuotedFact
+from mnemolog.domain.facts.statement import Span
+from mnemolog.domain.profile.sentences import speaks_of_safety
 from mnemolog.domain.proposals.sheet import (
     Findings,
     FoundEnding,
@@ -19,7 +21,7 @@ from mnemolog.domain.proposals.sheet import (
     Sheet,
 )
 from mnemolog.domain.text import spans
-from mnemolog.domain.text.words import STOP_WORDS, match_key, words
+from mnemolog.domain.text.words import STOP_WORDS, content_words, match_key, words
 
 _COMMON_WORDS = frozenset(
     words(" ".join([*ONE_VALUE, *MANY_VALUES, *WORDS_OF_TOPIC, *STOP_WORDS, "I likes dislikes"]))
@@ -27,6 +29,7 @@ _COMMON_WORDS = frozenset(
 """A model may call a subject or an attribute by these, and give away nothing that it was shown."""
 _EDGE = re.compile(r"[A-Za-z0-9]")
 _WORD = re.compile(r"\w")
+_STEM_LETTERS = 5
 
 
 class Proposable(Linkable, Protocol):
@@ -42,6 +45,12 @@ class Proposable(Linkable, Protocol):
 
     def borrowed_for(self, position: int) -> Iterable[int]:
         """The `borrowed` of the facts that were proposed for this record before."""
+
+    def safety_needs(self, position: int) -> list[Span]:
+        """Where the record states an allergy, a condition or the like."""
+
+    def holders(self, subject: str, attribute: str) -> list[tuple[int, str]]:
+        """The records whose fact a new value would replace, each with the words that state it."""
 
     def is_settled(self, link: Linked) -> bool:
         """Whether this link would add nothing, or is one that a person took back."""
@@ -91,6 +100,10 @@ class Screen:
         value = quote and (_verbatim(quote, fact.value) or _within_words(quote, fact.value))
         if not quote or not value or self._space.has_given_facts(position):
             return False
+        subject = line.voice if match_key(fact.subject) in FIRST_PERSON else fact.subject
+        for target, old in () if fact.many else self._space.holders(subject, fact.attribute):
+            if not self._may_end(target, old, position, quote):
+                return False
         borrowed = self._lenders(sheet, line, f"{fact.subject} {fact.attribute}")
         if not all(map(self._space.counts, borrowed)):
             return False
@@ -152,12 +165,33 @@ class Screen:
     def _add_link(self, proposal: ProposedLink) -> bool:
         if not self._space.counts(proposal.target):
             return False
+        if not self._may_end(proposal.target, proposal.replaces, proposal.record, proposal.quote):
+            return False
         try:
             event = decide_proposed_link(proposal, self._space)
         except (InvalidInput, Conflict):
             return False
         if not self._space.is_settled(event):
             self._links.setdefault((event.record, event.target, event.replaces), event)
+        return True
+
+    def _may_end(self, target: int, old: str | None, position: int, quote: str) -> bool:
+        """A safety need gives way only to its own speaker, in words that name it.
+
+        `old` is the words that would go, or None for the whole target. That goes for a restatement
+        too, since one wording is then handed out for both.
+        """
+        earlier, later = self._space.record(target), self._space.record(position)
+        if not later.trusted:
+            return True  # It has no authority over a need in any case.
+        places = spans.find(earlier.text, old) if old else ()
+        for need in self._space.safety_needs(target):
+            if places and not any(spans.overlap(need, place) for place in places):
+                continue
+            is_named = not _stems(quote).isdisjoint(_stems(earlier.text[slice(*need)]))
+            is_theirs = match_key(later.voice) == match_key(earlier.voice)
+            if not (is_theirs and is_named and speaks_of_safety(later.text, quote)):
+                return False
         return True
 
     def _quoted(self, line: Line, quote: str) -> str | None:
@@ -169,6 +203,10 @@ class Screen:
         if not self._space.counts(line.position) or not _verbatim(line.text, quote):
             return None
         return _verbatim(self._space.record(line.position).text, quote)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LETTERS] for word in content_words(text)}
 
 
 def _with_id(lines: Iterable[Line], id: int) -> Line | None:

@@ -12,8 +12,6 @@ MOST_PARTS = 8
 """A record that is longer than a stretch is read in parts, and no further than this many."""
 ASSISTANT_CHARS = 500
 """An assistant reads a value back early in its reply. The rest is advice."""
-OUTSIDE_SOURCES: frozenset[Source] = frozenset({"web_search", "firehose"})
-"""Their text is never in one call with a conversation, so it cannot steer what is said of that."""
 _SHORT_SESSION = 6
 
 
@@ -27,6 +25,8 @@ class UnreadMessage(NamedTuple):
     length: int
     is_junk: bool
     """Such as "yes". It is shown among its neighbours, but is not worth a call."""
+    is_outside: bool = False
+    """A stranger may have had a hand in it, so it shares no call with what people said."""
     failures: int = 0
     unusable_answers: int = 0
     last_read: int = 0
@@ -76,8 +76,7 @@ def _threads(messages: Iterable[UnreadMessage], consent: bool) -> list[list[Unre
     """A thread for each session. Where consent stands, short sessions share one."""
     sessions: dict[tuple[bool, str | None], list[UnreadMessage]] = {}
     for message in sorted(messages):
-        is_outside = message.source in OUTSIDE_SOURCES
-        sessions.setdefault((is_outside, message.session), []).append(message)
+        sessions.setdefault((message.is_outside, message.session), []).append(message)
     threads: list[list[UnreadMessage]] = []
     short: dict[bool, list[UnreadMessage]] = {False: [], True: []}
     for (is_outside, _), session in sessions.items():

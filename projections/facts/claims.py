@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from mnemolog.domain.events import Corrected, Ending, Entry, FactsProposed, Forgotten, Remembered
 from mnemolog.domain.facts.extraction.attributes import attribute_key
-from mnemolog.domain.facts.fact import Fact, QuotedFact
+from mnemolog.domain.facts.fact import FIRST_PERSON, Fact, QuotedFact
 from mnemolog.domain.facts.statement import Span, Statement
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.sources import TRUSTED, Source
@@ -23,7 +23,6 @@ Lineage = tuple[int, Slot, str]
 """One claim through all the versions of its record."""
 Basis = Literal["given", "extracted", "proposed"]
 
-_FIRST_PERSON = frozenset({"i", "me", "eu"})
 _SMALL_NUMBER = 3
 _ONE_VALUE = frozenset({"home", "employer"})
 
@@ -243,5 +242,5 @@ def _mentions(text: str, fact: Fact) -> tuple[Span, ...]:
 def _statement(
     record: StoredRecord, fact: Fact | QuotedFact, span: Span, value_span: Span, displaces: bool
 ) -> Statement:
-    subject = record.voice if match_key(fact.subject) in _FIRST_PERSON else fact.subject
+    subject = record.voice if match_key(fact.subject) in FIRST_PERSON else fact.subject
     return Statement(subject, fact.attribute, fact.value, span, value_span, displaces, fact.many)

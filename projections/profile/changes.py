@@ -11,8 +11,6 @@ from mnemolog.projections.search.scope import Scope
 AT_ONCE = 10
 """One scan of the vectors serves this many entries."""
 _LONGEST_CHAIN = 12
-_SURE = 0.85
-"""The score that it takes to drop a safety need, which is far worse missing than out of date."""
 
 
 class Changes:
@@ -25,9 +23,9 @@ class Changes:
 
     def of(self, entry: ProfileRecord, following: Sequence[ProfileRecord]) -> LikelyChange | None:
         """What makes `entry` out of date. Those `following` may be asked about next."""
-        change = self._change(entry.record, following)
-        is_safety = any(part.kind == "safety" for part in entry.parts)
-        return None if change and is_safety and change.score < _SURE else change
+        if any(part.kind == "safety" for part in entry.parts):
+            return None  # It is far worse missing than out of date, so no guess ends it.
+        return self._change(entry.record, following)
 
     def latest(self, change: LikelyChange) -> LikelyChange:
         """The last of a chain, in which each later statement is changed in its turn."""

@@ -113,6 +113,12 @@ class ProfileParts(Projection):
         is_safety = self.rows["kind"] == KINDS.index("safety")
         return set(self.rows["position"][is_safety & (self.rows["odds"] >= LIKELY)].tolist())
 
+    def safety_spans(self, position: int) -> list[Span]:
+        """Where one record may state a safety need, however doubtfully."""
+        rows = self.rows
+        found = rows[(rows["position"] == position) & (rows["kind"] == KINDS.index("safety"))]
+        return list(zip(found["start"].tolist(), found["end"].tolist(), strict=True))
+
     def forget(self, erased: Erased) -> None:
         gone = np.isin(self.rows["position"], list(erased.records))
         gone |= np.isin(self.rows["event"], list(erased.entries))

@@ -1,5 +1,6 @@
 """What is a model shown beside a stretch? Nothing that its scope keeps out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from mnemolog.domain.change.exchange import Exchange
 from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet
-from mnemolog.domain.proposals.stretches import OUTSIDE_SOURCES, head, parts
+from mnemolog.domain.proposals.stretches import head, parts
+from mnemolog.domain.text.voice import BLANK, own_words
 from mnemolog.domain.text.words import match_key
 from mnemolog.projections.change.conversation import Conversation
 from mnemolog.projections.facts.claims import Claim
 from mnemolog.projections.proposals.neighbours import neighbours
+from mnemolog.projections.proposals.unread import Outside
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.index.arrays import Array
 from mnemolog.projections.search.scope import Scope
@@ -24,6 +27,8 @@ FACT_CHARS = 800
 _TURNS_BEFORE = 3
 _RECORDS_OF_A_FACT = 8
 _CLAIMS_TRIED = 50
+_NOT_OWN = re.compile(f"{BLANK}+")
+_LEFT_OUT = "[…]"
 
 
 def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> list[Sheet]:
@@ -33,7 +38,7 @@ def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> lis
     for position in positions:
         record = view.state.records.get(position)
         if record and scope.allows(record) and (text := view.serves(record)):
-            texts[position] = parts(text, record.source)
+            texts[position] = parts(_readable(record, text), record.source)
     if not texts:
         return []
     context = _Context(Conversation(scope, with_vectors=with_vectors), list(texts))
@@ -48,6 +53,13 @@ def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> lis
     return found
 
 
+def _readable(record: StoredRecord, text: str) -> str:
+    """Of a trusted text, only its speaker's own words: the rest must not get the record's trust."""
+    if not record.trusted:
+        return text
+    return _NOT_OWN.sub(_LEFT_OUT, own_words(text, record.voice))
+
+
 class _Context:
     """The earlier records and the facts that go with one stretch."""
 
@@ -56,6 +68,7 @@ class _Context:
         self._view = view = conversation.view
         self._stretch = [view.state.records[position] for position in positions]
         self._docs: list[int] = view.documents.docs(positions).tolist()
+        self._outside = Outside(view)
         self._earlier = self._said_before()
         self._near = neighbours(conversation, self._docs, self._earlier)
 
@@ -70,8 +83,7 @@ class _Context:
 
     def _may_show(self, doc: int) -> bool:
         record = self._conversation.record(doc)
-        is_outside = self._stretch[0].source in OUTSIDE_SOURCES
-        is_alike = (record.source in OUTSIDE_SOURCES) == is_outside
+        is_alike = (record in self._outside) == (self._stretch[0] in self._outside)
         return bool(self._earlier[doc]) and is_alike and record.kind in ("note", "correction")
 
     def line(self, id: int, position: int, text: str) -> Line:
@@ -89,7 +101,7 @@ class _Context:
             # A link to one twin reaches them all.
             if not text or (record.memory, record.trusted) in seen:
                 continue
-            excerpt = self._excerpt(text)
+            excerpt = self._excerpt(_readable(record, text))
             if len(excerpt) <= room and len(chosen) < EARLIER_RECORDS:
                 chosen[doc] = (record, excerpt)
                 seen.add((record.memory, record.trusted))

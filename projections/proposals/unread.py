@@ -1,22 +1,59 @@
-"""Which records has a model yet to read?"""
+"""Which records has a model yet to read, and which must it read apart from what people said?"""
 
 from collections.abc import Iterator
 
 from mnemolog.domain.proposals.stretches import UnreadMessage
+from mnemolog.domain.text.voice import BLANK, own_words
 from mnemolog.projections.insights.model_runs import Attempt
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.view import View
 
+_SHORTEST_PASTE = 40
+
+
+class Outside:
+    """The records in which a stranger may have planted an order for a model.
+
+    Those are what tools, the web and feeds gave. An assistant may pass such an order on, so its
+    replies count too, from the point in a session where it read any of that, or pasted text.
+    """
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._exposures: dict[str | None, int | None] = {}
+
+    def __contains__(self, record: StoredRecord) -> bool:
+        if record.source != "assistant":
+            return not record.trusted
+        if record.session not in self._exposures:
+            self._exposures[record.session] = self._first_exposure(record.session)
+        exposure = self._exposures[record.session]
+        return exposure is not None and exposure < record.origin
+
+    def _first_exposure(self, session: str | None) -> int | None:
+        records = self._view.state.records
+        positions = records.order if session is None else records.sessions.get(session, ())
+        for record in map(records.__getitem__, positions):
+            is_input = record.session == session and record.source != "assistant"
+            if is_input and (not record.trusted or _has_paste(record)):
+                return record.origin
+        return None
+
+
+def _has_paste(record: StoredRecord) -> bool:
+    return own_words(record.text, record.voice).count(BLANK) >= _SHORTEST_PASTE
+
 
 def unread(view: View, model: str, *, again: bool) -> Iterator[UnreadMessage]:
     """Those never read, failed on, or read only by another model that was withdrawn."""
+    outside = Outside(view)
     for record in view.records():
         if record.kind not in ("note", "correction") or record.is_carrier:
             continue
         attempts = attempts_on(view, record.position)
         is_read = bool(attempts) and _stands(view, attempts[-1], model)
         if (again or not is_read) and (text := view.serves(record)):
-            yield _message(record, text, attempts, is_read)
+            yield _message(record, text, attempts, is_read)._replace(is_outside=record in outside)
 
 
 def attempts_on(view: View, position: int) -> list[Attempt]:
