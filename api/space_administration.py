@@ -185,6 +185,7 @@ class SpaceAdministration(SpaceView):
         self,
         *,
         dry_run: bool = False,
+        trust_clock: bool = False,
         by: str | None = None,
         reason: str | None = None,
         ref: str | None = None,
@@ -195,6 +196,8 @@ class SpaceAdministration(SpaceView):
 
         Args:
             dry_run: Only say what would be erased.
+            trust_clock: Confirm that the clock is right, though it is over 30 days past the
+                store's last write.
             by, reason: Who erases and why, for `changes()`.
             ref: Your own id for this write, which makes it safe to send again.
 
@@ -202,9 +205,12 @@ class SpaceAdministration(SpaceView):
             What went.
 
         Raises:
-            StorageError: This host's clock is over five minutes ahead of the PostgreSQL server's.
+            StorageError: Something would go only on the word of such a clock, or this host's is
+                over five minutes ahead of the PostgreSQL server's.
         """
-        command = self._access.parse(Sweep, dry_run=bool(dry_run), by=by, reason=reason, ref=ref)
+        command = self._access.parse(
+            Sweep, dry_run=bool(dry_run), trust_clock=trust_clock, by=by, reason=reason, ref=ref
+        )
         return erasures.sweep(self._access, command)
 
     def reflect(

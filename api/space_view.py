@@ -483,7 +483,7 @@ class SpaceView:
         """
         checked(kind=kind)
         with self._access.view() as view:
-            return [item for item in view.state.items.at(view.cut) if kind in (None, item.kind)]
+            return [item for item in view.items() if kind in (None, item.kind)]
 
     def near_misses(self) -> list[str]:
         """Say what came nearest to a pattern, where a rule found none in a team's items.

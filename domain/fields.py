@@ -90,6 +90,18 @@ def to_moment(given: object, zone: ZoneSource | None) -> datetime:
     return moment.astimezone(UTC)
 
 
+def is_future(at: datetime, now: datetime) -> bool:
+    """By more than two right clocks may differ."""
+    return at - now > timedelta(minutes=1)
+
+
+def future_notice(zone: tzinfo) -> str:
+    return (
+        "dated in the future, and not seen until then. Times without a zone are read in the "
+        f"space's zone, which is {zone}"
+    )
+
+
 def _check_year(given: date) -> date:
     if given.year not in limits.YEARS:
         raise ValueError(f"the year must be from {limits.YEARS[0]} to {limits.YEARS[-1]}")

@@ -8,29 +8,34 @@ from functools import partial
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from mnemolog.domain.events import Ending
+from mnemolog.domain.events import Authored, Ending, FeedbackGiven, Forgotten, Signalled
 from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.ids import event_id, log_order
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.strength import DIGITS
 from mnemolog.domain.text import spans
 from mnemolog.domain.text.words import content_words
+from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rules import Rule
 from mnemolog.projections.cut import Cut
 from mnemolog.projections.facts.claims import Claim, Slot
 from mnemolog.projections.facts.verdicts import HOLDS, Value, Verdict, judge, value_of
 from mnemolog.projections.links.linkage import Linkage
 from mnemolog.projections.links.projection import Update
+from mnemolog.projections.log.authors import Author
 from mnemolog.projections.log.ledger import Ledger, from_micros, micros
 from mnemolog.projections.memories.novelty import Sharing
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.catalog import Documents
 from mnemolog.projections.shortcuts import shared, turning_points
 from mnemolog.projections.state import State
+from mnemolog.projections.work.items import ItemKey
 
 Status = Literal["live", "unseen", "retracted", "corrected", "refused", "expired", "fallen"]
 """`refused` is a correction without the authority, and `fallen` an insight that does not stand."""
 
+_REMARKS = (Authored.topic, FeedbackGiven.topic, Signalled.topic)
+"""Events that hold a name or a reason, and may rest on no record that would take them along."""
 _NO_ERROR = timedelta(0)
 _WORD = re.compile(r"\w")
 
@@ -139,8 +144,54 @@ class View:
                 return
             yield records[position]
 
-    def expired_records(self) -> list[int]:
-        """The positions of the first versions and corrections that have expired, in no order."""
+    def items(self) -> list[Item]:
+        """Each tracked item as it stands, unless it has expired."""
+        items, expired = self.state.items, self.expired_items
+        return items.at(self.cut, (key for key in items.changes if key not in expired))
+
+    @lazy_property
+    def expired_items(self) -> frozenset[ItemKey]:
+        """An item is kept or lost whole, so a retention runs from its latest change."""
+        items, expired = self.state.items, set()
+        for key in items.changed_between(0, items.revision(self.retained_after)):
+            known = filter(self.cut.knows, (change.position for change in items.changes[key]))
+            if all(map(self.outlived, known)):
+                expired.add(key)
+        return frozenset(expired)
+
+    def author(self, position: int) -> Author:
+        """Who made a write and why, unless that has expired."""
+        if self.retained_after and self._is_expired_remark(self.state.authors.place_of(position)):
+            return Author(erased=self.state.authors.of(position).erased)
+        return self.state.authors.of(position)
+
+    def expired_content(self) -> set[int]:
+        """The positions of all that has expired, but for what only goes with it."""
+        state, found = self.state, set(self._expired_records())
+        if not self.retained_after:
+            return found
+        for key in self.expired_items:
+            found.update(change.position for change in state.items.changes[key])
+        # A query is as personal as the records that it asks about.
+        found.update(filter(self.outlived, list(state.reuse.receipts)))
+        for position in range(1, self.retained_after + 1):
+            if not state.ledger.is_erased(position) and self._is_expired_remark(position):
+                found.add(position)
+        return set(filter(self.cut.knows, found))
+
+    def _is_expired_remark(self, position: int) -> bool:
+        """The settings and the consent in force stay, since the space is run by them."""
+        if not self.outlived(position):
+            return False
+        topic = self.state.ledger.topic(position)
+        if topic == Forgotten.topic:
+            return self.state.authors.of(position).reason is not None
+        if topic in self.state.consents.topics:
+            return position != self.state.consents.in_force(self.cut.known)
+        return topic in _REMARKS
+
+    def _expired_records(self) -> list[int]:
+        """The first versions and corrections."""
         records = self.state.records
         found = {at for at in records.expiring.copy() if self.cut.knows(at)}
         if self.retained_after:
@@ -178,6 +229,9 @@ class View:
         receipt = self.state.dependants.rows.get(position)
         for target in receipt.rests_on if receipt else ():
             if isinstance(target, int) and (record := records.get(target)) and self.expired(record):
+                return True
+            change = self.state.items.rows.get(target) if isinstance(target, int) else None
+            if change and (change.kind, change.id) in self.expired_items:
                 return True
         return self.outlived(position)
 

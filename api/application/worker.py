@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from mnemolog.api.application.commands.erasures import require_believable_clock
 from mnemolog.api.application.queries import spaces
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
@@ -124,6 +125,8 @@ class Worker:
             position = space.position
             swept = space.sweep()
             done.erased, done.scrub_pending = swept.events, swept.scrub_pending
+            # What the steps below write would vouch for a doubtful clock to the next sweep.
+            require_believable_clock(self._store._runtime)
         self._visits[space.name] = _Visit(self._timer(), position)
         if done.errors:
             return done

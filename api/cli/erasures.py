@@ -111,12 +111,19 @@ def sweep(
     by: By = None,
     reason: Reason = None,
     dry_run: DryRun = False,
+    trust_clock: Annotated[
+        bool, option("--trust-clock", help="The clock is right, though long past the last write.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Erase what has expired, and what the policy's caps leave no room for, in every space."""
     author = by or login_name()
     _in_each_space(
-        target, lambda space: space.sweep(dry_run=dry_run, by=author, reason=reason), as_json
+        target,
+        lambda space: space.sweep(
+            dry_run=dry_run, trust_clock=trust_clock, by=author, reason=reason
+        ),
+        as_json,
     )
 
 

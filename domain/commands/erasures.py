@@ -22,6 +22,10 @@ from mnemolog.domain.people.names import Names, has_word
 from mnemolog.domain.work.items import Kind
 
 _MOST_AHEAD = timedelta(minutes=5)
+DOUBT_CLOCK_AFTER = timedelta(days=30)
+"""So long after the store's last write, a clock may well be wrong."""
+NOTE_CLOCK_AFTER = timedelta(days=7)
+"""So long after it, even an empty sweep is stored. Regular sweeps thus never come to doubt."""
 _MOVE_THE_BOUNDS = frozenset(
     {Configured.topic, ConsentGranted.topic, ConsentRevoked.topic, Forgotten.topic}
 )
@@ -89,6 +93,9 @@ class Sweep(PartialErasure):
 
     call_name = "sweep"
 
+    trust_clock: bool = False
+    """Confirm that the clock is right, though it is over 30 days past the store's last write."""
+
 
 class Forget(PartialErasure):
     """Erase for good. Give one of `id`, `session`, `actor` and `about`."""
@@ -149,6 +156,14 @@ def check_clock(host: datetime, server: datetime | None) -> None:
             f"Nothing was swept: this host's clock says {host:%Y-%m-%d %H:%M %Z}, and the database "
             f"server's {server.astimezone(host.tzinfo):%Y-%m-%d %H:%M %Z}. Mend the wrong one."
         )
+
+
+def doubted_clock(now: datetime, last_write: datetime) -> StorageError:
+    return StorageError(
+        f"Nothing was swept: the clock says {now:%Y-%m-%d}, and the store has seen no time after "
+        f"{last_write:%Y-%m-%d}. If the clock is right, run `mnemolog sweep --trust-clock` once, "
+        "or sweep with trust_clock=True."
+    )
 
 
 class Expiry(Protocol):

@@ -56,6 +56,7 @@ class Record:
         corrects: For a correction, the id of the version that it replaces.
         erased: Its `ref` was stored and then erased, so nothing was written and `text` is empty.
         new: This call wrote it, and it was not already there under its `ref`.
+        notice: What this call has to say of it: that it is dated in the future, and not yet seen.
     """
 
     id: str
@@ -77,6 +78,7 @@ class Record:
     corrects: str | None = None
     erased: bool = False
     new: bool = field(default=False, compare=False)
+    notice: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -202,8 +202,10 @@ def some_encrypted_streams(connection: Connection) -> list[str]:
     return list(connection.execute(query).scalars())
 
 
-def latest_write(connection: Connection) -> int | None:
-    """The latest time on any space's last event, in microseconds since 1970."""
+def last_write_if_before(connection: Connection, moment: int) -> int | None:
+    """When the store was last written to, unless that was after `moment`. Both are as in `Head`."""
+    if connection.execute(select(heads.c.stream).where(heads.c.recorded > moment).limit(1)).first():
+        return None
     latest: int | None = connection.execute(select(func.max(heads.c.recorded))).scalar()
     return latest
 

@@ -24,10 +24,7 @@ class _Lineage(NamedTuple):
 
 def sweepable(view: View) -> set[int]:
     policy, state = view.policy, view.state
-    doomed = set(view.expired_records())
-    if view.retained_after:
-        # A query is as personal as the records that it asks about.
-        doomed.update(at for at in state.reuse.receipts if view.outlived(at))
+    doomed = view.expired_content()
     if policy.max_receipts is not None and _receipts(view) > policy.max_receipts:
         receipts = [
             at

@@ -23,7 +23,7 @@ def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
         if change.position is None or (change.link_id and change.cause.endswith(ERASED)):
             completed.append(change)
             continue
-        author = view.state.authors.of(change.position)
+        author = view.author(change.position)
         reason = author.reason if change.kind in ("stated", "signalled") else change.reason
         completed.append(
             replace(change, actor=change.actor or author.actor, reason=reason, via=author.via)
@@ -66,6 +66,8 @@ def pin_changes(view: View, origins: Iterable[int]) -> list[Change]:
 
 
 def _of_item(view: View, key: ItemKey) -> Iterator[Change]:
+    if key in view.expired_items:
+        return
     kind, id = key
     item: Item | None = None
     for change in view.state.items.changes.get(key, ()):
@@ -121,7 +123,7 @@ def _erasures(view: View) -> Iterator[Change]:
 def _change(
     view: View, kind: ChangeKind, position: int, at: datetime | None = None, **rest: Any
 ) -> Change:
-    ledger, author = view.state.ledger, view.state.authors.of(position)
+    ledger, author = view.state.ledger, view.author(position)
     return Change(
         kind=kind,
         at=at or ledger.recorded(position),

@@ -23,7 +23,7 @@ def digest(view: View) -> str:
     add(beliefs.facts(view))
     add(beliefs.conflicts(view))
     add(lookup.insights(view))
-    add(state.items.at(view.cut))
+    add(view.items())
     add(view.policy.model_dump())
     add(state.consents.at(view.cut.known))
     return f"{DERIVATION_VERSION}:{hashed.hexdigest()}"

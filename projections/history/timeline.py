@@ -88,7 +88,8 @@ def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
     keys = [
         key
         for key in items.changes
-        if name.team in items.values(key, "team") or any(items.values(key, "parent"))
+        if key not in view.expired_items
+        and (name.team in items.values(key, "team") or any(items.values(key, "parent")))
     ]
     zone = view.policy.tzinfo
     versions = ItemVersions(items, keys, view.cut.known, lambda item: rule.concerns(item, zone))

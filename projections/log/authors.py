@@ -31,11 +31,13 @@ class Authors(RowProjection[Author]):
     row_type = Author
 
     def of(self, position: int) -> Author:
+        return self.rows.get(self.place_of(position), _UNKNOWN)
+
+    def place_of(self, position: int) -> int:
+        """The event that names the author of this one."""
         event = event_of(position)
         following = self.rows.get(event + 1)
-        if following and following.of_previous:
-            return following
-        return self.rows.get(event, _UNKNOWN)
+        return event + 1 if following and following.of_previous else event
 
     def read(self, entry: Entry) -> Author | None:
         event = entry.event

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from mnemolog.domain.fields import future_notice, is_future
 from mnemolog.domain.results.reports import Health, Monitor
 from mnemolog.projections.memories.census import STALLED_FROM, Census, take_census
 from mnemolog.projections.view import View
@@ -36,6 +37,7 @@ def health(view: View, upkeep: Upkeep) -> Health:
         _model(view),
         _rules(view),
         _clocks(view),
+        _future_dates(view),
     )
     ok = all(monitor.verdict == "ok" for monitor in monitors)
     return Health(ok=ok, monitors=monitors, tiers=census.tiers)
@@ -139,3 +141,20 @@ def _clocks(view: View) -> Monitor:
         )
     remedy = "Set right the clock of the host that wrote them, or this one's. Nothing was lost."
     return _monitor("clocks", len(ahead), ahead, detail, remedy)
+
+
+def _future_dates(view: View) -> Monitor:
+    dates = [(record.position, record.at) for record in view.records()]
+    dates += [(position, change.at) for position, change in view.state.items.rows.items()]
+    waiting = []
+    for position, at in dates:
+        if is_future(at, view.now) and view.cut.knows(position) and not view.cut.sees(position, at):
+            waiting.append(position)
+    detail = "no record or item is dated in the future"
+    if waiting:
+        detail = (
+            f"{len(waiting)} record(s) or changes to items, such as {view.id(waiting[0])}: "
+            + future_notice(view.policy.tzinfo)
+        )
+    remedy = "If the dates are wrong, set the space's zone, forget those rows and store them anew."
+    return _monitor("future_dates", len(waiting), waiting, detail, remedy)

@@ -88,6 +88,8 @@ def _signals_for_wording(view: View, memory: str) -> Iterator[StoredSignal]:
     for signal in view.state.signals.by_memory.get(memory, ()):
         if not view.cut.sees(signal.position, signal.at):
             continue
+        if view.has_lapsed(signal.position) and not signal.rests_on:
+            continue
         if signal.rests_on and all(map(view.has_lapsed, signal.rests_on)):
             continue
         if not signal.via or _is_carried_over(view, signal.via, memory):

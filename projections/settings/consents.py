@@ -32,6 +32,10 @@ class Consents(RowProjection[Decision]):
     def at(self, known: int) -> Consent:
         return self._consents[bisect_right(self._positions, known) - 1]
 
+    def in_force(self, known: int) -> int:
+        """The position of the latest grant or revocation, or 0."""
+        return self._positions[bisect_right(self._positions, known) - 1]
+
     def expired_until(self, cut: Cut, times: Times) -> int | None:
         """What was recorded by this time has outlived a retention. No later grant revives it."""
         now, limits = micros(cut.now), []

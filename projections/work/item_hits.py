@@ -33,7 +33,7 @@ def shown(view: View, position: int) -> Shown | None:
         return None
     key = (title.kind, title.id)
     item = view.state.items.get(key, view.cut)
-    if item is None or item.title != title.title:
+    if item is None or key in view.expired_items or item.title != title.title:
         return None
     changes = view.state.items.changes[key]
     changed = max(change.at for change in changes if view.cut.sees(change.position, change.at))

@@ -30,6 +30,7 @@ class _Evaluation(NamedTuple):
     end: datetime
     found: dict[str, FoundPattern]
     last_early: int
+    expired: frozenset[ItemKey]
 
 
 def named_rules(policy: Policy) -> list[str]:
@@ -53,7 +54,8 @@ def patterns(view: View) -> dict[str, FoundPattern]:
         return {}
     kept: _Evaluation | None = view.state.items.memo.get("patterns")
     same_rules = kept and kept.policy is view.policy and kept.last_early == view.last_early
-    if kept and same_rules and kept.start <= view.now < kept.end:
+    same_items = kept and kept.expired == view.expired_items
+    if kept and same_rules and same_items and kept.start <= view.now < kept.end:
         if kept.revision == revision:
             return kept.found
         kept = _update(view, kept, revision)
@@ -65,12 +67,14 @@ def patterns(view: View) -> dict[str, FoundPattern]:
 
 
 def _evaluation(view: View, changed: Iterable[ItemKey], teams: Teams | None = None) -> _Evaluation:
-    items, rules = view.state.items.at(view.cut), active_rules(view)
+    items, rules = view.items(), active_rules(view)
     own = items if teams is None else [item for item in items if item.team in teams]
     end = min(_later_turns(view, changed, own, rules), default=END_OF_TIME)
     revision = view.state.items.revision(view.cut.known)
     found = evaluate(view, items, rules, teams)
-    return _Evaluation(revision, view.policy, view.now, end, found, view.last_early)
+    return _Evaluation(
+        revision, view.policy, view.now, end, found, view.last_early, view.expired_items
+    )
 
 
 def _update(view: View, kept: _Evaluation, revision: int) -> _Evaluation | None:
@@ -99,7 +103,7 @@ def evaluate(
 
 
 def near_misses(view: View) -> list[str]:
-    works = _works(view, view.state.items.at(view.cut), active_rules(view))
+    works = _works(view, view.items(), active_rules(view))
     nearest = ((rule, rule.nearest(work)) for rule, work in works if not any(rule.find(work)))
     return [f"{rule.name}: {sentence}" for rule, sentence in nearest if sentence]
 

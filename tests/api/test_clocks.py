@@ -4,6 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from mnemolog import StorageError
+from mnemolog.api.application.worker import Worker
 from tests.fakes import Clock
 
 YEAR = timedelta(days=365)
@@ -67,7 +69,7 @@ def test_expiry_follows_the_real_clock_afterwards(space, host, clock, years):
         clock.advance(days=days)
         found = {hit.text for text in left | {"Off"} for hit in space.search(text)}
         assert (texts(space), found) == (left, left)
-        space.sweep()
+        space.sweep(trust_clock=days > 30)
         assert texts(space) == left
 
 
@@ -146,3 +148,64 @@ def test_a_timeline_ends_now_though_a_fast_clock_dated_an_event_later(space, hos
     assert memory.occurrences == 2
     assert {point.at for point in timeline} == {clock.now}
     assert (timeline[-1].stage, timeline[-1].confidence) == (memory.stage, memory.confidence)
+
+
+def test_a_sweep_takes_nothing_on_the_word_of_a_clock_far_ahead(space, host, clock):
+    space.grant_consent(actor="alice", retention="90d")
+    space.remember("The boiler is in the attic")
+    for _ in range(2):
+        with pytest.raises(StorageError, match=r"2027-03-02.*2026-03-02.*--trust-clock"):
+            host(1).sweep()
+    assert len(texts(space)) == 1
+    assert host(1).sweep(trust_clock=True).records == 1
+
+
+def test_a_space_that_a_slow_host_made_is_not_swept_away(space, host):
+    host(-1).grant_consent(actor="alice", retention="90d")
+    host(-1).remember("The boiler is in the attic")
+    with pytest.raises(StorageError, match="Nothing was swept"):
+        space.sweep()
+
+
+def test_upkeep_on_a_doubtful_clock_does_not_vouch_for_it(open_store, location, space, clock):
+    space.remember("The door code is 4411", ttl="90d")
+    other = open_store(location).space("aaron")
+    other.remember("Old", at=clock.ago(2), ttl="1d")
+    other.remember_many({"text": f"The boiler needs a {part}"} for part in ("fan", "flue", "valve"))
+    fast = open_store(location, clock=Clock(clock.now + YEAR))
+    assert fast.space("aaron").sweep().records == 1
+    for _ in range(2):
+        visits = [each for each in Worker(fast, seconds=60, records=10).once() if each.space]
+        assert ["--trust-clock" in each.errors[0] for each in visits] == [True, True]
+    assert len(texts(space)) == 1
+
+
+def test_regular_sweeps_of_an_idle_store_need_no_confirming(space, clock):
+    space.remember("The door code is 4411", ttl="90d")
+    erased = 0
+    for _ in range(20):
+        clock.advance(days=5)
+        erased += space.sweep().records
+    assert erased == 1
+    assert space.position < 15
+
+
+def test_the_write_the_import_and_health_name_rows_in_the_future(
+    open_store, location, space, clock, tmp_path, caplog
+):
+    assert space.remember("Just now", at=clock.now + timedelta(seconds=3)).notice is None
+    assert not caplog.text
+    in_bangkok = (clock.now + timedelta(hours=7)).replace(tzinfo=None)
+    assert "future" in space.remember("The ferry leaves at six", at=in_bangkok).notice
+    space.track("task", "t1", at=in_bangkok)
+    assert caplog.text.count("zone, which is UTC") == 2
+
+    space.configure(zone="Asia/Bangkok")
+    chat = tmp_path / "WhatsApp Chat with Lin.txt"
+    chat.write_text("14/3/67 15:05 - Lin: Bring a coat\n14/3/67 15:06 - Bo: I will\n")
+    report = open_store(location).import_files(chat, space="alice")
+    assert [each.count for each in report.notices if "Asia/Bangkok" in each.message] == [2]
+
+    [monitor] = [each for each in space.health().monitors if each.name == "future_dates"]
+    assert (monitor.verdict, monitor.value) == ("warn", 4)
+    assert "Asia/Bangkok" in monitor.detail

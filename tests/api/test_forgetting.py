@@ -149,7 +149,7 @@ def test_a_pinned_rule_is_recalled_after_ten_years_under_a_cap(space, clock):
         space.remember_many({"text": f"The pump ran {year} h on day {day}"} for day in range(6))
         space.recall("pump")
         clock.advance(days=365)
-        space.sweep()
+        space.sweep(trust_clock=True)
     assert len(space.memories()) == 5
     assert sum(not receipt.erased for receipt in space.receipts()) <= 2
     assert rule.id in space.recall("May I restart the pump?").admitted

@@ -6,7 +6,8 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from mnemolog import StorageError
-from tests.answers import has_number
+from tests.answers import has_number, present
+from tests.databases import sql
 from tests.fakes import ScriptedModel
 
 DAY = timedelta(days=1)
@@ -137,3 +138,40 @@ def test_a_models_insight_expires_with_a_record_that_it_was_shown_and_did_not_ci
     assert [each.model for each in space.reflect(model=ScriptedModel(propose))][-1] == "scripted"
     sweeps_unseen(space, clock)
     assert space.insights() == []
+
+
+def test_a_retention_covers_items_and_every_name_and_reason(open_store, location, space, clock):
+    space.grant_consent(actor="Quillo", reason="Quillo asked")
+    space.grant_consent(actor="alice", retention="30d")
+    space.configure(working_turns=3, actor="Quillo", reason="for Quillo")
+    space.forget(space.remember(BOILER).id, reason="Quillo left")
+    space.track("decision", "d1", title="Rehome Quillo", team="Quillo", at=clock.ago(20))
+    [pattern] = space.memories()
+    space.signal(pattern.id, reason="good for Quillo")
+    space.track("task", "t1", title="Paint the fence", actor="Quillo")
+    assert space.recall("rehome").hits
+    clock.advance(days=20)
+    space.track("task", "t1", status="started")
+    assert space.memories()
+
+    clock.advance(days=11)
+    assert [item.title for item in space.items()] == ["Paint the fence"]
+    assert not space.search("rehome") and not space.memories()
+    assert "Quillo" not in str([space.changes(), space.events(), space.history("t1")])
+    before = present(space)
+    assert space.sweep().items == 1
+    assert present(space) == before
+    assert "Quillo" not in str(list(space.export()))
+    assert space.consent().actor == "alice" and space.policy().working_turns == 3
+    assert space.sweep().events == 0
+    assert space.verify().ok
+
+
+def test_the_read_tables_are_refreshed_when_a_retention_ends(open_store, location, space, clock):
+    store = open_store(location)
+    space.grant_consent(actor="alice", retention="1d")
+    space.track("task", "t1", title="Paint the fence")
+    assert store.project() == 1
+    clock.advance(days=2)
+    assert store.project(max_age=9 * DAY) == 1
+    assert sql(location, "SELECT title FROM mnemolog_items") == []

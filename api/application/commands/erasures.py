@@ -4,21 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.commands import damaged_events
 from mnemolog.api.application.commands.amendments import remaining_twins
 from mnemolog.api.application.commands.selections import ForgetSelection, Selection, SweepSelection
+from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import execute, locked
 from mnemolog.domain.commands.erasures import (
+    DOUBT_CLOCK_AFTER,
+    NOTE_CLOCK_AFTER,
     Erase,
     ErasureCommand,
     Forget,
     PartialErasure,
     Sweep,
     check_clock,
+    doubted_clock,
 )
 from mnemolog.domain.commands.refs import already_used
 from mnemolog.domain.errors import Busy, NotFound, StorageError
@@ -36,7 +40,11 @@ from mnemolog.domain.ids import TWIN_STEP
 from mnemolog.domain.results.records import Erasure
 from mnemolog.infrastructure.database.server_clock import server_time
 from mnemolog.infrastructure.event_store import damage
+from mnemolog.infrastructure.event_store.directory import Head, last_write_if_before
 from mnemolog.infrastructure.event_store.log import Log
+from mnemolog.projections.cut import Cut
+from mnemolog.projections.erasure.sweep import sweepable
+from mnemolog.projections.log.ledger import from_micros, micros
 
 _Plan = Callable[[Situation], Forgotten]
 _TRIES = 3
@@ -138,15 +146,44 @@ def _erased_before(access: Access, ref: str) -> Erasure | None:
 
 
 def sweep(access: Access, command: Sweep) -> Erasure:
+    runtime = access.runtime
     # A clock that the caller gave need not be the real one, as in a simulation.
-    if access.runtime.clock is None:
-        with access.runtime.connection() as connection:
+    if runtime.clock is None:
+        with runtime.connection() as connection:
             check_clock(datetime.now(UTC), server_time(connection))
-    return _erase_some(access, command, SweepSelection())
+    now, idle_since = _idle_since(runtime, NOTE_CLOCK_AFTER)
+    if idle_since is None or now - idle_since <= DOUBT_CLOCK_AFTER or command.trust_clock:
+        return _erase_some(access, command, SweepSelection(), even_if_empty=idle_since is not None)
+    with access.view() as view:
+        if sweepable(view) - sweepable(view.moved(Cut.present(view.cut.known, idle_since))):
+            raise doubted_clock(now, idle_since)
+    # An erasure that bore the doubtful time would vouch for it to the next sweep.
+    then = replace(access, runtime=replace(runtime, clock=lambda: idle_since))
+    return _erase_some(then, command, SweepSelection())
 
 
-def _erase_some(access: Access, command: PartialErasure, plan: Selection) -> Erasure:
-    result = _rehearse(access, plan) if command.dry_run else _carry_out(access, command, plan)
+def require_believable_clock(runtime: Runtime) -> None:
+    now, idle_since = _idle_since(runtime, DOUBT_CLOCK_AFTER)
+    if idle_since:
+        raise doubted_clock(now, idle_since)
+
+
+def _idle_since(runtime: Runtime, longer_than: timedelta) -> tuple[datetime, datetime | None]:
+    """The clock, and the time of the store's last write if it lies further back than this."""
+    now = runtime.now(Head(""))
+    # On SQLite, a caller's transaction that reads first may then be unable to write.
+    with runtime.connection(write=runtime.caller is not None) as connection:
+        last = last_write_if_before(connection, micros(now - longer_than))
+    return now, None if last is None else from_micros(last)
+
+
+def _erase_some(
+    access: Access, command: PartialErasure, plan: Selection, *, even_if_empty: bool = False
+) -> Erasure:
+    if command.dry_run:
+        result = _rehearse(access, plan)
+    else:
+        result = _carry_out(access, command, plan, even_if_empty)
     return replace(result, mentions=plan.mentions)
 
 
@@ -156,11 +193,13 @@ def _rehearse(access: Access, plan: _Plan) -> Erasure:
         return replace(_report(space, [plan(space)]), dry_run=True)
 
 
-def _carry_out(access: Access, command: ErasureCommand, plan: _Plan) -> Erasure:
+def _carry_out(
+    access: Access, command: ErasureCommand, plan: _Plan, even_if_empty: bool
+) -> Erasure:
     def decide(command: ErasureCommand, space: Situation) -> list[Forgotten]:
         planned = plan(space)
         # With a `ref` even an empty one is stored, or sending it again could erase something.
-        worth_storing = planned.positions or command.ref
+        worth_storing = planned.positions or command.ref or even_if_empty
         if not space.last_position or not worth_storing:
             return []
         return [_as_asked(planned, command)]

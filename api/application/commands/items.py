@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mnemolog.api.application.access import Access
+from mnemolog.api.application.commands.notes import notice_future
 from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.items import Track, TrackMany, decide_changes
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Event, Tracked
+from mnemolog.domain.events import Entry, Event, Tracked
 from mnemolog.domain.work.items import Item
 from mnemolog.projections.work.items import ItemChange, replay
 
@@ -27,6 +28,7 @@ def track_many(access: Access, changes: Iterable[Mapping[str, Any]], author: Aut
     entries, _ = commit(
         access, lambda space: (decide_changes(batch, space), None), batch.is_affected_by
     )
+    _notice_future(access, entries)
     return sum(entry.topic == Tracked.topic for entry in entries)
 
 
@@ -47,4 +49,10 @@ def track(access: Access, command: Track) -> Item:
     for entry in entries:
         if isinstance(entry.event, Tracked):
             changes.insert(place, ItemChange(entry.at, entry.position, entry.event.fields()))
+    _notice_future(access, entries)
     return replay((command.kind, command.id), changes)
+
+
+def _notice_future(access: Access, entries: list[Entry]) -> None:
+    if entries:
+        notice_future(access, [entry.at for entry in entries], entries[0].recorded)

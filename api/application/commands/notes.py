@@ -1,7 +1,9 @@
 """`remember`, `remember_many` and `observe`: writes that need not read the space."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -10,13 +12,17 @@ from mnemolog.api.application.access import Access
 from mnemolog.api.application.commands.damaged_events import refuse_if_unreadable
 from mnemolog.api.application.unit_of_work import locked
 from mnemolog.domain import limits
+from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.commands.records import Remember, decide_records
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Entry, Observed, Remembered
+from mnemolog.domain.fields import future_notice, is_future
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.results.records import Record
 from mnemolog.projections.records.lookup import as_record
 from mnemolog.projections.records.record import first_version
+
+_logger = logging.getLogger(__name__)
 
 
 def remember_many(access: Access, records: Iterable[Mapping[str, Any]]) -> list[Record]:
@@ -52,7 +58,23 @@ def store(access: Access, drafts: Sequence[Remembered | Observed]) -> list[Recor
             texts[entry.position] = stored.text
         records.append(record)
     caches.after_write(access.runtime, writing.stream, texts)
+    if notice := notice_future(
+        access, [record.at for record in records if record.new], writing.now
+    ):
+        for number, record in enumerate(records):
+            if record.new and is_future(record.at, writing.now):
+                records[number] = replace(record, notice=notice)
     return records
+
+
+def notice_future(access: Access, dates: Iterable[datetime], now: datetime) -> str | None:
+    """Log that some of what was just written is not yet seen. An import has a report for that."""
+    count = sum(is_future(at, now) for at in dates)
+    if not count or access.via == IMPORTER:
+        return None
+    notice = future_notice(access.zone())
+    _logger.warning("%d of the rows just stored: %s.", count, notice)
+    return notice
 
 
 def erased_record(entry: Entry, ref: str | None) -> Record:

@@ -80,7 +80,10 @@ class SweepSelection(Selection):
         else:
             self._chosen = sweepable(space.view)
         self._stream, self._known = space.stream, space.last_position
-        return Doomed(self._chosen, swept=True)
+        # An item goes whole or not at all, and another writer may have just changed it.
+        view = space.view
+        positions = [each for each in self._chosen if each not in view.state.items.rows]
+        return Doomed(positions, view.expired_items, swept=True)
 
 
 class ForgetSelection(Selection):

@@ -43,11 +43,14 @@ def rows_of(reading: Reading) -> dict[str, Iterator[Row]]:
 
 
 def next_expiry(view: View) -> datetime | None:
-    ends = (
-        end
-        for record in view.records()
-        for end in (record.expires, *(claim.until for claim in view.claims(record)))
-    )
+    ends = []
+    for record in view.records():
+        ends += [record.expires, *(claim.until for claim in view.claims(record))]
+    consent = view.state.consents.at(view.cut.known)
+    if consent.retention and view.retained_after < view.cut.known:
+        starts = [decision.recorded for decision in view.state.consents.rows.values()]
+        starts.append(view.state.ledger.recorded(view.retained_after + 1))
+        ends += [start + consent.retention for start in starts]
     return min((end for end in ends if end and end > view.now), default=None)
 
 
@@ -132,7 +135,7 @@ def _records(view: View) -> Iterator[Row]:
 
 
 def _items(view: View) -> Iterator[Row]:
-    for item in view.state.items.at(view.cut):
+    for item in view.items():
         due = falls_due(item.due, view.policy.tzinfo) if item.due else None
         yield _row(item, item_id=item.id, due=due)
 
@@ -144,7 +147,7 @@ def _known_receipts(reading: Reading) -> list[Receipt]:
 
 def _receipts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
     """A query is hidden as soon as a sweep would erase it."""
-    hidden = events_resting_on(view, view.expired_records())
+    hidden = events_resting_on(view, view.expired_content())
     for receipt in receipts:
         row = _row(
             receipt,
@@ -153,7 +156,7 @@ def _receipts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
             ranked=len(receipt.ranked),
             admitted=len(receipt.admitted),
         )
-        if receipt.erased or receipt.position in hidden or view.outlived(receipt.position):
+        if receipt.erased or receipt.position in hidden:
             row.update(query=None, session=None, context=None)
         if receipt.erased:
             row.update(kind=None, ranked=None)

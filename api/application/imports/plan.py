@@ -20,6 +20,7 @@ from mnemolog.api.application.imports.stored import AlreadyStored
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
+from mnemolog.domain.fields import future_notice, is_future, to_moment
 from mnemolog.infrastructure import importers
 from mnemolog.infrastructure.importers import ItemEntry, ReadOptions, RecordEntry, Skipped
 
@@ -137,6 +138,7 @@ class Plan:
                     self._edits.see(name, origin, entry, earlier)
                 if not known and check.is_new(entry, earlier):
                     counts.added, counts.events = counts.added + 1, counts.events + 1
+                    self._notice_future(entry.place, entry.fields.get("at"), stored)
                     yield number, entry.fields["ref"]
                 elif earlier and earlier.erased:
                     self._report.skip(entry.place, ERASED)
@@ -151,7 +153,13 @@ class Plan:
         for row in rows:
             with self._row(row.place):
                 planned.append(check.plan(row))
+                latest = max((step.at for step in planned[-1]), default=None)
+                self._notice_future(row.place, latest, stored)
         return [steps for steps in planned if steps]
+
+    def _notice_future(self, place: str, at: object, stored: AlreadyStored) -> None:
+        if at and is_future(to_moment(at, lambda: stored.zone), stored.now):
+            self._report.notice(place, future_notice(stored.zone))
 
     def _write_file(self, store: MemoryStore, file: _File) -> Iterator[int]:
         for items in _batches(file.items):

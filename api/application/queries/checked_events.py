@@ -17,7 +17,7 @@ from mnemolog.projections.erasure.cascade import events_resting_on
 def checked_events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
     try:
         with access.read() as reading:
-            hidden = events_resting_on(reading.view, reading.view.expired_records())
+            hidden = events_resting_on(reading.view, reading.view.expired_content())
             return _listed(reading.log, after, limit, reading.view.cut.known, hidden)
     except Busy:
         raise

@@ -143,7 +143,7 @@ def sessions(view: View) -> list[str]:
 def events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
     with access.read() as (view, log, _):
         until = view.cut.known if limit is None else min(view.cut.known, after + limit)
-        hidden = cascade.events_resting_on(view, view.expired_records())
+        hidden = cascade.events_resting_on(view, view.expired_content())
         return [
             logged(entry, hidden=entry.position in hidden) for entry in log.entries(after, until)
         ]

@@ -71,7 +71,7 @@ def about(access: Access, question: About, which: Arguments, *, newest_first: bo
         for record in view.records():
             if (record.kind == "insight" or record.corrects) and names.are_in(record.text):
                 derived.add(event_of(record.position))
-        expired = cascade.events_resting_on(view, view.expired_records())
+        expired = cascade.events_resting_on(view, view.expired_content())
         found = sorted((named | answers | derived) - expired, reverse=newest_first)
 
         shown = found[which.offset :][: which.limit]

@@ -67,7 +67,7 @@ def test_the_worker_reports_it_and_sweeps_the_others(store):
 
 
 def test_the_command_line_goes_on_with_the_others_and_can_erase_it(run, monkeypatch):
-    status, said = run("sweep")
+    status, said = run("sweep", "--trust-clock")
     assert status == 1 and "kept: Erased 1 event" in said and "no key" in said
     status, said = run("search", "ferry", "--space", "kept")
     assert status == 0 and "at nine" in said
