@@ -111,7 +111,7 @@ class Life:
             lambda: space.forget(session=self.pick(SESSIONS[:3])),
             lambda: space.forget(actor=self.pick(ACTORS[:3])),
             lambda: space.forget(f"t{self.chance.randrange(4)}"),
-            space.sweep,
+            lambda: space.sweep(trust_clock=True),
         ]
         self.pick(ways)()
 

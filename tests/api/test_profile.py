@@ -81,7 +81,7 @@ def test_a_sweep_takes_a_safety_need_last_and_never_as_faded(space, clock):
     need = space.remember("ugh I'm allergic to peanuts, so annoying!!")
     space.remember("ugh the bus is late, so annoying!!")
     clock.advance(days=3650)
-    assert space.sweep().records == 1
+    assert space.sweep(trust_clock=True).records == 1
     space.remember("The boiler is in the attic")
     space.configure(max_records=1)
     space.sweep()

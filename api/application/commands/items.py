@@ -10,7 +10,7 @@ from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.items import Track, TrackMany, decide_changes
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Entry, Event, Tracked
+from mnemolog.domain.events import Event, Tracked
 from mnemolog.domain.work.items import Item
 from mnemolog.projections.work.items import ItemChange, replay
 
@@ -28,7 +28,7 @@ def track_many(access: Access, changes: Iterable[Mapping[str, Any]], author: Aut
     entries, _ = commit(
         access, lambda space: (decide_changes(batch, space), None), batch.is_affected_by
     )
-    _notice_future(access, entries)
+    notice_future(access, entries)
     return sum(entry.topic == Tracked.topic for entry in entries)
 
 
@@ -49,10 +49,5 @@ def track(access: Access, command: Track) -> Item:
     for entry in entries:
         if isinstance(entry.event, Tracked):
             changes.insert(place, ItemChange(entry.at, entry.position, entry.event.fields()))
-    _notice_future(access, entries)
+    notice_future(access, entries)
     return replay((command.kind, command.id), changes)
-
-
-def _notice_future(access: Access, entries: list[Entry]) -> None:
-    if entries:
-        notice_future(access, [entry.at for entry in entries], entries[0].recorded)

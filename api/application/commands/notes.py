@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -58,23 +57,7 @@ def store(access: Access, drafts: Sequence[Remembered | Observed]) -> list[Recor
             texts[entry.position] = stored.text
         records.append(record)
     caches.after_write(access.runtime, writing.stream, texts)
-    if notice := notice_future(
-        access, [record.at for record in records if record.new], writing.now
-    ):
-        for number, record in enumerate(records):
-            if record.new and is_future(record.at, writing.now):
-                records[number] = replace(record, notice=notice)
-    return records
-
-
-def notice_future(access: Access, dates: Iterable[datetime], now: datetime) -> str | None:
-    """Log that some of what was just written is not yet seen. An import has a report for that."""
-    count = sum(is_future(at, now) for at in dates)
-    if not count or access.via == IMPORTER:
-        return None
-    notice = future_notice(access.zone())
-    _logger.warning("%d of the rows just stored: %s.", count, notice)
-    return notice
+    return _with_notices(access, records)
 
 
 def erased_record(entry: Entry, ref: str | None) -> Record:
@@ -87,3 +70,21 @@ def erased_record(entry: Entry, ref: str | None) -> Record:
         recorded=entry.recorded,
         erased=True,
     )
+
+
+def _with_notices(access: Access, records: list[Record]) -> list[Record]:
+    if notice := notice_future(access, [record for record in records if record.new]):
+        for number, record in enumerate(records):
+            if record.new and is_future(record.at, record.recorded):
+                records[number] = replace(record, notice=notice)
+    return records
+
+
+def notice_future(access: Access, written: Iterable[Record | Entry]) -> str | None:
+    """Log that some of what was just written is not yet seen. An import has a report for that."""
+    count = sum(is_future(each.at, each.recorded) for each in written)
+    if not count or access.via == IMPORTER:
+        return None
+    notice = future_notice(access.zone())
+    _logger.warning("%d of the rows just stored: %s.", count, notice)
+    return notice
