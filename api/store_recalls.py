@@ -35,7 +35,7 @@ class StoreRecalls(StorePart):
         Each space applies its own consent and policy, and gets a receipt of its own part.
 
         Args:
-            spaces: Their names, eight at most.
+            spaces: Their names, eight at most. The asker's comes first, and alone keeps the query.
             query, session, where, profile, style, ref: As for `Space.recall`, in each space.
             k, budget: The most hits and tokens, of all the spaces together.
             via: The name of your program, which is stored with the write.

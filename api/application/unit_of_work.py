@@ -24,11 +24,13 @@ from mnemolog.domain.commands.base import Command
 from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import Entry, Event, Forgotten
 from mnemolog.domain.lazy import lazy_property
+from mnemolog.domain.text.blocks import Quoted
 from mnemolog.infrastructure.database.caller import written_streams
 from mnemolog.infrastructure.event_store import erasure
 from mnemolog.infrastructure.event_store.directory import Head, lock_head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.log import Log
+from mnemolog.infrastructure.event_store.scans import quoted_records
 from mnemolog.projections.cut import Cut
 from mnemolog.projections.view import View
 
@@ -169,6 +171,9 @@ class Writing:
 
     def erased_among(self, positions: Sequence[int]) -> set[int]:
         return {position for position, entry in self.log.at(positions).items() if entry.erased}
+
+    def quoted(self, text: str) -> Quoted:
+        return quoted_records(self._runtime.directory, self.log, text)
 
     def earlier(self, event: Event) -> Entry | None:
         """The event that already has this one's `ref`. Other content under it is a `Conflict`."""

@@ -14,7 +14,7 @@ from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.fields import Name, Text
 from mnemolog.domain.sources import TRUSTED, Source
 from mnemolog.domain.text import spans
-from mnemolog.domain.text.blocks import with_stubs
+from mnemolog.domain.text.blocks import Quoted, lift_echoes
 
 _EVER = datetime(9500, 1, 1, tzinfo=UTC)
 """Later than anything can be dated."""
@@ -85,9 +85,9 @@ class Versions(Lookup, Protocol):
         """What the event here retracts, if it is a retraction."""
 
 
-def decide_correction(command: Correct, space: Versions) -> list[Corrected]:
+def decide_correction(command: Correct, space: Versions, quoted: Quoted) -> list[Corrected]:
     # With a recalled block in it, the correction would have to be erased with that block's record.
-    text = with_stubs(command.text, space.stream)
+    text, _ = lift_echoes(command.text, space.stream, quoted)
     draft = command.draft().model_copy(update={"text": text})
     when = max(space.now, command.at or space.now)
     first = _version_to_correct(space, command.id, when)

@@ -7,7 +7,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, field_validator
 
 from mnemolog.domain.commands.receipts import MakeRecall
+from mnemolog.domain.commands.refs import signed
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.events import Recalled
 from mnemolog.domain.fields import Name
 from mnemolog.domain.ids import event_id
 
@@ -30,6 +32,13 @@ class MakeJointRecall(MakeRecall):
         """With nothing asked, the profile has the whole budget."""
         kind = "profile" if self.profile and not self.query.strip() else "recall"
         return {**super().event_fields(), "kind": kind, "joint": ()}
+
+    def drafts(self) -> dict[str, Recalled]:
+        """Each space's receipt. Only the first holds the query, or a hash that rests on it."""
+        first, *others = self.spaces
+        draft = self.draft()
+        unasked = draft.model_copy(update={"query": "", "call": None})
+        return {first: draft} | dict.fromkeys(others, signed(unasked, *self.arguments()))
 
     def arguments(self) -> tuple[object, ...]:
         return tuple(sorted(self.spaces))

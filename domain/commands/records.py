@@ -13,7 +13,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Corrected, Echoed, Entry, Event, Observed, Remembered
 from mnemolog.domain.facts.fact import StatedFact
 from mnemolog.domain.fields import JsonObject, Name, Text
-from mnemolog.domain.text.blocks import lift_echoes
+from mnemolog.domain.text.blocks import Quoted, lift_echoes
 
 Facts = Annotated[tuple[StatedFact, ...], Field(max_length=limits.FACTS_PER_RECORD, fail_fast=True)]
 
@@ -92,6 +92,9 @@ class RecordLog(LogEnd, Protocol):
 
     def erased_among(self, positions: Sequence[int]) -> set[int]: ...
 
+    def quoted(self, text: str) -> Quoted:
+        """The records of the blocks in a text that lost their end."""
+
 
 class Placed(NamedTuple):
     """Where a record is in the log, and whether this write puts it there."""
@@ -137,7 +140,7 @@ def _without_echoes(
     """Each recalled block in a text becomes an event of its own, and leaves a stub."""
     if not isinstance(draft, Remembered):
         return draft, ()
-    text, blocks = lift_echoes(draft.text, log.stream)
+    text, blocks = lift_echoes(draft.text, log.stream, log.quoted(draft.text))
     if not blocks:
         return draft, ()
     # A conversation in progress may send back a block whose record has since been erased.

@@ -39,6 +39,7 @@ class Recalled(Resolved):
 
     kind: RecallKind = "recall"
     query: Query = ""
+    """Of a recall over several spaces, only the first space's receipt holds it."""
     k: HitCount = 10
     budget: Count | None = None
     session: Name | None = None
@@ -48,6 +49,8 @@ class Recalled(Resolved):
     style: Style = "default"
     joint: tuple[int, ...] | None = None
     """In a recall over several spaces, the place of each of `blocks` in the whole text."""
+    copies: tuple[tuple[Target, int], ...] = ()
+    """In such a recall, each hit that stood for several records, and for how many."""
     known: int = 0
     now: Moment | None = None
     embedder: str | None = None

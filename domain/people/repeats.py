@@ -10,6 +10,9 @@ _SHORTEST_VALUE = 3
 _SHORTEST_TELLING_WORD = 4
 _LONGEST_TOKEN = 254
 _WORDS_IN_A_RUN = 4
+_WORDS_IN_A_SHORT_SENTENCE = range(3, 9)
+_EMPTY_WORDS = frozenset(as_phrase(" ".join(STOP_WORDS)))
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
 _PHONE_NUMBER = re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[^\W\d_])\S{6,}")
@@ -37,12 +40,15 @@ def names_and_numbers(text: str) -> list[str]:
 
 
 def telling_runs(text: str) -> list[Phrase]:
-    """Every four words in a row, or all of a shorter text, of which two carry meaning."""
+    """Every four words in a row of which two carry meaning, and each sentence of a few words."""
     words, runs = as_phrase(text), []
     for start in range(max(1, len(words) - _WORDS_IN_A_RUN + 1)):
         run = words[start : start + _WORDS_IN_A_RUN]
-        if sum(word not in STOP_WORDS for word in run) >= 2:
+        if sum(word not in _EMPTY_WORDS for word in run) >= 2:
             runs.append(run)
+    for sentence in map(as_phrase, _SENTENCE_END.split(text)):
+        if len(sentence) in _WORDS_IN_A_SHORT_SENTENCE and not _EMPTY_WORDS.issuperset(sentence):
+            runs.append(sentence)
     return runs
 
 

@@ -9,16 +9,22 @@ over several spaces are marked as joint, by a last label `joint` or by `+` befor
 space knows them for echoes though they may be another's.
 """
 
+import html
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from itertools import count
+from os.path import commonprefix
 from typing import NamedTuple
 
 from mnemolog.domain.ids import EVENT_ID, MEMORY_ID, position_of
 from mnemolog.domain.text.short_ids import SHORT_ID, full_id, short_id
+from mnemolog.domain.text.spans import REPLACED
 
 SEPARATOR = "\n"
+GAP = "…"
+"""It stands where a block leaves out a part of its record."""
 _CLOSE = "</memory>"
 _JOINT = "joint"
 _LABEL_CHARACTERS = 80
@@ -39,7 +45,7 @@ _END = f"(?(escaped)&lt;/memory&gt;|{_CLOSE})"
 _JOINT_LABELS = rf"(?:(?!&gt;)[^<>\n]){{0,600}}\| {_JOINT}{_SHUT}"
 _NO_TAG = f"(?!<memory |{_OPEN}memory |{_END})"
 _JOINT_BODY = rf"(?:{_NO_TAG}.)*+{_END}|(?P<cut_joint>(?:\r?\n)?(?:{_NO_TAG}[^\r\n‹])*+)"
-_BODY = rf".*?(?:{_END}|(?P<cut>(?=<memory )|\Z))"
+_BODY = rf".*?(?:{_END}|(?P<cut>(?=<memory |{_OPEN}memory )|\Z))"
 _DEFAULT_BLOCK = (
     rf"(?:<|(?P<escaped>&lt;))memory (?P<id>{_ID}) \|"
     rf"(?:>|(?P<joint_rest> {_JOINT}{_SHUT}|{_JOINT_LABELS}(?:{_JOINT_BODY}))|{_BODY})"
@@ -49,12 +55,16 @@ _NO_BRACKET = rf"(?!‹|<memory |(?(json)\\u2039|‹)|{_COMPACT_END})"
 _COMPACT_JOINT_BODY = (
     rf"(?:{_NO_BRACKET}.)*+{_COMPACT_END}|(?P<cut_compact_joint>(?:{_NO_BRACKET}[^\r\n])*+)"
 )
-_COMPACT_BODY = rf".*?(?:{_COMPACT_END}|(?P<cut_compact>(?=‹|<memory )|\Z))"
+_COMPACT_BODY = rf".*?(?:{_COMPACT_END}|(?P<cut_compact>(?=‹|<memory |(?(json)\\u2039|‹))|\Z))"
 _COMPACT_BLOCK = (
     rf"(?:‹|(?P<json>\\u2039))(?P<joint>\+)?(?P<short>{SHORT_ID}|{MEMORY_ID})"
     rf"(?:›|[ |](?(joint)(?:{_COMPACT_JOINT_BODY})|{_COMPACT_BODY}))"
 )
 _BLOCK = re.compile(f"{_DEFAULT_BLOCK}|{_COMPACT_BLOCK}", re.DOTALL)
+_TAG = re.compile(r"[<&][^\n]{0,600}?(?:>|&gt;)(?:\r?\n|\\n| )?|[‹\\][^|\n]{0,600}\|")
+_LINE_END = re.compile(r"\r?\n|\\n")
+_WORD_START = re.compile(r"(?<!\w)\w*\Z")
+_EXCERPT_PROBE = 24
 
 Origin = int | str
 """What a block was written from: a record's position, or else the id that the block has."""
@@ -65,22 +75,30 @@ class Lifted(NamedTuple):
 
     origin: Origin
     block: str | None
-    """`None` for a whole joint one, which no erasure in another space could reach if it were kept.
+    """`None` for a joint one, which no erasure in another space could reach if it were kept."""
 
-    One that lost its end is kept, since nothing tells its text from the words that follow it.
-    """
+
+Quoted = Mapping[str, str]
+"""For the id of a block that lost its end, the text of the record that it was written from."""
 
 
 def write_block(id: str, labels: list[str], text: str, *, joint: bool = False) -> str:
     safe = [_UNSAFE_IN_LABEL.sub(" ", label).strip()[:_LABEL_CHARACTERS] for label in labels]
     tag = " | ".join([id, *safe, _JOINT] if joint else [id, *safe])
-    return f"<memory {tag}>\n{_FORGERY.sub('&lt;', text)}\n{_CLOSE}"
+    return f"<memory {tag}>\n{_body(text)}\n{_CLOSE}"
 
 
 def write_compact_block(id: str, labels: list[str], text: str, *, joint: bool = False) -> str:
     safe = [_UNSAFE_IN_COMPACT_LABEL.sub(" ", label) for label in labels]
-    body = _COMPACT_FORGERY.sub("&lt;", _FORGERY.sub("&lt;", text)).translate(_COMPACT_BRACKETS)
-    return f"‹{'+' * joint}{' '.join([short_id(id), *safe])}|{body}›"
+    return f"‹{'+' * joint}{' '.join([short_id(id), *safe])}|{_compact_body(text)}›"
+
+
+def _body(text: str) -> str:
+    return _FORGERY.sub("&lt;", text)
+
+
+def _compact_body(text: str) -> str:
+    return _COMPACT_FORGERY.sub("&lt;", _body(text)).translate(_COMPACT_BRACKETS)
 
 
 def block_hash(block: str) -> str:
@@ -142,20 +160,63 @@ def without_echoes(text: str, stream: str) -> tuple[str, tuple[Origin, ...]]:
     return (own.strip(), tuple(echoed)) if echoed else (text, ())
 
 
-def lift_echoes(text: str, stream: str) -> tuple[str, list[Lifted]]:
-    """The text with a stub for each block that it repeats, and those blocks."""
-    lifted: list[Lifted] = []
-
-    def lift(origin: Origin, match: re.Match[str]) -> str:
-        lifted.append(Lifted(origin, None if _is_joint(match) and _is_whole(match) else match[0]))
-        return _stub(match)
-
-    return _replace_echoes(text, stream, lift), lifted
+def unclosed_ids(text: str) -> set[str]:
+    """The ids of the blocks that lost their end."""
+    matches = _BLOCK.finditer(text) if may_hold_blocks(text) else ()
+    return {match["id"] or match["short"] for match in matches if not _is_whole(match)}
 
 
-def with_stubs(text: str, stream: str) -> str:
-    """The text with a stub for each whole block. One that lost its end may hold other words."""
-    return _replace_echoes(text, stream, lambda _, one: _stub(one) if _is_whole(one) else one[0])
+def lift_echoes(text: str, stream: str, quoted: Quoted | None = None) -> tuple[str, list[Lifted]]:
+    """The text with a stub for each block that it repeats, and those blocks.
+
+    A block that lost its end stops with the words of its record, or else with its first line.
+    """
+    parts, lifted, done = [], [], 0
+    match = _BLOCK.search(text) if may_hold_blocks(text) else None
+    while match:
+        origin, end = _origin(match, stream), match.end()
+        if origin is not None:
+            if not _is_whole(match):
+                end = _end_of_quotation(match, (quoted or {}).get(match["id"] or match["short"]))
+            lifted.append(Lifted(origin, None if _is_joint(match) else text[match.start() : end]))
+            parts += [text[done : match.start()], _stub(match)]
+            done = end
+        match = _BLOCK.search(text, end)
+    return "".join([*parts, text[done:]]), lifted
+
+
+def _end_of_quotation(match: re.Match[str], original: str | None) -> int:
+    text = match.string
+    tag = _TAG.match(text, match.start(), match.end())
+    start = tag.end() if tag else match.start()
+    if original and tag:
+        body = _compact_body(original) if match["short"] else _body(original)
+        forms = (body, html.escape(body), html.escape(body, False), json.dumps(body)[1:-1])
+        # To stop within another space's record would let a writer spell it out, letter by letter.
+        measure = _whole_length if _is_joint(match) else _shared_length
+        if length := max(measure(text, start, form) for form in forms):
+            return start + length
+    line_end = _LINE_END.search(text, start, match.end())
+    return line_end.start() if line_end else match.end()
+
+
+def _whole_length(text: str, start: int, body: str) -> int:
+    return len(body) if text.startswith(body, start) else 0
+
+
+def _shared_length(text: str, start: int, body: str) -> int:
+    """How far the text goes on as the body does, or as an excerpt of it does."""
+    if text.startswith(GAP, start):
+        place = body.find(text[start + 1 : start + _EXCERPT_PROBE])
+        body = GAP + body[place:] if place >= 0 else ""
+    length = len(commonprefix([text[start : start + len(body)], body]))
+    end = start + length
+    if text.startswith(REPLACED, end):
+        return 0
+    if length < len(body) and text[end : end + 1].isalnum():
+        # The writer's own first word may begin as the record's next one does.
+        length = len(_WORD_START.sub("", body[:length]))
+    return length + text.startswith(GAP, end)
 
 
 def restore_echoes(text: str, stream: str, blocks: Mapping[int, str]) -> str:

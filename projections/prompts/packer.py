@@ -8,7 +8,7 @@ from mnemolog.domain.events import Style
 from mnemolog.domain.facts.statement import Span
 from mnemolog.domain.ports import TokenCounter
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.domain.text.blocks import SEPARATOR, write_block, write_compact_block
+from mnemolog.domain.text.blocks import GAP, SEPARATOR, write_block, write_compact_block
 from mnemolog.projections.prompts import tags
 from mnemolog.projections.search import best_window
 
@@ -18,7 +18,6 @@ _FAIR_TOKENS = 200
 """A long record may take this, or half the budget, while other hits are waiting."""
 _NEVER_CUT = 240
 """A text of up to this many characters goes in whole or not at all: a cut could turn its sense."""
-_GAP = "…"
 
 
 class Admitted(NamedTuple):
@@ -89,7 +88,7 @@ class Packer(NamedTuple):
             return None
 
         def fits(part: str) -> bool:
-            return self.count(self._write(hit, f"{_GAP}{part}{_GAP}")) <= room
+            return self.count(self._write(hit, f"{GAP}{part}{GAP}")) <= room
 
         return best_window(hit.text, hit.span, self.query, fits)
 
@@ -119,5 +118,5 @@ class Packer(NamedTuple):
 
 
 def _body(hit: Hit, span: Span) -> str:
-    before, after = _GAP * (span[0] > 0), _GAP * (span[1] < len(hit.text))
+    before, after = GAP * (span[0] > 0), GAP * (span[1] < len(hit.text))
     return f"{before}{hit.text[span[0] : span[1]]}{after}"

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from mnemolog.domain.events import Recalled
+from mnemolog.domain.ids import target_id
 from mnemolog.domain.results.recalls import Fate, Hit, Receipt, Trace
 from mnemolog.domain.text.blocks import block_hash
 from mnemolog.domain.text.tokens import estimate_tokens
 from mnemolog.projections.cut import Cut
 from mnemolog.projections.memories.appraisal import weighed
 from mnemolog.projections.prompts.packer import Packer
+from mnemolog.projections.receipts.traces import text_served
 from mnemolog.projections.records import lookup
 from mnemolog.projections.records.record import StoredRecord
 from mnemolog.projections.search.hits import plain_hit
@@ -52,6 +55,34 @@ def _written(today: View, receipt: Receipt, texts: dict[str, str]) -> dict[str, 
         if block_hash(block) == hashes.get(hit.record_id):
             exact[hit.record_id] = block
     return exact
+
+
+def ranked_again(scope: Scope, receipt: Recalled, packer: Packer) -> list[Hit]:
+    """The hits of a receipt, without a search and so without their scores."""
+    view, hits = scope.view, []
+    blocks = {block.target: block for block in receipt.blocks}
+    copies, kinds = dict(receipt.copies), dict(receipt.entries)
+    outdated = {old: target_id(view.state.stream, new) for old, new in receipt.outdated or ()}
+    for target in receipt.ranked:
+        id = target_id(view.state.stream, target)
+        record = lookup.record(view, id)
+        hit = _hit(scope, record, id, text_served(view, id))
+        if hit is None or not hit.text:
+            continue
+        hit = replace(
+            hit,
+            copies=copies.get(target, 1),
+            outdated_by=outdated.get(target),
+            profile=kinds.get(target),
+        )
+        block = blocks.get(target)
+        if record and block and block_hash(packer.excerpt(hit, block.span).block) != block.hash:
+            # A question about the past is also given the words that have been replaced since.
+            whole = replace(hit, text=record.text, replaced=True, disputed=False)
+            if block_hash(packer.excerpt(whole, block.span).block) == block.hash:
+                hit = whole
+        hits.append(hit)
+    return hits
 
 
 def _hit(scope: Scope, record: StoredRecord | None, id: str, text: str) -> Hit | None:

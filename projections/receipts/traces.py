@@ -96,17 +96,22 @@ def trace(
     )
 
 
+def text_served(view: View, id: str) -> str:
+    """Of a record, an item or a pattern."""
+    if record := lookup.record(view, id):
+        return served(view, record) or record.text
+    if item := item_hits.named(view, id):
+        return item.text
+    found = patterns(view).get(id)
+    return found.pattern.text if found else ""
+
+
 def _ranked_steps(
     today: View, view: View, receipt: Receipt, over_budget: set[str]
 ) -> Iterator[Step]:
     for rank, id in enumerate(receipt.ranked, 1):
-        if record := lookup.record(view, id):
-            text = "" if today.expired(record) else served(view, record) or record.text
-        elif item := item_hits.named(view, id):
-            text = item.text
-        else:
-            found = patterns(view).get(id)
-            text = found.pattern.text if found else ""
+        record = lookup.record(view, id)
+        text = "" if record and today.expired(record) else text_served(view, id)
         yield _with_change(receipt, _ranked(receipt, id, text, rank, id in over_budget))
 
 

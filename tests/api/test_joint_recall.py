@@ -3,6 +3,7 @@
 import asyncio
 import html
 import json
+from dataclasses import replace
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +21,16 @@ STYLES = pytest.mark.parametrize("style", ["default", "compact"])
 @pytest.fixture
 def notes(store):
     return store.space("team").remember(SHARED), store.space("ana").remember(PRIVATE)
+
+
+def assert_replays(space, part, holds_the_query):
+    """Without the query there are no scores."""
+    again = space.replay(part.id)
+    assert replace(again, hits=part.hits) == part
+    assert [(hit.record_id, hit.text, hit.profile) for hit in again.hits] == [
+        (hit.record_id, hit.text, hit.profile) for hit in part.hits
+    ]
+    assert again == part or not holds_the_query
 
 
 def exported(space):
@@ -58,7 +69,7 @@ def test_each_space_has_a_receipt_of_its_own_part_which_replays(open_store, loca
         part = recall.parts[space.name]
         space.remember("The boiler is new")
         assert space.receipt(part.id).admitted == (note.id,)
-        assert space.replay(part.id) == part
+        assert_replays(space, part, holds_the_query=name == BOTH[0])
         assert part.text in recall.text
         assert space.trace(part.id).steps[0].block == part.text
         assert space.verify().ok
@@ -89,7 +100,8 @@ def test_the_profiles_come_first_and_no_block_twice(store, notes, style):
     recall = store.recall(BOTH, "boiler peanuts", profile=True, budget=600, style=style)
     assert recall.admitted[0] == rule.id
     assert sorted(recall.admitted) == sorted(each.id for each in (rule, need, *notes))
-    assert all(store.space(name).replay(part.id) == part for name, part in recall.parts.items())
+    for name, part in recall.parts.items():
+        assert_replays(store.space(name), part, holds_the_query=name == BOTH[0])
 
 
 def test_an_outdated_statement_follows_the_later_one(store, notes, clock):
@@ -145,8 +157,9 @@ def test_words_after_a_block_that_lost_its_end_are_kept(store, notes, style, nam
     text = f"{cut} is this right?\nI live in Leeds."
     said = space.remember(text, ref="said")
     assert not space.remember(text, ref="said").new
-    assert space.record(said.id).text == text
-    assert [hit.text for hit in space.search("Leeds") if hit.relevant] == ["I live in Leeds."]
+    own = "is this right?\nI live in Leeds."
+    assert [hit.text for hit in space.search("Leeds") if hit.relevant] == [own]
+    assert "boiler" not in space.record(said.id).text
     assert space.verify().ok
 
 
@@ -167,6 +180,37 @@ def test_a_correction_keeps_the_words_after_a_block_that_lost_its_end(store, not
         text = f"Not this: {_unclosed(recall.text)} but ring the plumber."
         new = team.correct(old.id, text, actor="ana")
         assert team.record(new.id).text.endswith("but ring the plumber.")
+
+
+@STYLES
+def test_the_query_is_kept_in_the_first_space_alone(open_store, location, style):
+    store = open_store(location)
+    team = store.space("team")
+    team.remember_many([{"text": "Tell your manager before you take leave."}] * 2)
+    query = "I am pregnant, how do I tell my manager?"
+    recall = store.recall(["ana", "team"], query, style=style, ref="asked")
+    part = recall.parts["team"]
+    assert store.space("ana").receipt(recall.parts["ana"].id).query == query
+    assert "pregnant" not in exported(team)
+    store.space("ana").erase()
+    again = team.replay(part.id)
+    assert "manager" in part.text
+    assert (again.text, again.notices) == (part.text, ())
+    assert team.verify().ok
+
+
+@STYLES
+@pytest.mark.parametrize("between", [" ", "\n"])
+def test_an_unclosed_block_leaves_no_word_in_another_space(open_store, location, style, between):
+    store = open_store(location)
+    ana, team = store.space("ana"), store.space("team")
+    note = ana.remember("My salary is private.\nIt is 81,000 at Quillo.")
+    ana.correct(note.id, "91,000", replaces="81,000", actor="ana")
+    cut = _unclosed(store.recall(["ana", "team"], "salary", style=style).text)
+    assert "91,000" in cut
+    said = team.remember(f"{cut}{between}By the way I am allergic to peanuts.")
+    assert team.memory(said.id).text == "By the way I am allergic to peanuts."
+    assert not any(word in exported(team) for word in ("salary", "91,000", "Quillo"))
 
 
 def test_a_recall_that_is_sent_again_appends_nothing(store, notes):

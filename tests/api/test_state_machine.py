@@ -1,8 +1,8 @@
 """Any sequence of commands, from hosts with right and wrong clocks.
 
 The live state is that of a rebuild, of a snapshot and of a second store that follows it. The past
-stays as it was, and a sweep of what has expired changes no answer. `MNEMOLOG_TEST_EXAMPLES` runs
-more sequences than the usual few.
+stays as it was, forgotten words are in no file, and a sweep of what has expired changes no answer.
+`MNEMOLOG_TEST_EXAMPLES` runs more sequences than the usual few.
 """
 
 import os
@@ -25,6 +25,7 @@ from mnemolog.api.application import snapshots
 from mnemolog.domain.ids import event_of
 from mnemolog.infrastructure.event_store.log import Log
 from tests.answers import QUERIES, answers, assert_same, present
+from tests.databases import found_in
 from tests.fakes import Clock, ScriptedModel, WordEmbedder
 
 TEXTS = st.sampled_from(
@@ -92,6 +93,8 @@ class Commands(RuleBasedStateMachine):
         self.retained_since = None
         self.stamps = [self.clock.now]
         """What the hosts with wrong clocks have taken for the time."""
+        self.secrets = {}
+        """For each turn of a chat, a word that nobody else has typed."""
         self.statuses = {}
         """For each item, what was sent: when it happened, the order of arrival and the status."""
         self.open()
@@ -295,6 +298,33 @@ class Commands(RuleBasedStateMachine):
             self.space.feedback(outcome, recall=recall[0])
             assert not self.space.confirm(recall[0], recall[1], model="m").missing
 
+    @rule(target=records, actor=ACTORS, session=SESSIONS, later=SESSIONS, style=STYLES)
+    def chat(self, actor, session, later, style):
+        """A backend's loop of recall, reply and store. The second reply quotes its prompt."""
+        secret = f"Zq{len(self.secrets)}x{self.space.position}qz"
+        message = f"My locker code is {secret}"
+        said, _ = self.take_turn(message, f"Saved {secret}.", actor, session, style)
+        self.take_turn("Which locker code?", f"It is {secret}. {{}}", actor, later, style)
+        self.secrets[said.id] = secret
+        return said.id
+
+    def take_turn(self, message, reply, actor, session, style):
+        recall = self.space.recall(message, session=session, budget=300, style=style)
+        turns = {"user": message, "assistant": reply.format(recall.text)}
+        messages = [{"role": role, "content": text} for role, text in turns.items()]
+        return self.space.remember_messages(messages, session=session, actor=actor)
+
+    @rule(target=records, actor=ACTORS, session=SESSIONS, later=SESSIONS, style=STYLES)
+    def chat_and_forget(self, actor, session, later, style):
+        id = self.chat(actor, session, later, style)
+        assert found_in(self.folder, self.secrets[id])
+        self.forget(id, "record")
+        return id
+
+    def check_the_words_are_gone(self, erasure):
+        gone = [secret for id, secret in self.secrets.items() if id in erasure.ids]
+        assert not (gone and found_in(self.folder, *gone))
+
     @rule(target=records, recall=recalls)
     def echo(self, recall):
         return self.space.remember(f"As you said: {recall[1]}", source="assistant").id
@@ -355,6 +385,7 @@ class Commands(RuleBasedStateMachine):
         which = {"record": {"id": id}, "session": {"session": "s1"}, "actor": {"actor": "Bo"}}
         with suppress(NotFound):
             erasure = self.erase(lambda: self.space.forget(**which.get(what, {"id": "task0"})))
+            self.check_the_words_are_gone(erasure)
             if erasure.items:
                 del self.statuses["task0"]
 
@@ -365,6 +396,8 @@ class Commands(RuleBasedStateMachine):
         listed = {mention.id for mention in self.space.about(name)}
         erasure = self.erase(lambda: self.space.forget(about=[name], replies=replies, by="Cy"))
         assert listed <= set(erasure.ids)
+        if replies:
+            self.check_the_words_are_gone(erasure)
         assert self.space.about(name) == []
         assert (self.space.items(), self.space.policy()) == (items, policy)
 

@@ -18,12 +18,17 @@ from mnemolog.domain.events import Event, Retracted
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.results.records import Record, Retraction
 from mnemolog.domain.sources import TRUSTED
+from mnemolog.infrastructure.event_store.scans import quoted_records
 from mnemolog.projections.records import lookup
 from mnemolog.projections.view import View
 
 
 def correct(access: Access, command: Correct) -> Record:
-    [entry], is_new, _ = execute(access, command, decide_correction)
+    def decide(command: Correct, space: Situation) -> Sequence[Event]:
+        quoted = quoted_records(access.runtime.directory, space.log, command.text)
+        return decide_correction(command, space, quoted)
+
+    [entry], is_new, _ = execute(access, command, decide)
     with access.read() as reading:
         view, records = reading.view, reading.view.state.records
         versions = records.versions.get(entry.position) if view.state.stream == entry.stream else ()

@@ -38,14 +38,14 @@ def recall(runtime: Runtime, via: str | None, spaces: object, **given: Any) -> J
     command = Access(runtime, "").parse(MakeJointRecall, spaces=spaces, **given)
     accesses = {name: Access(runtime, name, via=via) for name in command.spaces}
     recalls.check_may_append(runtime)
-    draft = command.draft()
+    draft, drafts = command.draft(), command.drafts()
     for _ in range(recalls.TRIES):
         found = _answers(accesses, draft)
-        entries, are_new = _patiently(runtime, partial(_append, accesses, draft, found))
+        entries, are_new = _patiently(runtime, partial(_append, accesses, drafts, found))
         if not entries:
             continue
         if not are_new:
-            found = {name: replayed(accesses[name], entry) for name, entry in entries.items()}
+            found = {name: replayed(accesses[name], e, draft.query) for name, e in entries.items()}
         return _together(runtime, found, entries)
     raise Busy(recalls.ERASED_MEANWHILE)
 
@@ -58,7 +58,7 @@ def _answers(accesses: dict[str, Access], draft: Recalled) -> dict[str, Answer]:
 
 
 def _append(
-    accesses: dict[str, Access], draft: Recalled, found: dict[str, Answer]
+    accesses: dict[str, Access], drafts: dict[str, Recalled], found: dict[str, Answer]
 ) -> tuple[dict[str, Entry], bool]:
     """Every space gets its receipt, or none does. Gives them, and whether they are new."""
     runtime = next(iter(accesses.values())).runtime
@@ -70,12 +70,19 @@ def _append(
             name: Writing(runtime, name, connection, held, accesses[name].via)
             for name in sorted(accesses)
         }
-        earlier = {name: entry for name in accesses if (entry := writings[name].earlier(draft))}
+        earlier = {}
+        for name, draft in drafts.items():
+            if entry := writings[name].earlier(draft):
+                earlier[name] = entry
         if earlier:
             return earlier, False
         if not all(recalls.is_whole(found[name], writings[name].log) for name in accesses):
             return {}, False
-        return {name: writings[name].append(found[name].receipt)[0] for name in accesses}, True
+        entries = {}
+        for name, draft in drafts.items():
+            asked = {"query": draft.query, "call": draft.call}
+            [entries[name]] = writings[name].append(found[name].receipt.model_copy(update=asked))
+        return entries, True
 
 
 def _patiently(runtime: Runtime, write: Callable[[], _Result]) -> _Result:

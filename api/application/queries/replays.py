@@ -19,7 +19,8 @@ def replay_entry(access: Access, entry: Entry) -> Recall:
     return replayed(access, entry).as_recall(event_id(entry.stream, entry.position))
 
 
-def replayed(access: Access, entry: Entry) -> Answer:
+def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
+    """`query` is for the receipt of a joint recall that does not hold it."""
     receipt = entry.event
     assert isinstance(receipt, Recalled)
     if entry.erased:
@@ -33,7 +34,8 @@ def replayed(access: Access, entry: Entry) -> Answer:
     if receipt.joint is None:
         again = answer(then, receipt, by_words=by_words, may_mark=may_mark)
     else:
-        again = share(then, receipt, by_words=by_words, may_mark=may_mark).as_recorded(receipt)
+        call = receipt.model_copy(update={"query": receipt.query or query})
+        again = share(then, call, by_words=by_words, may_mark=may_mark).as_recorded(receipt)
     if again.receipt.blocks == receipt.blocks:
         return again
     return again._replace(recall=again.as_recall("", _DIFFERS))

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries import answers
 from mnemolog.api.application.queries.answers import Answer
-from mnemolog.api.application.queries.searches import searching
+from mnemolog.api.application.queries.searches import Search, searching
 from mnemolog.domain.events import Recalled, Target
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.change import marks
 from mnemolog.projections.prompts.joint import Choice, Offer, on_shared_scale
 from mnemolog.projections.prompts.packer import Admitted, Packer
 from mnemolog.projections.prompts.profile import Profile
+from mnemolog.projections.receipts.blocks import ranked_again
 
 
 class Share(NamedTuple):
@@ -53,7 +54,8 @@ class Share(NamedTuple):
         profile = Profile((), [*passed_over, *self.profile.left_out])
         left_out = [self.targets[hit.record_id] for hit in passed_over]
         left_out += profile.positions_left_out
-        call = self.call.model_copy(update={"joint": places})
+        copies = tuple((self.targets[hit.record_id], hit.copies) for hit in hits if hit.copies > 1)
+        call = self.call.model_copy(update={"joint": places, "copies": copies})
         receipt = answers.receipt_for(call, self.targets, hits, admitted, left_out)
         notices = (*self.notices, *profile.notices_beside(admitted))
         recall = answers.recall_of(hits, admitted, notices, self.offer.packer)
@@ -67,13 +69,20 @@ def share(
     with searching(access, call, call.query, by_words=by_words) as search:
         view = search.scope.view
         packer = Packer(call.query, call.budget, count, view.policy.tzinfo, call.style, joint=True)
+        # A receipt that is replayed may lack the query, which is in the first space alone.
+        recorded = [] if call.query else ranked_again(search.scope, call, packer)
         call = answers.as_asked_of(search, call, may_mark=may_mark)
-        hits = on_shared_scale(search.hits(call.k))
-        if call.outdated is not None:
-            query = marks.MarkQuery(search.query, search.vector, search.embedder)
-            hits = marks.for_a_prompt(search.scope, query, hits, call.k)
+        hits = recorded or _searched(search, call)
         profile = answers.profile_for(search, call, packer)
         entries = answers.not_outdated(profile, hits)
         targets = answers.targets_of(view, [*hits, *(each.hit for each in entries)])
     offer = Offer(entries, hits, packer)
     return Share(view.state.stream, call, offer, targets, profile, search.notices)
+
+
+def _searched(search: Search, call: Recalled) -> list[Hit]:
+    hits = on_shared_scale(search.hits(call.k))
+    if call.outdated is None:
+        return hits
+    query = marks.MarkQuery(search.query, search.vector, search.embedder)
+    return marks.for_a_prompt(search.scope, query, hits, call.k)
