@@ -15,7 +15,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from itertools import count
-from os.path import commonprefix
 from typing import NamedTuple
 
 from mnemolog.domain.ids import EVENT_ID, MEMORY_ID, position_of
@@ -209,7 +208,9 @@ def _shared_length(text: str, start: int, body: str) -> int:
     if text.startswith(GAP, start):
         place = body.find(text[start + 1 : start + _EXCERPT_PROBE])
         body = GAP + body[place:] if place >= 0 else ""
-    length = len(commonprefix([text[start : start + len(body)], body]))
+    length = 0
+    while length < len(body) and text.startswith(body[length], start + length):
+        length += 1
     end = start + length
     if text.startswith(REPLACED, end):
         return 0

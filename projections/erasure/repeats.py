@@ -28,7 +28,7 @@ class Repeats:
         self._found = set(_own_recalls(view, erased))
         self._codes: set[Phrase] = set()
         self._has_phones = False
-        traces = set()
+        traces: set[Phrase] = set()
         for record in erased:
             phones = repeats.phone_digits(record.text)
             self._has_phones |= bool(phones)

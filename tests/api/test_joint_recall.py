@@ -3,9 +3,9 @@
 import asyncio
 import html
 import json
-from dataclasses import replace
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import create_engine
@@ -69,7 +69,7 @@ def test_each_space_has_a_receipt_of_its_own_part_which_replays(open_store, loca
         part = recall.parts[space.name]
         space.remember("The boiler is new")
         assert space.receipt(part.id).admitted == (note.id,)
-        assert_replays(space, part, holds_the_query=name == BOTH[0])
+        assert_replays(space, part, holds_the_query=space.name == BOTH[0])
         assert part.text in recall.text
         assert space.trace(part.id).steps[0].block == part.text
         assert space.verify().ok
