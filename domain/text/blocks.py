@@ -62,6 +62,7 @@ _COMPACT_BLOCK = (
 _BLOCK = re.compile(f"{_DEFAULT_BLOCK}|{_COMPACT_BLOCK}", re.DOTALL)
 _TAG = re.compile(r"[<&][^\n]{0,600}?(?:>|&gt;)(?:\r?\n|\\n| )?|[‹\\][^|\n]{0,600}\|")
 _LINE_END = re.compile(r"\r?\n|\\n")
+_PART_OF_CLOSE = re.compile(r"(?:\r?\n|\\n)(?:<|&lt;)(?:/(?:m|me|mem|memo|memory?)?)?(?![\w/])")
 _WORD_START = re.compile(r"(?<!\w)\w*\Z")
 _EXCERPT_PROBE = 24
 
@@ -177,6 +178,8 @@ def lift_echoes(text: str, stream: str, quoted: Quoted | None = None) -> tuple[s
         if origin is not None:
             if not _is_whole(match):
                 end = _end_of_quotation(match, (quoted or {}).get(match["id"] or match["short"]))
+                if close := _PART_OF_CLOSE.match(text, end):
+                    end = close.end()
             lifted.append(Lifted(origin, None if _is_joint(match) else text[match.start() : end]))
             parts += [text[done : match.start()], _stub(match)]
             done = end
