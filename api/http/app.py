@@ -5,7 +5,7 @@ from typing import Any
 
 from mnemolog.api.http import limits
 from mnemolog.api.http.descriptions import describe_fields
-from mnemolog.api.http.guard import Guard, Identify
+from mnemolog.api.http.guard import MOUNTED, Guard, Identify
 from mnemolog.api.space_queues import SpaceQueues
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MissingExtra
@@ -14,6 +14,7 @@ try:
     from fastapi import FastAPI, Request
     from fastapi.responses import RedirectResponse
     from starlette.exceptions import HTTPException
+    from starlette.types import Receive, Scope, Send
 
     from mnemolog.api.atlas import create_atlas
     from mnemolog.api.atlas.reference import reference_routes
@@ -34,6 +35,10 @@ except ModuleNotFoundError as error:
 
 
 class _App(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[MOUNTED] = "app" in scope
+        await super().__call__(scope, receive, send)
+
     def openapi(self) -> dict[str, Any]:
         """FastAPI collects only the models of `application/json`."""
         document = super().openapi()
@@ -59,7 +64,7 @@ def create_app(
         identify: Your own sign-in, in place of tokens. It takes a request and gives its
             `Principal`, or None for a caller who is unknown.
         require_token: While the store has never had a token, the service answers this machine only.
-            With this, it answers nobody until there is one.
+            With this, or mounted in another app, it answers nobody until there is one.
         atlas: Also serve Atlas, the pages for browsing the memory, under `/atlas`.
         max_body_bytes: The largest request body to accept. By default, 8 MiB.
 
@@ -70,7 +75,7 @@ def create_app(
         >>> from fastapi import FastAPI
         >>> from mnemolog.integrations.fastapi import create_app
         >>> app = FastAPI()
-        >>> app.mount("/memory", create_app(store, require_token=True))
+        >>> app.mount("/memory", create_app(store))
     """
     if not isinstance(store, MemoryStore):
         raise InvalidInput("store: give a MemoryStore")

@@ -19,6 +19,8 @@ __all__ = ["LOOPBACK", "Guard", "Identify", "Principal", "Refusal", "Role", "gua
 
 _logger = logging.getLogger(__name__)
 LOOPBACK = "127.0.0.1"
+MOUNTED = "mnemolog.mounted"
+"""In a request's scope: it came through another app, which may be open to the world."""
 Identify = Callable[["HTTPConnection"], Principal | None]
 """A host app's own sign-in. `None` means that the caller is unknown."""
 
@@ -99,10 +101,14 @@ def _bearer(request: "HTTPConnection") -> str:
 
 
 def _check_local(request: "HTTPConnection") -> None:
-    """A mounted app does not know its address, and a page's own name can resolve to loopback."""
+    """A proxy's requests come from loopback, and a page's own name can resolve to it."""
+    if request.scope.get(MOUNTED):
+        raise Refusal(f"A mounted service needs `identify` or a token. {_MAKE_ONE}")
     peer = request.client.host if request.client else LOOPBACK
     is_remote = _is_address(peer) and not _is_loopback(peer)
-    if is_remote or any(name in request.headers for name in _PROXY_HEADERS):
+    # A proxy that adds no header, as nginx by default, often shows by speaking HTTP/1.0.
+    is_forwarded = any(name in request.headers for name in _PROXY_HEADERS)
+    if is_remote or is_forwarded or request.scope.get("http_version") == "1.0":
         raise Refusal(f"A request from another machine or a proxy needs a token. {_MAKE_ONE}")
     host = _HOST.fullmatch(request.headers.get("host", ""))
     if host is None or not _is_loopback(host["address"] or host["name"]):

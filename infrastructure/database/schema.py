@@ -9,6 +9,7 @@ import secrets
 from collections.abc import Callable
 
 from sqlalchemy import (
+    DDL,
     BigInteger,
     Boolean,
     Column,
@@ -20,6 +21,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    event,
     inspect,
     select,
     text,
@@ -145,6 +147,20 @@ stamps = Table(
     Column("expires", DateTime(timezone=True)),
 )
 """A stream has rows in the read tables only while it has a stamp."""
+
+
+def keep_from_statistics(table: Table, *columns: str) -> None:
+    """PostgreSQL's planner keeps sample values in its catalog, where no erasure reaches."""
+    for column in columns:
+        change = f'ALTER TABLE {table.name} ALTER COLUMN "{column}" SET STATISTICS 0'
+        event.listen(table, "after_create", DDL(change).execute_if(dialect="postgresql"))  # type: ignore[no-untyped-call]
+
+
+keep_from_statistics(names, "name")
+keep_from_statistics(events, "content")
+keep_from_statistics(vectors, "data")
+keep_from_statistics(checkpoints, "data")
+keep_from_statistics(analyses, "data")
 
 
 def current_version() -> int:

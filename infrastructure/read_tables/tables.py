@@ -27,7 +27,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import CreateColumn
 
-from mnemolog.infrastructure.database.schema import heads, names, stamps
+from mnemolog.infrastructure.database.schema import heads, keep_from_statistics, names, stamps
 
 metadata = MetaData()
 
@@ -57,6 +57,7 @@ def _table(name: str, **columns: Any) -> ReadTable:
         *(Column(column, kind) for column, kind in columns.items()),
     )
     content = frozenset(column for column, kind in columns.items() if kind is _WORDS)
+    keep_from_statistics(rows, *sorted(content))
     return ReadTable(f"mnemolog_{name}", rows, tuple(columns), content)
 
 

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -418,7 +419,7 @@ class Commands(RuleBasedStateMachine):
         caps = self.space.policy().model_dump(include={"max_records", "max_receipts"})
         self.space.configure(**dict.fromkeys(caps))
         before = present(self.space)
-        for id in self.notes.keys() & self.erase(self.space.sweep).ids:
+        for id in self.notes.keys() & self.erase(partial(self.space.sweep, trust_clock=True)).ids:
             assert self.may_have_expired(id)
         assert_same(before, present(self.space))
         # Once a fast host's time has passed, the writes just after it may be the slow ones.
@@ -430,7 +431,7 @@ class Commands(RuleBasedStateMachine):
         if any(caps.values()):
             self.space.configure(**caps)
             pinned = {memory.id for memory in before["memories"] if memory.pinned}
-            self.erase(self.space.sweep)
+            self.erase(partial(self.space.sweep, trust_clock=True))
             assert pinned <= {memory.id for memory in self.space.memories()}
 
     def may_have_expired(self, id):

@@ -19,7 +19,9 @@ GARDEN = [
 
 
 def test_one_round_sweeps_and_reflects(cli, file):
-    cli.text("import", file("notes.jsonl", *GARDEN, {"text": "Old", "at": "2020-01-01", "ttl": "1h"}))
+    cli.text(
+        "import", file("notes.jsonl", *GARDEN, {"text": "Old", "at": "2020-01-01", "ttl": "1h"})
+    )
     assert cli.text("worker", "--once") == "default: 1 erased event; 1 new insight\n"
     assert "seedlings" in cli.text("insights")
     assert cli.json("reflect") == []

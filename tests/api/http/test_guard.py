@@ -1,4 +1,5 @@
 import pytest
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from mnemolog import Conflict, InvalidInput, NotFound
@@ -127,3 +128,20 @@ def test_a_host_can_put_its_own_sign_in_in_place_of_tokens(store):
         )
     ]
     assert statuses == [401, 403, 403, 200]
+
+
+def test_a_mounted_service_is_closed_until_it_has_a_token(store, bearer):
+    host = FastAPI()
+    host.mount("/memory", create_app(store))
+    with TestClient(host, base_url="http://localhost") as client:
+        for page in ("v1/facts?space=alice", "atlas/"):
+            assert client.get(f"/memory/{page}").status_code == 403
+        assert client.get("/memory/v1/facts?space=alice", headers=bearer()).status_code == 200
+
+
+def test_a_request_in_the_old_http_of_a_bare_proxy_is_not_local(app):
+    async def proxied(scope, receive, send):
+        await app({**scope, "http_version": "1.0"}, receive, send)
+
+    response = TestClient(proxied, base_url="http://localhost").get("/v1/spaces")
+    assert response.status_code == 403 and "proxy" in response.text

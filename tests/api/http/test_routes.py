@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from mnemolog import Space
-from mnemolog.integrations.fastapi import create_app
+from mnemolog.integrations.fastapi import Principal, create_app
 
 HARBOUR = "Harbour project reference: HARBOR-314. Folder colour: teal."
 
@@ -137,7 +137,10 @@ def test_an_export_restores_in_another_store(client, space, open_store, tmp_path
 
 def test_it_works_under_a_prefix_of_a_host_with_atlas(store):
     host = FastAPI()
-    host.mount("/tools/memory", create_app(store))
+    host.mount(
+        "/tools/memory",
+        create_app(store, identify=lambda _: Principal(name="ana", role="admin", spaces={"a/b"})),
+    )
     client = TestClient(host, base_url="http://localhost")
     assert client.post("/tools/memory/v1/records?space=a/b", json={"text": "Hello"}).is_success
     assert client.get("/tools/memory/openapi.json").json()["servers"] == [{"url": "/tools/memory"}]

@@ -4,10 +4,12 @@ import io
 import re
 
 import pytest
+from fastapi.testclient import TestClient
 
 from mnemolog import MissingKey
 from mnemolog.api.application.worker import Worker
 from mnemolog.api.cli import main
+from mnemolog.integrations.fastapi import create_app
 from tests.databases import sql
 
 
@@ -105,3 +107,10 @@ def test_the_command_in_the_error_erases_it_and_no_command_takes_another_for_it(
     status, said = run(*command.split(), "--yes")
     assert status == 0 and "Erased 3 events" in said
     assert run("export")[0] == 0
+
+
+def test_the_service_and_atlas_list_the_others(store):
+    with TestClient(create_app(store), base_url="http://localhost") as client:
+        for page in ("/v1/spaces", "/atlas/spaces"):
+            response = client.get(page)
+            assert response.status_code == 200 and "kept" in response.text

@@ -65,3 +65,11 @@ def test_it_stays_pending_while_an_older_transaction_can_see_it(store, space, po
         assert is_pending(space)
     store.vacuum()
     assert not files_with(postgres_url, "Quillo")
+
+
+def test_the_planner_keeps_no_sample_of_what_was_written(store, postgres_url):
+    store.vacuum()
+    query = "SELECT attname FROM pg_stats WHERE schemaname = current_schema()"
+    sampled = {name for (name,) in sql(postgres_url, query)}
+    assert "position" in sampled
+    assert sampled.isdisjoint({"content", "data", "name", "text", "session"})
