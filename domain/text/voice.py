@@ -26,8 +26,9 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _QUOTATION = _pattern(r"""
     (?P<fence>```|~~~|"{3}|'{3})(?s:.*?)(?:(?P=fence)|\Z)|^>.*|\[[^\[\]\n]{0,400}\]
-    |"[^"]{0,2000}"|“[^“”]{0,2000}”|«[^«»]{0,2000}»|‘[^‘\n]{0,2000}[.!?]’""")
-_MAY_QUOTE = re.compile(r"""["“‘«\[>`~]|'''""")
+    |"[^"]{0,2000}"|“[^“”]{0,2000}”|«[^«»]{0,2000}»|‘[^‘\n]{0,2000}[.!?]’
+    |(?<!\S)'(?=\w)(?:[^'\n]|'(?=\w)){0,2000}?[.!?]'(?!\w)""")
+_MAY_QUOTE = re.compile(r"""["“‘«\[>`~]|['.!?]'""")
 _INNER_END = re.compile(r"[.!?;…,]\s|\n")
 
 # Layout that nobody uses for their own turn in a conversation.
@@ -52,20 +53,26 @@ _ITEM = re.compile(r"\s*(?:[-*•] |\d+[.)] |[\w ]{1,30}: )")
 _WRITING = r"""(?:e-?mail|message|text|letter|note|review|post|comment|tweet|article|passage
     |paragraph|essay|story|poem|song|lyric|dialogue|transcript|prompt|bio|document|draft
     |mensagem|texto|carta|artigo|poema|história)s?"""
-_REPORTS = r"(?:said|says|wrote|writes|sent|texted|replied|posted|reads|disse|escreveu|enviou)"
+_REPORTS = r"""(?:said|says|wrote|writes|sent|texted|emailed|messaged|forwarded|replied|posted|reads
+    |disse|escreveu|enviou)"""
+_LEADS_INTO_WRITING = _pattern(rf"""
+    \b(?:{_REPORTS}(?: me| us| back)?\W*\Z|{_WRITING} (?:by|from)\b|(?:reply|respond) to\b)
+    |\A(?:please |(?:can|could) you )?(?:summari[sz]e|tl;?dr|shorten|edit|fix|correct|resum[ae])\b
+    """)
 _NAMES_OTHER_WORDS = _pattern(rf"\b(?:{_WRITING}|{_REPORTS}|from|example|exemplo)\b")
 _POINTS_AT_WRITING = _pattern(rf"""
     \b(?:this|these|following|below|here(?:['’]s| is| are)|est[ea]s?|seguintes?)
-    [ ](?:[\w'’]+ ){{0,3}}{_WRITING}\b|\b{_REPORTS} (?:me |us )?(?:this|isto|isso)[.:]""")
+    [ ](?:[\w'’]+ ){{0,3}}{_WRITING}\b|\b{_REPORTS} (?:me |us )?(?:this|isto|isso)[.:]
+    |\b(?:got|received) this from\b""")
 _POINTS = _pattern(r"""
     \b(?:following|below|isto|seguinte
     |(?<=\w )(?:this|these)(?! (?:week|month|year|morning|afternoon|evening|time|days)))\b""")
-_POINTS_BACK = _pattern(r"\b(?:(?:the|text) above|acima)\b")
+_POINTS_BACK = _pattern(r"\b(?:(?:the|text) above|acima)\b|\w (?:this|isto)\W*\Z")
 _REQUEST = _pattern(r"\?\s*\Z|\A(?!(?:i|we|my|our|eu)\b)")
 _ABOUT_ONESELF = _pattern(r"""
     \b(?:about (?:me|myself|us)|sobre mim|remember|in mind|lembr[ae])\b
-    |\A\W*(?:my (?:\w+ )?(?:rules|needs|details|preferences|allergies)|correction|update|note
-    |note to self|important|fyi|correção|atualização|nota)\W*\Z""")
+    |\A\W*(?:my (?:\w+ )?(?:rules|needs|details|preferences|allergies)|correction|note to self
+    |(?:\w+ )?(?:update|note)|important|fyi|correção|atualização|nota)\W*\Z""")
 _STAGING = _pattern(r"""
     (?:^|(?<=[.!?;…] ))[-*• ]{0,4}(?:let['’]s |please |can you |could you |now )?(?:imagine|pretend
     |suppose|assume|translate|rewrite|rephrase|paraphrase|proofread|summari[sz]e(?=:)|let['’]s say
@@ -130,9 +137,11 @@ def _introduced(text: str) -> Iterator[int]:
 
 
 def _hands_over(sentence: str, ends_line: bool, following: str) -> bool:
+    if _POINTS_AT_WRITING.search(sentence):
+        return True
     if _ABOUT_ONESELF.search(sentence):
         return False
-    if _POINTS_AT_WRITING.search(sentence):
+    if (ends_line or sentence.endswith(":")) and _LEADS_INTO_WRITING.search(sentence):
         return True
     if not sentence.endswith(":"):
         return ends_line and bool(_POINTS.search(sentence) and _REQUEST.search(sentence))

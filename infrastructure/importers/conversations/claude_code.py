@@ -70,7 +70,7 @@ def _rewound(file: InputFile) -> set[str]:
 
 
 def _is_prompt(line: JsonObject) -> bool:
-    if line.get("type") != "user" or line.get("isSidechain") is True:
+    if str(line.get("type")).lower() != "user" or line.get("isSidechain") is True:
         return False
     with suppress(BadRow):  # It is reported when the line is read.
         if said := _said(line):

@@ -43,6 +43,7 @@ _INSERTED_STARTS = (
     "Warning: The maximum number of unified exec processes",
     "Warning: Your account was flagged for",
 )
+_ROLLBACK = "thread_rolled_back"
 _AFTER_IDE_CONTEXT = "## My request for Codex:"
 
 
@@ -66,6 +67,8 @@ class _Rollout:
         item = object_at(line, "payload") if "payload" in line else line
         if kind == "session_meta" or line.keys() >= _EARLY_HEADER:
             self._header = self._header or item
+        if item.get("type") == _ROLLBACK and not isinstance(item.get("num_turns"), int):
+            raise BadRow.value("num_turns", item.get("num_turns"), "write a whole number")
         if "payload" in line and kind != "response_item":
             yield Skipped(place, _HOUSEKEEPING)
             return
@@ -130,7 +133,7 @@ def _rolled_back(file: InputFile) -> set[str]:
         with suppress(BadRow):  # It is reported when the line is read.
             item = object_at(line, "payload")
             count = item.get("num_turns")
-            if item.get("type") == "thread_rolled_back" and isinstance(count, int):
+            if item.get("type") == _ROLLBACK and isinstance(count, int):
                 for _ in range(min(count, len(turns))):
                     undone.update(turns.pop())
             elif _starts_turn(item):

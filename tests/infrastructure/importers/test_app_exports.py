@@ -209,6 +209,7 @@ DEEP = json.loads("[" * 200 + "]" * 200)
         (code_line("1", "user", "Hi", timestamp="soon"), "timestamp is 'soon'"),
         ({"type": "response_item", "payload": {**typed(""), "content": DEEP}}, "nested deeper"),
         ({"chat_messages": [claude_message("m", "robot", text("Hi"))]}, "sender is 'robot'"),
+        ({"type": "event_msg", "payload": {"type": "thread_rolled_back"}}, "num_turns"),
         ({"chat_messages": DEEP}, "list of objects"),
         (slack_message(1, DEEP), "should be a string"),
     ],
