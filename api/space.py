@@ -160,18 +160,20 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         Args:
             messages: Dicts or SDK objects of OpenAI, Anthropic, Gemini, Bedrock or LangChain. A
                 message's own `at` and `metadata` go over those that are given here.
-            session, context, at, metadata: As for `remember`, for every message.
+            session: The conversation. It may be sent whole as it grows, as its latest messages,
+                or a turn at a time: each message is stored once, and an erased one stays erased.
+            context, at, metadata: As for `remember`, for every message.
             actor: Who the user is.
-            ref: Your id for the chat. With it, the whole chat can be sent again as it grows.
-            only_new: Know the messages under `ref` by what they say and not by their index, so that
-                a sliding window or a chat with an edited message adds just what is new.
+            ref: Your id for the chat, in place of its session. A retry then changes nothing.
+            only_new: With a `ref`, also take a list that is not the whole chat so far: its latest
+                messages, or the chat with one edited. Without a `ref`, that is always so.
 
         Returns:
             A record for each source that has text in each message. `new` marks those written.
 
         Raises:
             InvalidInput: A role or a shape is not understood.
-            Conflict: Without `only_new`, a message differs from the one stored at its index.
+            Conflict: With a `ref` and without `only_new`, a message differs from the stored one.
 
         Example:
             >>> chat = [

@@ -62,7 +62,7 @@ class Remember(Attributed, Command[Remembered]):
 
 
 class RememberMessages(Write):
-    """Store the turns of a chat. With a `ref`, each one's is `ref:index`."""
+    """Store the turns of a chat. Under a `session` or a `ref`, each is stored once."""
 
     session: Name | None = None
     """The conversation that they belong to."""
@@ -73,7 +73,7 @@ class RememberMessages(Write):
     metadata: JsonObject | None = None
     """For every message. A message's own `metadata` and `at` go over these."""
     only_new: bool = False
-    """Know the messages under `ref` by what they say, as in a sliding window or after an edit."""
+    """With a `ref`, also take a list that is not the whole chat so far, such as one turn."""
 
 
 class Observe(Attributed, Command[Observed]):

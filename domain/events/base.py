@@ -46,9 +46,16 @@ class Event(Frozen):
 
 
 class Blank(Event):
-    """What is left of an erased event that keeps no field."""
+    """What is left of an erased event that keeps no field.
+
+    Of a chat's message, the two fields are left by which it is known if the chat is sent again.
+    """
 
     topic = "blank"
+    kept = frozenset({"fingerprint", "edited"})
+
+    fingerprint: int | None = None
+    edited: bool = False
 
 
 class Resolved(Event):

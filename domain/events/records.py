@@ -23,6 +23,7 @@ Facts = Annotated[tuple[StatedFact, ...], Field(max_length=limits.FACTS_PER_RECO
 
 class Remembered(Event):
     topic = "remembered"
+    incidental = frozenset({"via", "fingerprint", "edited"})
 
     text: Text
     at: Moment | None = None
@@ -36,6 +37,10 @@ class Remembered(Event):
     pinned: bool = False
     salience: float = Field(default=1.0, gt=0, le=1)
     reason: Text | None = None
+    fingerprint: int | None = None
+    """Of a chat's message: 16 bits of a hash of its words. It outlives erasure, in the `Blank`."""
+    edited: bool = False
+    """Of a chat's message: it came in the place of an earlier one. It outlives erasure too."""
 
 
 class Echoed(Event):

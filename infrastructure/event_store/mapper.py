@@ -62,7 +62,8 @@ class ChainMapper(Mapper[str]):
         entry: Entry = domain_event
         event = entry.event
         fields = event.model_dump(mode="json", exclude_defaults=True)
-        kept = {name: fields.pop(name) for name in sorted(event.kept & fields.keys())}
+        lasting = event.kept or Blank.kept
+        kept = {name: fields.pop(name) for name in sorted(lasting & fields.keys())}
         content = os.urandom(SALT_BYTES) + self.transcoder.encode(fields)
         envelope = {"v": event.version(), "t": entry.recorded, "c": content_hash(content)}
         state = self.transcoder.encode({**envelope, "k": kept} if kept else envelope)
@@ -116,7 +117,7 @@ def _event(topic: str, version: int, fields: dict[str, Any], erased: bool) -> Ev
             "Upgrade Mnemolog to open it."
         )
     if erased and not (kind.kept or kind.outlives_content):
-        return Blank()
+        return Blank.model_validate(fields)
     for upcast in kind.upcasters[version - 1 :]:
         fields = upcast(fields)
     return kind.model_validate(fields)

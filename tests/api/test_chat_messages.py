@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from openai.types.chat import ChatCompletionMessage
 
@@ -109,7 +111,7 @@ def test_a_window_knows_the_messages_stored_before_and_brings_no_erased_one_back
     assert [each.text for each in space.records()] == ["a", "b", "d", "e"]
 
 
-def test_only_new_needs_a_ref(space):
+def test_only_new_needs_a_session_or_a_ref(space):
     with pytest.raises(InvalidInput, match="ref"):
         space.remember_messages(CHAT, only_new=True)
 
@@ -134,3 +136,120 @@ def test_a_window_is_matched_on_each_database(location, open_store):
     space.remember_messages(turns("a", "b"), ref="chat")
     assert send(space, "b", "c", "b") == ["c", "b"]
     assert send(space, "b", "edited", "b", "d") == ["edited", "d"]
+
+
+NAMINGS = [{"session": "s"}, {"ref": "chat", "only_new": True}]
+
+
+def exchange(question, answer="Noted."):
+    return [("user", question), ("assistant", answer)]
+
+
+def texts(space):
+    return [each.text for each in space.records()]
+
+
+@pytest.mark.parametrize("naming", NAMINGS)
+@pytest.mark.parametrize("length", [1, 2])
+def test_a_turn_that_was_said_earlier_is_stored_again(location, open_store, naming, length):
+    space = open_store(location).space("ana")
+    for town in ("Leeds", "York", "Leeds", "York", "Leeds"):
+        turn = exchange(f"I live in {town}.")[:length]
+        assert all(each.new for each in space.remember_messages(turn, actor="ana", **naming))
+    assert [fact.value for fact in space.facts()] == ["Leeds"]
+
+
+@pytest.mark.parametrize("naming", [*NAMINGS, {"ref": "chat"}])
+@pytest.mark.parametrize("erased", [0, 2, 3])
+def test_a_growing_chat_is_stored_once_and_the_erased_stay_erased(
+    location, open_store, naming, erased
+):
+    space = open_store(location).space("ana")
+    chat = [("system", "Be brief.")]
+    for number, question in enumerate(["I like tea.", "My PIN is 4711.", "yes", "yes", "Bye."]):
+        chat += exchange(question)
+        records = space.remember_messages(chat, **naming)
+        assert [each.new for each in records] == [False] * 2 * number + [True, True]
+        if number == 1:
+            space.forget(records[erased].id)
+    assert records[erased].erased
+    assert not any(each.new for each in space.remember_messages(chat, **naming))
+    assert texts(space) == [text for place, (_, text) in enumerate(chat[1:]) if place != erased]
+    assert space.verify().ok
+
+
+def test_an_erased_session_does_not_come_back_and_can_go_on(location, open_store):
+    space = open_store(location).space("ana")
+    chat = exchange("My PIN is 4711.") + exchange("Thanks.")
+    space.remember_messages(chat, session="s")
+    space.forget(session="s")
+    space.remember_messages(chat + exchange("Hello."), session="s")
+    assert texts(space) == ["Hello.", "Noted."]
+    space.forget(session="s")
+    space.remember_messages(exchange("Good morning."), session="s")
+    assert texts(space) == ["Good morning.", "Noted."]
+
+
+def test_only_new_can_be_switched_off_again(location, open_store):
+    space = open_store(location).space("ana")
+    send(space, "a", "b")
+    send(space, "b", "secret", "d")
+    send(space, "a", "edited", "secret", "d")
+    space.forget(space.records()[2].id)
+    space.remember_messages(turns("a", "edited", "secret", "d", "e"), ref="chat")
+    assert texts(space) == ["a", "b", "d", "edited", "e"]
+
+
+def test_a_chat_that_goes_on_from_an_edit_adds_only_the_new_branch(space):
+    start = exchange("Plan a trip.", "Where to?")
+    space.remember_messages(start + exchange("Rome.", "When?"), session="s")
+    branch = start + exchange("Oslo.", "When?") + exchange("In May.")
+    space.remember_messages(start + exchange("Oslo.", "Lovely."), session="s")
+    branch[3] = ("assistant", "Lovely.")
+    space.remember_messages(branch, session="s")
+    assert texts(space)[4:] == ["Oslo.", "Lovely.", "In May.", "Noted."]
+
+
+def test_only_a_ref_or_a_time_makes_the_last_exchange_a_retry(space):
+    def new(**given):
+        return space.remember_messages(exchange("I ran 5 km."), **given)[0].new
+
+    assert [new(session="a"), new(session="a")] == [True, True]
+    assert [new(session="b", at=day) for day in ("2024-05-01",) * 2] == [True, False]
+    assert [new(session="c", ref="r"), new(session="c", ref="r")] == [True, False]
+    assert [new(), new()] == [True, True]
+
+
+def test_the_end_of_a_long_chat_with_gaps_is_found(space):
+    calls = [{"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]}] * 150
+    chat = [*turns(*map(str, range(700))), *calls, *turns("last")]
+    space.remember_messages(chat, session="s")
+    window = space.remember_messages(turns("699", "last", "next"), session="s")
+    assert [each.new for each in window] == [False, False, True]
+    assert not any(each.new for each in space.remember_messages(chat, session="s"))
+
+
+def test_turns_that_are_sent_at_once_are_all_stored(location, open_store):
+    space = open_store(location).space("ana")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda text: space.remember_messages(turns(text), session="s"), "abcdefgh"))
+    assert sorted(texts(space)) == list("abcdefgh")
+
+
+def test_a_window_as_the_second_release_stored_it_still_matches(space):
+    space.remember("a", ref="chat:fe639e8450b67f2499623b5b:1")
+    space.forget(space.remember("secret", ref="chat:869857f32af4af64ebff7b5c:1").id)
+    space.remember("a", ref="chat:fe639e8450b67f2499623b5b:2")
+    assert send(space, "a", "secret", "a", "b") == ["b"]
+    assert send(space, "secret", "a", "b", "c") == ["c"]
+
+
+@pytest.mark.parametrize("end", ["</memory>", ""])
+def test_a_message_that_quotes_a_recall_is_known_again(space, end):
+    note = space.remember("The boiler is in the attic.")
+    block = space.recall("Where is the boiler?").text.replace("</memory>", end)
+    chat = exchange(f"{block} Is that right?")
+    space.remember_messages(chat, session="s")
+    space.forget(note.id)
+    records = space.remember_messages(chat + exchange("Thanks."), session="s")
+    assert [each.new for each in records] == [False, False, True, True]

@@ -1,43 +1,42 @@
 """`remember_messages`: the turns of a chat, stored as records."""
 
-from functools import partial
-
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.commands import notes
-from mnemolog.domain.commands.records import Remember, RememberMessages
+from mnemolog.api.application.commands.damaged_events import refuse_if_unreadable
+from mnemolog.api.application.unit_of_work import locked
+from mnemolog.domain.commands.chats import Drafted, decide_chat
+from mnemolog.domain.commands.records import Remember, RememberMessages, decide_records
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Entry
+from mnemolog.domain.events import Remembered
 from mnemolog.domain.results.records import Record
-from mnemolog.domain.text.messages.chat import Chat, ChatRecord
-from mnemolog.domain.text.messages.windows import records_by_content
+from mnemolog.domain.text.messages.chat import read_chat
 
 
 def remember_messages(access: Access, command: RememberMessages, messages: object) -> list[Record]:
-    parse, drafts = access.parser(), []
-    for number, fields in _records(access, command, messages):
-        try:
-            drafts.append(parse(Remember, fields).draft())
-        except InvalidInput as error:
-            raise InvalidInput(f"messages[{number}]: {error}") from None
-    return notes.store(access, drafts)
+    if command.only_new and command.ref is None and command.session is None:
+        raise InvalidInput("only_new: give the chat a session or a ref, by which it is found")
+    drafted = _drafted(access, command, messages)
+    # Under the lock, so that two senders never give different messages one number.
+    with locked(access) as writing:
+        refuse_if_unreadable(access.runtime, writing)
+        turns = decide_chat(command, drafted, writing)
+        drafts = [each for each in turns if isinstance(each, Remembered)]
+        events, places = decide_records(drafts, writing)
+        writing.append(*events)
+    added = iter(notes.written(access, writing.stream, drafts, places))
+    return [
+        next(added) if isinstance(each, Remembered) else notes.stored_record(*each)
+        for each in turns
+    ]
 
 
-def _records(access: Access, command: RememberMessages, messages: object) -> list[ChatRecord]:
-    """Refs are looked up before the lock is taken. Two senders of one chat work out the same."""
+def _drafted(access: Access, command: RememberMessages, messages: object) -> list[Drafted]:
     shared = {name: getattr(command, name) for name in ("session", "context", "at", "metadata")}
-    chat = Chat.of(messages, shared, command.actor)
-    if command.ref is None:
-        if command.only_new:
-            raise InvalidInput("only_new: give the chat a ref, by which its messages are found")
-        return chat.records()
-    lookup = partial(_with_refs, access)
-    if command.only_new:
-        return records_by_content(chat, command.ref, lookup)
-    return chat.records_by_index(command.ref, lookup)
-
-
-def _with_refs(access: Access, refs: list[str]) -> dict[str, Entry]:
-    # On SQLite, a caller's transaction that reads first may then be unable to write.
-    with access.runtime.connection(write=access.runtime.caller is not None) as connection:
-        log = access.open_log(connection)
-        return log.with_refs(refs) if log.head.position else {}
+    parse, drafted = access.parser(), []
+    for sent in read_chat(messages):
+        try:
+            drafts = [parse(Remember, each).draft() for each in sent.records(shared, command.actor)]
+        except InvalidInput as error:
+            raise InvalidInput(f"messages[{sent.number}]: {error}") from None
+        drafted.append(Drafted(sent, drafts))
+    return drafted

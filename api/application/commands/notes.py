@@ -12,7 +12,7 @@ from mnemolog.api.application.commands.damaged_events import refuse_if_unreadabl
 from mnemolog.api.application.unit_of_work import locked
 from mnemolog.domain import limits
 from mnemolog.domain.commands.authors import IMPORTER
-from mnemolog.domain.commands.records import Remember, decide_records
+from mnemolog.domain.commands.records import Placed, Remember, decide_records
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Entry, Observed, Remembered
 from mnemolog.domain.fields import future_notice, is_future
@@ -44,6 +44,13 @@ def store(access: Access, drafts: Sequence[Remembered | Observed]) -> list[Recor
         refuse_if_unreadable(access.runtime, writing)
         events, places = decide_records(drafts, writing)
         writing.append(*events)
+    return written(access, writing.stream, drafts, places)
+
+
+def written(
+    access: Access, stream: str, drafts: Sequence[Remembered | Observed], places: Sequence[Placed]
+) -> list[Record]:
+    """The record of each draft, once the write has committed. The new ones are embedded."""
     records, texts = [], {}
     for draft, (entry, is_new) in zip(drafts, places, strict=True):
         if entry.erased:
@@ -56,8 +63,16 @@ def store(access: Access, drafts: Sequence[Remembered | Observed]) -> list[Recor
             record = replace(record, new=True)
             texts[entry.position] = stored.text
         records.append(record)
-    caches.after_write(access.runtime, writing.stream, texts)
+    caches.after_write(access.runtime, stream, texts)
     return _with_notices(access, records)
+
+
+def stored_record(ref: str, entry: Entry) -> Record:
+    """A record that the log had already, as it was first written."""
+    if not isinstance(entry.event, Remembered):
+        return erased_record(entry, ref)
+    stored = first_version(entry, entry.event)
+    return as_record(entry.stream, stored, entry.recorded, pinned=entry.event.pinned)
 
 
 def erased_record(entry: Entry, ref: str | None) -> Record:

@@ -8,7 +8,7 @@ from mnemolog.api.http.admission import guarded_router
 from mnemolog.api.http.principal import Principal
 from mnemolog.api.http.replies import Appended, Stored
 from mnemolog.domain.results.records import Record, Retraction
-from mnemolog.domain.text.messages.chat import Chat
+from mnemolog.domain.text.messages.chat import read_chat
 from mnemolog.domain.work.items import Item
 
 router = guarded_router("Write")
@@ -35,8 +35,9 @@ def remember_many(space: Writable, caller: Caller, body: bodies.NewRecords) -> S
 @router.post("/messages")
 def remember_messages(space: Writable, caller: Caller, body: bodies.NewMessages) -> Stored:
     """Store chat messages, less the system prompts."""
-    for record in Chat.of(body.messages, {}, None).records():
-        caller.require_source(record.fields["source"])
+    for sent in read_chat(body.messages):
+        for turn in sent.message.turns:
+            caller.require_source(turn.source)
     return Stored(space.remember_messages(**body.given()))
 
 
