@@ -1,8 +1,8 @@
 """The items of an Agents SDK session, kept as records.
 
-Compaction shortens the history and leaves the records. It appends a mark, which lists the items
-that the history now starts with. One that was stored before is listed as a copy, whose strings
-point into the original. So a turn is not said twice, and erasing it leaves none of its words.
+Clearing or compacting shortens the history and leaves the records. It appends a mark, which lists
+the items that the history now starts with. One that was stored before is listed as a copy, whose
+strings point into the original. So a turn is not said twice, and erasing it leaves no word of it.
 """
 
 from collections import defaultdict
@@ -53,16 +53,22 @@ class History:
             elif copy and (original := originals.get(copy["of"])):
                 value = _filled(copy["item"], list(_strings(original.value)))
                 items.append(Packed(value, original.records))
-        return items + [
-            each for each in later if _metadata(each).keys().isdisjoint((_MARK, _NUMBER))
-        ]
+        return items + [each for each in later if _was_added(each.records[0])]
 
     def add(self, items: Sequence[object]) -> None:
+        plain = masked(self.space, list(map(_plain, items)))
+        if self._is_put_back(plain):
+            self.replace(plain)
+            return
         records = []
-        for item in masked(self.space, list(map(_plain, items))):
+        for item in plain:
             fields = said(item)
             records += self._pack(item, fields.pop("text"), fields)
         self.space.remember_many(records)
+
+    def clear(self) -> None:
+        if self.items():
+            self.replace([])
 
     def replace(self, items: Sequence[object]) -> None:
         """Make these the whole history, in one write.
@@ -96,6 +102,20 @@ class History:
                     self._take_back(record)
                 return items[-1].value
         return None
+
+    def _is_put_back(self, items: Sequence[Mapping[str, Any]]) -> bool:
+        """Whether these refill a history that was just cleared: with a summary, or with its end.
+
+        Through a wrapper, the SDK compacts a session, or undoes that, by a clear and an add.
+        """
+        records = self._records()
+        if not items or not records or _MARK not in records[-1].metadata or self.items():
+            return False
+        if any(item.get("type") == "compaction" for item in items):
+            return True
+        added = unpack(filter(_was_added, records))
+        end = [_likeness(each.value) for each in added[-len(items) :]]
+        return end == list(map(_likeness, items))
 
     def _take_back(self, record: Record) -> bool:
         """Erasure alone would keep out, for good, the values that the record had replaced."""
@@ -145,6 +165,11 @@ def _likeness(item: Mapping[str, Any]) -> tuple[str, str]:
 
 def _metadata(item: Packed) -> Mapping[str, Any]:
     return item.records[0].metadata
+
+
+def _was_added(record: Record) -> bool:
+    """Whether it holds an item of the conversation, and not a mark or what a compaction made."""
+    return record.metadata.keys().isdisjoint((_MARK, _NUMBER))
 
 
 def _is_first(part: Record) -> bool:

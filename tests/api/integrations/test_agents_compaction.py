@@ -1,6 +1,6 @@
 """The SDK's own compaction over our session, against a provider on loopback."""
 
-from asyncio import run
+from asyncio import create_task, run, wait_for
 from contextlib import suppress
 
 import pytest
@@ -42,7 +42,7 @@ def answer(request):
 
 
 class Wrapper:
-    """A host's own session, which hides all but the SDK's four calls."""
+    """A host's own session, which hides all but the SDK's four calls, and makes each a task."""
 
     session_settings = None
 
@@ -56,13 +56,13 @@ class Wrapper:
         if self.failures and SUMMARY in items:
             self.failures -= 1
             raise ConnectionError
-        await self.inner.add_items(items)
+        await wait_for(create_task(self.inner.add_items(items)), 60)
 
     async def pop_item(self):
         return await self.inner.pop_item()
 
     async def clear_session(self):
-        await self.inner.clear_session()
+        await wait_for(create_task(self.inner.clear_session()), 60)
 
 
 def converse(session, *, automatic=False, then=None):
@@ -128,10 +128,29 @@ def test_a_compaction_that_fails_halfway_leaves_the_history_and_the_memory(space
 
 
 @pytest.mark.parametrize("wrap", [lambda session: session, Wrapper])
-def test_a_callers_own_clear_erases_what_was_compacted_too(space, path, wrap):
-    converse(wrap(MnemologSession(space, "s")), then=lambda session: session.clear_session())
+def test_a_clear_empties_the_history_and_only_forget_erases(space, path, wrap):
+    session = MnemologSession(space, "s")
+    converse(wrap(session), then=lambda compacting: compacting.clear_session())
+    assert run(session.get_items()) == []
+    assert space.search("parrot", session="s")
+    space.forget(session="s")
     assert space.records() == []
     assert b"Quillo" not in on_disk(path)
+
+
+def test_what_is_said_after_a_clear_counts_and_what_is_put_back_does_not(location, open_store):
+    space = open_store(location).space("alice")
+    session = MnemologSession(space, "s", actor="alice")
+    items = [{"role": "user", "content": text} for text in TURNS]
+    run(session.add_items(items))
+    run(session.clear_session())
+    run(session.add_items(items[1:]))
+    assert run(session.get_items()) == items[1:]
+    assert len(space.search("Sheffield", session="s")[0].memory.record_ids) == 1
+    run(session.clear_session())
+    run(session.add_items([items[1]]))
+    assert run(session.get_items()) == [items[1]]
+    assert "Sheffield" not in space.recall("Where do I live?", session="s").text
 
 
 def test_forgetting_a_turn_takes_it_out_of_the_compacted_history(space, path):

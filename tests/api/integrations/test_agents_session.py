@@ -87,13 +87,13 @@ def test_a_turn_that_left_the_window_is_recalled(space):
     assert "Quillo" in talk(session, "What is my parrot called?").input[-2]["content"]
 
 
-def test_clearing_erases_this_session_only(space, path):
+def test_clearing_empties_this_session_only(space):
     one, other = MnemologSession(space, "one"), MnemologSession(space, "other")
     talk(one, "My parrot is called Quillo.")
     talk(other, "The boiler is in the attic.")
     run(one.clear_session())
     assert (run(one.get_items()), len(run(other.get_items()))) == ([], 2)
-    assert not any(b"Quillo" in file.read_bytes() for file in path.parent.iterdir())
+    assert not any(event.erased for event in space.events())
 
 
 def test_pops_at_once_each_get_another_item(space):
