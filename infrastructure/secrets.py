@@ -1,5 +1,6 @@
 """Finds keys and tokens by Kingfisher's rules. It only scans: nothing is sent to any provider."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,13 @@ from mnemolog.domain.text.secrets import MASK, Masker, MaskFunction, mask_named_
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
+
+# Many rules end a key only at a space or a quote. So the text is scanned again with a space for the
+# mark that follows each long word: once for any mark, and once sparing those inside a key.
+_MARKS_AFTER_A_KEY = (
+    re.compile(rb"(?<=[\w-]{16})[^\w\s-]"),
+    re.compile(rb"(?<=[\w.+/=-]{16})(?:[^\w\s.:+/=-]|[.:](?![\w-]))"),
+)
 
 
 def mask_secrets(text: str) -> str:
@@ -23,11 +31,13 @@ def mask_secrets(text: str) -> str:
     """
     # With NULs in it, the scanner would read the text as UTF-16 and count its bytes otherwise.
     encoded = text.encode(errors="surrogatepass")
-    spans = []
-    for finding in _scanner().scan(encoded.replace(b"\0", b" ")):
-        # What is not visible only helps another rule, as a user's name does.
-        if finding.visible or "secret" in finding.rule_id:
-            spans.append((finding.location["start_offset"], finding.location["end_offset"]))
+    plain = encoded.replace(b"\0", b" ")
+    spans = set()
+    for reading in {plain, *(marks.sub(b" ", plain) for marks in _MARKS_AFTER_A_KEY)}:
+        for finding in _scanner().scan(reading):
+            # What is not visible only helps another rule, as a user's name does.
+            if finding.visible or "secret" in finding.rule_id:
+                spans.add((finding.location["start_offset"], finding.location["end_offset"]))
     kept, reached = [], 0
     for start, end in sorted(spans):
         if start >= reached:

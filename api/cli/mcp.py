@@ -55,6 +55,7 @@ def mcp(
             more_tools=more_tools,
             style=style,
             also=existing_spaces(target, store, also),
+            mask_secrets=target.mask_secrets is not False,
         )
         if guard is None:
             server.run("stdio")

@@ -66,7 +66,7 @@ MaskSecrets = Annotated[
     bool | None,
     _store(
         "--mask-secrets/--no-mask-secrets",
-        "Mask keys and passwords in what is stored. By default, only in coding agents' files.",
+        "Mask keys and passwords in what is stored. By default, only from MCP and transcripts.",
         envvar="MNEMOLOG_MASK_SECRETS",
     ),
 ]

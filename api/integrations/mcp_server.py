@@ -14,6 +14,7 @@ from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
 from mnemolog.domain.sources import Source
+from mnemolog.infrastructure.secrets import masker_for
 
 # isort: split
 # After the tools, which name the extra if the SDK is missing.
@@ -70,6 +71,7 @@ def create_server(
     more_tools: bool = False,
     style: Style = "default",
     also: Sequence[str] = (),
+    mask_secrets: bool = True,
 ) -> MCPServer[Any]:
     """Make an MCP server whose tools let a model use one space. It checks no tokens of its own.
 
@@ -86,6 +88,8 @@ def create_server(
         style: `"compact"` writes shorter tags around recalled records.
         also: The names of further spaces of the same store, which the model can recall from and
             cannot change.
+        mask_secrets: Mask keys and passwords in the model's notes, corrections and queries. If the
+            store masks every write, that is done in any case, and in the store's way.
 
     Returns:
         The SDK's server. Its `run()` serves over standard input and output.
@@ -96,7 +100,8 @@ def create_server(
     if source not in get_args(Source):
         raise InvalidInput(f"source: {source!r} is not one of {', '.join(get_args(Source))}")
     checked(actor=actor, session=session)
-    tools = Tools(space, source, actor, session, Recaller(space, also, style), more_tools)
+    masker = None if space._access.runtime.masker else masker_for(mask_secrets)
+    tools = Tools(space, source, actor, session, Recaller(space, also, style), more_tools, masker)
     grant_once(space, consent)
     version = metadata.version("mnemolog")
     # At INFO, the SDK logs the messages of errors, which can quote a memory.

@@ -20,6 +20,7 @@ from mnemolog.domain.ids import position_of
 from mnemolog.domain.results.recalls import Hit, Recall
 from mnemolog.domain.results.records import Change
 from mnemolog.domain.sources import Source
+from mnemolog.domain.text.secrets import Masker
 from mnemolog.domain.text.short_ids import full_id
 
 try:
@@ -55,6 +56,7 @@ class Tools:
     session: str | None
     recaller: Recaller
     offers_link: bool = False
+    masker: Masker | None = None
 
     def remember(
         self,
@@ -68,6 +70,7 @@ class Tools:
         """
         with self._caller(ctx, "write") as caller:
             caller.require_source(self.source)
+            text = self._masked(text)
             record = self._through(caller).remember(
                 text, context=context, source=self.source, actor=self.actor, session=self.session
             )
@@ -96,6 +99,7 @@ class Tools:
         """
         with self._caller(ctx, "write", self.recaller.names) as caller:
             recaller = replace(self.recaller, space=self._through(caller))
+            query = self._masked(query)
             found = recaller.recall(
                 query, budget=budget, session=self.session, where=where, profile=profile
             )
@@ -151,9 +155,9 @@ class Tools:
             caller.require_source(self.source)
             record = self._through(caller).correct(
                 self._own(id),
-                text,
-                replaces=replaces,
-                reason=caller.signed(reason),
+                self._masked(text),
+                replaces=replaces and self._masked(replaces),
+                reason=caller.signed(reason and self._masked(reason)),
                 source=self.source,
                 actor=self.actor or _NAMELESS_ACTOR,
             )
@@ -183,8 +187,8 @@ class Tools:
                 self._own(id),
                 relation,
                 self._own(target),
-                replaces=replaces,
-                reason=caller.signed(reason),
+                replaces=replaces and self._masked(replaces),
+                reason=caller.signed(reason and self._masked(reason)),
                 source=self.source,
                 actor=self.actor or _NAMELESS_ACTOR,
             )
@@ -235,6 +239,9 @@ class Tools:
         with self._caller(ctx, "admin") as caller:
             gone = self._through(caller).forget(self._own(id))
             return {"erased": gone.records, "twins": list(gone.twins)}
+
+    def _masked(self, text: str) -> str:
+        return str(self.masker.fields({"text": text})["text"]) if self.masker else text
 
     def _through(self, caller: Principal) -> Space:
         """The space, storing the name of the caller's token with each write."""

@@ -43,8 +43,18 @@ _PLAIN_WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?|\d{1,3}")
 _NOT_PASSWORDS = frozenset(
     {"bytes", "false", "none", "null", "password", "required", "str", "string", "true"}
 )
-_AWS_KEY_ID = re.compile(r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b")
-"""The library reports one only beside its secret half."""
+_BASE64_LINES = r"(?:(?:\s|\\[rn]){0,80}+[A-Za-z0-9+/=]{16,}+)++"
+_MISSED_BY_THE_RULES = re.compile(
+    # An AWS key's id, which the library reports only beside its secret half.
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    # The `sk-` keys and tokens, of which providers add kinds faster than rules are written.
+    r"|(?<![A-Za-z0-9-])sk-(?=[\w-]{0,200}?[A-Z])(?=[\w-]{0,200}?\d)[\w-]{32,}"
+    # Either half of a private key that was cut in two.
+    rf"|-----BEGIN[A-Z ]{{1,20}}PRIVATE KEY-----{_BASE64_LINES}"
+    rf"|\A[A-Za-z0-9+/=]{{0,15}}{_BASE64_LINES}[\w+/=\s\\]{{0,20}}"
+    r"-----END[A-Z ]{1,20}PRIVATE KEY-----",
+    re.ASCII,
+)
 _SENTENCE_END = ".,;:?)}]"
 
 
@@ -110,7 +120,7 @@ class Masker:
 
 def mask_named_values(text: str) -> str:
     """Masks what has no form of its own and is known by its name, as in `DB_PASSWORD=hunter2`."""
-    text = _AUTHORIZATION.sub(rf"\1{MASK}", _AWS_KEY_ID.sub(MASK, text))
+    text = _AUTHORIZATION.sub(rf"\1{MASK}", _MISSED_BY_THE_RULES.sub(MASK, text))
     return _NAMED_VALUE.sub(_without_value, text)
 
 

@@ -1,13 +1,14 @@
 """The secrets here are made up, and built in parts so that no scanner takes them for leaks."""
 
 import asyncio
+import base64
 import hashlib
 import json
 import sys
 
 import pytest
 
-from mnemolog import Fact, InvalidInput, MissingExtra
+from mnemolog import Fact, InvalidInput, MissingExtra, mask_secrets
 from mnemolog.api.cli import main
 from mnemolog.infrastructure import secrets
 from mnemolog.integrations.langgraph import MnemologStore
@@ -51,6 +52,7 @@ def test_keys_and_passwords_are_masked_and_the_rest_stays(masking, text, stored)
     "text",
     [
         f"Fixed in commit {NOISE[:40]}",
+        "See task-2024-Quarterly-planning-notes-for-all, sk-learn-pipelines-in-10-easy-steps-v2",
         "The secret is patience, and the password is too short.",
         "def log_in(password: str, token=None): max_tokens=2048",
         "export TOKEN=$GITHUB_TOKEN; password = request.form['password']",
@@ -58,6 +60,59 @@ def test_keys_and_passwords_are_masked_and_the_rest_stays(masking, text, stored)
 )
 def test_words_about_secrets_stay(masking, text):
     assert masking.remember(text).text == text
+
+
+MIXED = base64.b64encode(hashlib.shake_128(b"made up").digest(300), b"Qz").decode()
+KEYS = [
+    "sk-ant" + f"-api03-{MIXED[:93]}AA",
+    "sk-ant" + f"-oat01-{MIXED[:40]}_{MIXED[40:90]}-AA",
+    "sk" + f"-proj-{MIXED[:150]}",
+    "AI" + f"za{MIXED[:35]}",
+    "sk" + f"_live_{MIXED[:24]}",
+    "gsk" + f"_{MIXED[:52]}",
+    TOKEN,
+]
+
+
+@pytest.mark.parametrize("key", KEYS, ids=[key[:10] for key in KEYS])
+def test_a_key_is_masked_whatever_mark_follows_it(key):
+    for after in [
+        "",
+        ".",
+        ". Next",
+        ".Next",
+        ",",
+        ")",
+        "?",
+        "!",
+        ":",
+        "]",
+        "**",
+        "。",
+        "”",
+        "&a=b",
+    ]:
+        assert mask_secrets(f"Use ({key}{after}") == f"Use ([secret]{after}"
+
+
+def test_a_private_key_is_masked_on_both_sides_of_a_cut(masking):
+    lines = "\n".join(MIXED[start : start + 64] for start in range(0, 384, 64))
+    result = "log line\n" * 29_100 + PRIVATE_KEY.format("BEGIN", "END", lines) + "\nDone."
+    *_, first, second = masking.remember_messages([("tool", result)])
+    assert first.text.endswith("log line\n[secret]")
+    assert second.text == "[secret]\nDone."
+
+
+def test_a_chat_is_known_again_once_masking_is_on(space, open_store):
+    chat = [("user", f"Push with {TOKEN}"), ("assistant", "Done."), ("user", f"Pull with {TOKEN}")]
+    space.remember_messages(chat[:2], ref="chat")
+    masking = open_store(mask_secrets=True).space(space.name)
+    assert [each.new for each in masking.remember_messages(chat, ref="chat")] == [
+        False,
+        False,
+        True,
+    ]
+    assert not any(each.new for each in masking.remember_messages(chat, ref="chat"))
 
 
 def test_no_kind_of_write_stores_a_secret(masking):

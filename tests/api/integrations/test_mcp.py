@@ -1,4 +1,5 @@
 import asyncio
+import os
 import re
 import subprocess
 import sys
@@ -181,3 +182,22 @@ def test_an_argument_that_a_tool_lacks_is_named_and_stops_an_erasure(space):
     assert "and not ttl" in note["notices"][0]
     assert "Nothing was erased" in once(server, "forget", id=note["id"], dry_run=True)
     assert space.record(note["id"]).text == NOTE
+
+
+def test_what_a_model_writes_or_asks_is_masked_unless_told_otherwise(location, open_store):
+    space = open_store(location).space("alice")
+    server, secret = create_server(space), "DB_PASSWORD=swordfish"
+    note = once(server, "remember", text=f"Staging has {secret}")
+    once(server, "correct", id=note["id"], text=f"Test has {secret}", reason=secret)
+    assert "Test has DB_PASSWORD=[secret]" in once(server, "recall", query=f"Test {secret}")["text"]
+    assert "swordfish" not in str(list(space.export()))
+    once(create_server(space, mask_secrets=False), "remember", text=secret)
+    assert space.records()[-1].text == secret
+
+
+@pytest.mark.parametrize(("flags", "value"), [((), "[secret]"), (("--no-mask-secrets",), "fish")])
+def test_the_command_masks_unless_told_otherwise(path, open_store, flags, value):
+    arguments = command(path, *flags)
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    once(server, "remember", text="DB_PASSWORD=fish")
+    assert open_store().space("alice").records()[0].text == f"DB_PASSWORD={value}"
