@@ -99,7 +99,7 @@ def test_a_private_key_is_masked_on_both_sides_of_a_cut(masking):
     lines = "\n".join(MIXED[start : start + 64] for start in range(0, 384, 64))
     result = "log line\n" * 29_100 + PRIVATE_KEY.format("BEGIN", "END", lines) + "\nDone."
     *_, first, second = masking.remember_messages([("tool", result)])
-    assert first.text.endswith("log line\n[secret]")
+    assert first.text.endswith("log line\n[secret]\n")
     assert second.text == "[secret]\nDone."
 
 
