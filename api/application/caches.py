@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from mnemolog.api.application import snapshots
 from mnemolog.api.application.access import Access, Reading
+from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.unit_of_work import locked
 from mnemolog.domain.errors import EmbedderError
@@ -18,18 +20,21 @@ from mnemolog.infrastructure.snapshots import analyses, vectors
 from mnemolog.infrastructure.snapshots.snapshots import drop as drop_snapshots
 from mnemolog.projections.search import packed_dimension
 from mnemolog.projections.state import State
+from mnemolog.projections.view import View
 
 Progress = Callable[[int, int], None]
 """Called with how many records are done, and of how many."""
 
 _STORED_AT_ONCE = 512
+# What one search embeds for a space that is moving to another embedder: under a second's work.
+_MOVED_CHARACTERS = 16_000
 
 
 def embed_and_store(
     runtime: Runtime, head: Head, texts: Mapping[int, str], progress: Progress | None = None
 ) -> dict[int, bytes]:
     """`head` is the one at which the texts were read."""
-    embedding, made = runtime.embedding, dict[int, bytes]()
+    embedding, made = runtime.embedding.of(head), dict[int, bytes]()
     if embedding.name is None:
         return made
     for number, positions in enumerate(chunks(list(texts), _STORED_AT_ONCE)):
@@ -37,27 +42,74 @@ def embed_and_store(
         packed = {at: blob for at, blob in zip(positions, blobs, strict=True) if blob}
         if not packed:
             break
-        runtime.cache(head.stream, partial(_save, runtime, packed, head.erased))
+        runtime.cache(head.stream, partial(_save, runtime, embedding, packed, head.erased))
         made.update(packed)
         if progress:
             progress(number * _STORED_AT_ONCE + len(positions), len(texts))
     return made
 
 
-def _save(runtime: Runtime, packed: dict[int, bytes], erased: int, log: Log) -> None:
+def _save(
+    runtime: Runtime, embedding: Embedding, packed: dict[int, bytes], erased: int, log: Log
+) -> None:
+    if runtime.embedding.of(log.head) is not embedding:
+        return  # The space moved to another embedder while these were made.
     dimension = packed_dimension(next(iter(packed.values())))
-    runtime.embedding.check(log.head, dimension)
-    vectors.save(log, packed, runtime.embedding.exact_name(), dimension, erased)
+    embedding.check(log.head, dimension)
+    vectors.save(log, packed, embedding.exact_name(), dimension, erased)
 
 
-def after_write(runtime: Runtime, stream: str, texts: Mapping[int, str], erased: int = 0) -> None:
+def after_write(runtime: Runtime, head: Head, texts: Mapping[int, str]) -> None:
     """Inside a caller's transaction nothing is embedded: the next search does it.
 
-    For corrections, give the head's last erasure at the time when the texts were read.
+    `head` is the one at which the texts were read.
     """
     if runtime.may_cache and runtime.embedding.name:
         spoken = {position: text for position, text in texts.items() if text}
-        embed_and_store(runtime, Head(stream, erased=erased), spoken)
+        embed_and_store(runtime, head, spoken)
+
+
+class Move(NamedTuple):
+    """One search's share in moving a space to another embedder. Until the last, the old answers."""
+
+    head: Head
+    successor: Embedding
+    texts: dict[int, str]
+    is_last: bool
+
+
+def next_move(runtime: Runtime, reading: Reading) -> Move | None:
+    head, view = reading.log.head, reading.view
+    successor = runtime.embedding.successor(head, view.policy)
+    if successor is None or not runtime.may_cache or view.cut.known < head.position:
+        return None
+    waiting = _texts_without_vectors(view, vectors.next_generation(reading.log))
+    texts, room = {}, _MOVED_CHARACTERS
+    for position, text in waiting.items():
+        if room <= 0:
+            break
+        texts[position] = text
+        room -= len(text)
+    return Move(head, successor, texts, is_last=len(texts) == len(waiting))
+
+
+def make_move(runtime: Runtime, move: Move) -> bool:
+    """True if the space now has its new embedder."""
+    blobs = move.successor.pack(list(move.texts.values()))
+    packed = {at: blob for at, blob in zip(move.texts, blobs, strict=True) if blob}
+    if len(packed) < len(move.texts):
+        return False
+
+    def save(log: Log) -> None:
+        if log.head.generation != move.head.generation:
+            return  # Another process finished the move, or re-indexed.
+        name, following = move.successor.exact_name(), vectors.next_generation(log)
+        if packed:
+            vectors.save(following, packed, name, log.head.dimension or 0, move.head.erased)
+        if move.is_last:
+            vectors.change_over(log, name)
+
+    return runtime.cache(move.head.stream, save) and move.is_last
 
 
 def load_vectors(
@@ -94,9 +146,12 @@ def unembedded(reading: Reading) -> dict[int, str]:
     """The texts of those."""
     if not count_unembedded(reading):
         return {}
-    view = reading.view
+    return _texts_without_vectors(reading.view, reading.log)
+
+
+def _texts_without_vectors(view: View, log: Log) -> dict[int, str]:
     titles = view.state.titles.up_to(view.cut.known)
-    stored = vectors.stored_positions(reading.log)
+    stored = vectors.stored_positions(log)
     texts = {record.position: record.text for record in view.records() if record.text}
     texts.update((title.position, title.text) for title in titles)
     return {position: text for position, text in texts.items() if position not in stored}

@@ -11,7 +11,13 @@ from mnemolog.domain.policy import Policy
 from mnemolog.domain.ports import Embedder, EmbedderWithHeads, VectorHead
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.recorder import chunks
-from mnemolog.infrastructure.models.embedders import OnnxEmbedder, embedder_named
+from mnemolog.infrastructure.models.embedders import (
+    DEFAULT_MODEL,
+    STOCK_MODEL,
+    STOCK_NAMES,
+    OnnxEmbedder,
+    embedder_named,
+)
 from mnemolog.projections.search import pack_vectors, passages
 from mnemolog.projections.search.index.arrays import Array
 
@@ -32,6 +38,19 @@ class Embedding:
         self.error: str | None = None
         """Why the last call failed."""
         self._paused_until = 0.0
+        # The default embedder can stand in for the stock model, which it is built on.
+        self._stock = Embedding(STOCK_MODEL) if self.name == DEFAULT_MODEL else None
+
+    def of(self, head: Head) -> "Embedding":
+        """The embedding that suits a space's present vectors."""
+        return self._stock if self._stock and head.embedder in STOCK_NAMES else self
+
+    def successor(self, head: Head, policy: Policy) -> "Embedding | None":
+        """The embedding that a space should move to, if it is not there yet."""
+        if self._stock is None or not self.of(head).made(head.embedder):
+            return None
+        wanted = self._named(policy.embedder) if policy.embedder else self
+        return None if wanted is self.of(head) else wanted
 
     @property
     def heads(self) -> Mapping[str, VectorHead]:
@@ -39,6 +58,8 @@ class Embedding:
 
     def resume(self) -> None:
         self._paused_until = 0.0
+        if self._stock:
+            self._stock.resume()
 
     def query(self, text: str) -> Array | None:
         matrix = self._call([text], queries=True)
@@ -113,9 +134,9 @@ class Embedding:
         """Vectors of two embedders cannot be compared."""
         required = policy.embedder if policy else None
         resized = head.dimension and dimension and head.dimension != dimension
-        if required and not self._answers_to(required):
+        if required and not self._named(required):
             theirs: str | None = required
-        elif resized or (head.embedder and not self.made(head.embedder)):
+        elif resized or (head.embedder and not self.of(head).made(head.embedder)):
             theirs = head.embedder
         else:
             return
@@ -126,8 +147,10 @@ class Embedding:
             "`mnemolog reindex` (space.reindex()) to change to the second."
         )
 
-    def _answers_to(self, name: str) -> bool:
-        return self._local.answers_to(name) if self._local else name == self.name
+    def _named(self, name: str) -> "Embedding | None":
+        if self._local.answers_to(name) if self._local else name == self.name:
+            return self
+        return self._stock._named(name) if self._stock else None
 
 
 def _sized(name: str | None, dimension: int | None) -> str:

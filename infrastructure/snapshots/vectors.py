@@ -1,4 +1,8 @@
-"""The cache of vectors, shared through the database. A damaged one counts as missing."""
+"""The cache of vectors, shared through the database. A damaged one counts as missing.
+
+Only one generation is current. While a space moves to another embedder, that one's vectors
+gather in the next.
+"""
 
 import logging
 import zlib
@@ -18,6 +22,8 @@ _logger = logging.getLogger(__name__)
 _PAGE = 10_000
 _NAMED_ONE_BY_ONE = 500
 _CHECKSUM_BYTES = 4
+# A fresh start skips the next generation, where vectors may have gathered.
+_PAST_THE_NEXT = 2
 
 
 def _current(log: Log) -> ColumnElement[bool]:
@@ -122,19 +128,34 @@ def _sound_positions(log: Log) -> list[int]:
 def discard_damaged(log: Log) -> None:
     """A row is never rewritten (see `schema`), so the sound ones move to a new generation."""
     _logger.warning("Replacing damaged vectors of stream %s", log.head.stream)
-    following = literal(log.head.generation + 1)
+    following = literal(log.head.generation + _PAST_THE_NEXT)
     moved = select(vectors.c.stream, following, vectors.c.position, vectors.c.data)
     for positions in chunks(_sound_positions(log)):
         sound = moved.where(_current(log), vectors.c.position.in_(positions))
         log.connection.execute(vectors.insert().from_select(vectors.c.keys(), sound))
-    _next_generation(log)
+    _advance(log, _PAST_THE_NEXT)
 
 
 def drop(log: Log) -> None:
-    _next_generation(log, embedder=None, dimension=None)
+    _advance(log, _PAST_THE_NEXT, embedder=None, dimension=None)
 
 
-def _next_generation(log: Log, **changes: None) -> None:
-    stored = and_(_current(log), vectors.c.data.is_not(None))
-    log.connection.execute(vectors.update().where(stored).values(data=None))
-    log.head = update_head(log.connection, log.head, generation=log.head.generation + 1, **changes)
+def next_generation(log: Log) -> Log:
+    """The log in which to save and count the vectors of the embedder that a space moves to."""
+    return Log(log.connection, log.head._replace(generation=log.head.generation + 1), log.cipher)
+
+
+def change_over(log: Log, embedder: str) -> None:
+    """Make the next generation the current one."""
+    _advance(log, 1, embedder=embedder)
+
+
+def _advance(log: Log, steps: int, **changes: str | None) -> None:
+    generation = log.head.generation + steps
+    passed = vectors.update().where(
+        vectors.c.stream == log.head.stream,
+        vectors.c.generation < generation,
+        vectors.c.data.is_not(None),
+    )
+    log.connection.execute(passed.values(data=None))
+    log.head = update_head(log.connection, log.head, generation=generation, **changes)

@@ -10,7 +10,7 @@ import pytest
 
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.ports import Embedder
-from mnemolog.infrastructure.models.embedders import DEFAULT_MODEL, OnnxEmbedder, embedder_named
+from mnemolog.infrastructure.models.embedders import STOCK_MODEL, OnnxEmbedder, embedder_named
 from mnemolog.infrastructure.models.embedders.model_files import model_files
 
 TEXTS = ["My dog is called Biscuit", "I have a puppy", "Rent is 900", "", "\0\ud800", "word " * 900]
@@ -59,12 +59,12 @@ def test_a_vector_depends_neither_on_its_batch_nor_on_its_thread(embedder):
 
 
 def test_a_folder_gives_the_same_vectors_as_the_hub(embedder):
-    local = embedder_named(str(model_files(DEFAULT_MODEL).folder))
-    assert np.array_equal(local.embed(TEXTS[:2]), embedder.embed(TEXTS[:2]))
+    local = embedder_named(str(model_files(STOCK_MODEL).folder))
+    assert np.array_equal(local.embed(TEXTS[:2]), OnnxEmbedder(STOCK_MODEL).embed(TEXTS[:2]))
 
 
 def test_a_model_that_asks_for_its_first_token_is_pooled_so(embedder, tmp_path):
-    files = model_files(DEFAULT_MODEL)
+    files = model_files(STOCK_MODEL)
     (tmp_path / "model.onnx").write_bytes(files.graph.read_bytes())
     (tmp_path / "tokenizer.json").write_bytes((files.folder / "tokenizer.json").read_bytes())
     (tmp_path / "1_Pooling").mkdir()
@@ -116,7 +116,7 @@ def test_a_folder_without_a_usable_model_says_so(tmp_path):
 
 @pytest.mark.parametrize(
     ("setting", "name"),
-    [("default", DEFAULT_MODEL), ("owner/model", "owner/model"), ("openai:a:b", "openai:a:b")],
+    [("default", STOCK_MODEL), ("owner/model", "owner/model"), ("openai:a:b", "openai:a:b")],
 )
 def test_an_embedder_is_found_by_name_and_again_by_its_own(setting, name):
     assert isinstance(embedder_named(setting), Embedder)

@@ -7,8 +7,8 @@ import pytest
 
 from mnemolog import EmbedderError, OnnxEmbedder
 from mnemolog.infrastructure.models.embedders.model_files import (
-    DEFAULT_COMMIT,
-    DEFAULT_MODEL,
+    STOCK_COMMIT,
+    STOCK_MODEL,
     model_files,
 )
 from tests.databases import sql
@@ -21,14 +21,14 @@ E5 = {PROMPTS: {"prompts": {"query": "query: ", "passage": "passage: ", "documen
 @pytest.fixture(scope="module")
 def default():
     try:
-        return model_files(DEFAULT_MODEL)
+        return model_files(STOCK_MODEL)
     except EmbedderError as error:
         pytest.skip(str(error))
 
 
 @pytest.fixture
 def folder(default, tmp_path):
-    """Makes a folder with the default model's graph and tokenizer, and these settings."""
+    """Makes a folder with the stock model's graph and tokenizer, and these settings."""
 
     def folder(settings, name="model"):
         made = tmp_path / name
@@ -49,15 +49,13 @@ def folder(default, tmp_path):
 def test_a_pooling_is_read_from_its_name_or_its_flag(folder, mode, flag):
     named = folder({POOLING: {"pooling_mode": mode}}, "named")
     flagged = folder({POOLING: {f"pooling_mode_{flag}": True}}, "flagged")
-    [one], [other], [mean] = (
-        OnnxEmbedder(m).embed([TEXT]) for m in (named, flagged, DEFAULT_MODEL)
-    )
+    [one], [other], [mean] = (OnnxEmbedder(m).embed([TEXT]) for m in (named, flagged, STOCK_MODEL))
     assert np.array_equal(one, other)
     assert 0 < one @ mean < 0.999
 
 
 def test_records_and_queries_get_their_own_prefixes(folder, open_store):
-    model, plain = OnnxEmbedder(folder(E5)), OnnxEmbedder()
+    model, plain = OnnxEmbedder(folder(E5)), OnnxEmbedder(STOCK_MODEL)
     assert np.array_equal(model.embed([TEXT]), plain.embed([f"passage: {TEXT}"]))
     assert np.array_equal(model.embed_queries(["pet"]), plain.embed(["query: pet"]))
 
@@ -89,30 +87,30 @@ def test_an_input_that_we_cannot_give_is_refused_by_name(folder, default):
         OnnxEmbedder(graph.parent).embed([TEXT])
 
 
-def test_the_default_model_stays_at_its_commit_when_the_hub_moves_on(folder, tmp_path, monkeypatch):
-    cached = f"hub/models--{DEFAULT_MODEL.replace('/', '--')}"
-    for commit in (DEFAULT_COMMIT, "f" * 40):
+def test_the_stock_model_stays_at_its_commit_when_the_hub_moves_on(folder, tmp_path, monkeypatch):
+    cached = f"hub/models--{STOCK_MODEL.replace('/', '--')}"
+    for commit in (STOCK_COMMIT, "f" * 40):
         folder({}, f"{cached}/snapshots/{commit}")
     (tmp_path / cached / "refs").mkdir()
     (tmp_path / cached / "refs/main").write_text("f" * 40)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-    assert model_files(DEFAULT_MODEL).commit == DEFAULT_COMMIT
-    assert model_files(f"{DEFAULT_MODEL}@main").commit == "f" * 40
+    assert model_files(STOCK_MODEL).commit == STOCK_COMMIT
+    assert model_files(f"{STOCK_MODEL}@main").commit == "f" * 40
 
 
 def test_a_space_records_the_commit_and_keeps_vectors_that_name_none(default, location, open_store):
-    open_store(location, embedder="default").space("alice").remember(TEXT)
+    open_store(location, embedder=STOCK_MODEL).space("alice").remember(TEXT)
     recorded = sql(location, "SELECT embedder FROM mnemolog_heads")
-    assert recorded == [(f"{DEFAULT_MODEL}@{DEFAULT_COMMIT}",)]
+    assert recorded == [(f"{STOCK_MODEL}@{STOCK_COMMIT}",)]
     stored = sql(location, "SELECT * FROM mnemolog_vectors")
 
-    for name in (recorded[0][0], DEFAULT_MODEL):
+    for name in (recorded[0][0], STOCK_MODEL):
         sql(location, "UPDATE mnemolog_heads SET embedder = :name", name=name)
-        for setting in ("default", recorded[0][0]):
+        for setting in (STOCK_MODEL, recorded[0][0]):
             assert open_store(location, embedder=setting).space("alice").search("puppy")
     assert sql(location, "SELECT * FROM mnemolog_vectors") == stored
 
-    other = f"{DEFAULT_MODEL}@{'f' * 40}"
+    other = f"{STOCK_MODEL}@{'f' * 40}"
     sql(location, "UPDATE mnemolog_heads SET embedder = :name", name=other)
     with pytest.raises(EmbedderError, match=f"indexed with {other}"):
         open_store(location, embedder="default").space("alice").search("puppy")

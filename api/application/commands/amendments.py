@@ -37,7 +37,7 @@ def correct(access: Access, command: Correct) -> Record:
         record = replace(lookup.show(view, records[versions[0]]), new=is_new)
         texts = {position: records[position].text for position in versions}
     if is_new:
-        caches.after_write(access.runtime, entry.stream, texts, reading.log.head.erased)
+        caches.after_write(access.runtime, reading.log.head, texts)
     return record
 
 

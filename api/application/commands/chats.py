@@ -23,7 +23,7 @@ def remember_messages(access: Access, command: RememberMessages, messages: objec
         drafts = [each for each in turns if isinstance(each, Remembered)]
         events, places = decide_records(drafts, writing)
         writing.append(*events)
-    added = iter(notes.written(access, writing.stream, drafts, places))
+    added = iter(notes.written(access, writing.log.head, drafts, places))
     return [
         next(added) if isinstance(each, Remembered) else notes.stored_record(*each)
         for each in turns

@@ -18,6 +18,7 @@ from mnemolog.domain.events import Entry, Observed, Remembered
 from mnemolog.domain.fields import future_notice, is_future
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.results.records import Record
+from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.projections.records.lookup import as_record
 from mnemolog.projections.records.record import first_version
 
@@ -44,11 +45,11 @@ def store(access: Access, drafts: Sequence[Remembered | Observed]) -> list[Recor
         refuse_if_unreadable(access.runtime, writing)
         events, places = decide_records(drafts, writing)
         writing.append(*events)
-    return written(access, writing.stream, drafts, places)
+    return written(access, writing.log.head, drafts, places)
 
 
 def written(
-    access: Access, stream: str, drafts: Sequence[Remembered | Observed], places: Sequence[Placed]
+    access: Access, head: Head, drafts: Sequence[Remembered | Observed], places: Sequence[Placed]
 ) -> list[Record]:
     """The record of each draft, once the write has committed. The new ones are embedded."""
     records, texts = [], {}
@@ -63,7 +64,7 @@ def written(
             record = replace(record, new=True)
             texts[entry.position] = stored.text
         records.append(record)
-    caches.after_write(access.runtime, stream, texts)
+    caches.after_write(access.runtime, head, texts)
     return _with_notices(access, records)
 
 

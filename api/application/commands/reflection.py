@@ -42,13 +42,14 @@ def reflect(access: Access, command: Reflect, model: LanguageModel | None) -> li
             with locked(access) as writing:
                 if not writing.earlier(draft):
                     writing.append(draft.model_copy(update={"insights": tuple(made)}))
-    with access.view() as view:
+    with access.read() as reading:
+        view = reading.view
         ids = {event_id(view.state.stream, position) for position in made}
         insights = [insight for insight in lookup.insights(view) if insight.id in ids]
         texts = {
             record.position: record.text for record in map(view.state.records.get, made) if record
         }
-    caches.after_write(access.runtime, view.state.stream, texts)
+    caches.after_write(access.runtime, reading.log.head, texts)
     return insights
 
 

@@ -74,7 +74,8 @@ def memory(access: Access, id: str) -> Memory:
 
 def _with_related(access: Access, reading: Reading, found: list[Weighed]) -> list[Memory]:
     view, close = reading.view, dict[str, tuple[str, ...]]()
-    if access.runtime.embedding.made(reading.log.head.embedder) and view.policy.collapse:
+    head = reading.log.head
+    if access.runtime.embedding.of(head).made(head.embedder) and view.policy.collapse:
         shown = [each.basis.shown for each in found if isinstance(each.basis, Group)]
         if alike := related.look_alikes(view, shown):
             caches.load_vectors(access.runtime, reading)
@@ -182,7 +183,7 @@ def health(access: Access) -> Health:
     embedding = access.runtime.embedding
     with access.read() as reading:
         head = reading.log.head
-        error = embedding.error
+        error = embedding.of(head).error
         try:
             if embedding.name:
                 embedding.check(head, None, reading.view.policy)

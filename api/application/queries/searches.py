@@ -93,8 +93,8 @@ def searching(
     access: Access, call: Recalled, query: str, *, by_words: bool = False, all_vectors: bool = False
 ) -> Iterator[Search]:
     """The space is let go of while the embedder works, so a slow one holds nobody else up."""
-    embedding = access.runtime.embedding
     with access.read() as reading:
+        embedding = access.runtime.embedding.of(reading.log.head)
         scope = _scope(reading.view, call)
         # The profile reads the default embedder's vectors even when nothing is asked.
         needed = all_vectors or query.strip() or (call.profile and embedding.name == PROBE_EMBEDDER)
@@ -102,12 +102,18 @@ def searching(
             yield Search(scope, query, None, {}, scope.notices, None, _items(reading.view, call))
             return
         wanted = _wanted(access, reading, scope, query)
+        move = caches.next_move(access.runtime, reading)
+    if move and caches.make_move(access.runtime, move):
+        with searching(access, call, query, all_vectors=all_vectors) as moved:
+            yield moved
+        return
     made = _embed(access, reading, wanted)
     with access.resume(reading) as resumed:
         if resumed is not reading:
             scope = _scope(resumed.view, call)
             caches.load_vectors(access.runtime, resumed)
-        if made.records and resumed.log.head.stream == reading.log.head.stream:
+        is_same_index = resumed.lease.follower.mark.generation == reading.log.head.generation
+        if made.records and is_same_index and resumed.log.head.stream == reading.log.head.stream:
             caches.load_vectors(access.runtime, resumed, made.records)
         notices, lacking = scope.notices, len(wanted.records) - len(made.records)
         failed = made.query is None and bool(query.strip())
@@ -138,14 +144,15 @@ def _wanted(access: Access, reading: Reading, scope: Scope, query: str) -> _Want
 
 
 def _embed(access: Access, reading: Reading, wanted: _Wanted) -> _Made:
-    embedding, head = access.runtime.embedding, reading.log.head
+    head = reading.log.head
+    embedding = access.runtime.embedding.of(head)
     if not wanted.query.strip():
-        embedding.check(head, None, reading.view.policy)
+        access.runtime.embedding.check(head, None, reading.view.policy)
         return _Made(None, caches.embed_and_store(access.runtime, head, wanted.records), {})
     vector = embedding.query(wanted.query)
     if vector is None:
         return _Made(None, {}, {})
-    embedding.check(head, len(vector), reading.view.policy)
+    access.runtime.embedding.check(head, len(vector), reading.view.policy)
     records = caches.embed_and_store(access.runtime, head, wanted.records)
     packed = zip(wanted.patterns, embedding.pack(wanted.patterns), strict=True)
     return _Made(vector, records, {text: blob for text, blob in packed if blob})

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,8 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mnemolog.domain.errors import EmbedderError
+from mnemolog.domain.ports import VectorHead
+from mnemolog.infrastructure.models.embedders.adapter import read_heads
 from mnemolog.infrastructure.models.embedders.model_files import (
     DEFAULT_MODEL,
+    STOCK_MODEL,
     is_hub_name,
     model_files,
 )
@@ -30,11 +33,12 @@ class OnnxEmbedder:
 
     Args:
         model: `owner/model` or `owner/model@revision` on the Hugging Face hub, which is downloaded
-            once, or the path of a folder. The default is a small English model.
+            once, or the path of a folder. The default is a small English model, with Mnemolog's
+            own adapter.
     """
 
-    def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL) -> None:
-        named = isinstance(model, str) and is_hub_name(model)
+    def __init__(self, model: str | os.PathLike[str] = STOCK_MODEL) -> None:
+        named = isinstance(model, str) and _is_named(model)
         self._model = os.fspath(model) if named else str(Path(model).expanduser().absolute())
         self._source = self._model.partition("@")[0] if named else self._model
 
@@ -45,6 +49,11 @@ class OnnxEmbedder:
     def name(self) -> str:
         """The hub name or the folder's full path, as `MemoryStore(embedder=...)` takes it."""
         return self._model
+
+    @property
+    def heads(self) -> Mapping[str, VectorHead]:
+        """What can be read off its vectors. Only the default model has any."""
+        return read_heads() if self._model == DEFAULT_MODEL else {}
 
     def exact_name(self) -> str:
         """Give the name that is stored with its vectors, with the commit and any prefix or pooling.
@@ -109,11 +118,15 @@ class OnnxEmbedder:
             vectors = np.stack(_on_all_cores(model, [prefix + text for text in texts]))
         except Exception as error:
             raise EmbedderError(f"The embedding model '{self._model}' failed: {error}") from error
-        if self._source == DEFAULT_MODEL:
+        if self._source in (DEFAULT_MODEL, STOCK_MODEL):
             # It knows no other script, and finds any two texts in one alike. Without a
             # direction, they are searched by their words.
             vectors[[not _mostly_latin(text) for text in texts]] = 0
         return vectors
+
+
+def _is_named(model: str) -> bool:
+    return model == DEFAULT_MODEL or is_hub_name(model)
 
 
 def _mostly_latin(text: str) -> bool:
@@ -158,7 +171,7 @@ class _LoadedModels:
         try:
             return OnnxModel(model_files(name))
         except EmbedderError as error:
-            if is_hub_name(name):
+            if _is_named(name):
                 self._failures[name] = (time.monotonic() + RETRY_AFTER_SECONDS, str(error))
             raise
         except Exception as error:

@@ -2,17 +2,25 @@
 
 import os
 import re
+import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from mnemolog.domain.errors import EmbedderError
+from mnemolog.infrastructure.models.embedders.adapter import fitted_graph
 from mnemolog.infrastructure.models.embedders.model_settings import MODULES, POOLING, PROMPTS
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-DEFAULT_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
-"""What the default model's name stands for, whatever its repository comes to hold."""
+DEFAULT_MODEL = "mnemolog-minilm-1"
+"""The stock model with our adapter. It is stored with vectors, so a new adapter needs a new one."""
+STOCK_MODEL = "Xenova/all-MiniLM-L6-v2"
+STOCK_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""What the stock model's name stands for, whatever its repository comes to hold."""
+STOCK_NAMES = (STOCK_MODEL, f"{STOCK_MODEL}@{STOCK_COMMIT}")
+"""What Mnemolog 0.1 and 0.2 stored with the vectors of their default embedder."""
 TOKENIZER = "tokenizer.json"
 # In order of preference. An int8 graph is a quarter of the size and about twice as fast.
 GRAPHS = (
@@ -24,6 +32,8 @@ GRAPHS = (
 )
 HUB_PATIENCE_SECONDS = 8.0
 
+# Within the stock model's folder, so that it is copied and deleted with that.
+_FITTED_FOLDER = f"models--{STOCK_MODEL.replace('/', '--')}/mnemolog"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?")
 _COMMIT = re.compile("[0-9a-f]{40}")
 
@@ -32,7 +42,7 @@ class ModelFiles(NamedTuple):
     """Where a model lies, and for one from the hub, the commit that it is."""
 
     folder: Path
-    graph: Path
+    graph: Path | bytes
     commit: str | None = None
 
 
@@ -41,9 +51,13 @@ def is_hub_name(model: str) -> bool:
 
 
 def model_files(model: str) -> ModelFiles:
+    if model == DEFAULT_MODEL:
+        folder = model_files(STOCK_MODEL).folder
+        kept_in = _cache_folder() / _FITTED_FOLDER
+        return ModelFiles(folder, fitted_graph(folder / GRAPHS[0], kept_in))
     if is_hub_name(model):
         repository, _, revision = model.partition("@")
-        revision = revision or (DEFAULT_COMMIT if repository == DEFAULT_MODEL else "main")
+        revision = revision or (STOCK_COMMIT if repository == STOCK_MODEL else "main")
         return _cached(repository, revision) or _downloaded(repository, revision)
     if files := _within(Path(model).expanduser()):
         return files
@@ -81,13 +95,32 @@ def _cached(repository: str, revision: str) -> ModelFiles | None:
 def _downloaded(repository: str, revision: str) -> ModelFiles:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        return _download(repository, revision)
+        with _bars_only_on_a_terminal():
+            return _download(repository, revision)
     except Exception as error:
         raise EmbedderError(
             f"The embedding model '{repository}' is not cached and could not be downloaded "
             f"({type(error).__name__}: {str(error).strip().partition(chr(10))[0]}). Connect once, "
             "name a folder that holds the model, or search by words alone with embedder=None"
         ) from error
+
+
+@contextmanager
+def _bars_only_on_a_terminal() -> Iterator[None]:
+    from huggingface_hub.utils.tqdm import (
+        are_progress_bars_disabled,
+        disable_progress_bars,
+        enable_progress_bars,
+    )
+
+    if are_progress_bars_disabled() or (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    disable_progress_bars()
+    try:
+        yield
+    finally:
+        enable_progress_bars()
 
 
 def _download(repository: str, revision: str) -> ModelFiles:
