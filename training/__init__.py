@@ -1,0 +1,1 @@
+"""Makes the default embedder's adapter. It is not installed."""
