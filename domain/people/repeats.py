@@ -1,5 +1,6 @@
 """What of a record can be known again where another repeats it."""
 
+import calendar
 import re
 from collections.abc import Iterable
 
@@ -12,6 +13,7 @@ _LONGEST_TOKEN = 254
 _WORDS_IN_A_RUN = 4
 _WORDS_IN_A_SHORT_SENTENCE = range(3, 9)
 _EMPTY_WORDS = frozenset(as_phrase(" ".join(STOP_WORDS)))
+_DAYS_AND_MONTHS = frozenset(name.lower() for name in (*calendar.day_name, *calendar.month_name))
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
 _PHONE_NUMBER = re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
@@ -53,8 +55,9 @@ def telling_runs(text: str) -> list[Phrase]:
 
 
 def telling_values(values: Iterable[str]) -> list[str]:
-    """Those of a record's facts that are long enough to point to it, unlike "2" or "no"."""
-    return [value for value in values if len(value) >= _SHORTEST_VALUE]
+    """Those of a record's values that can point to it, unlike "2", "no" or "Monday"."""
+    long_enough = (value for value in values if len(value) >= _SHORTEST_VALUE)
+    return [value for value in long_enough if value.lower() not in _DAYS_AND_MONTHS]
 
 
 def takes_up(reply: str, turn: str) -> bool:

@@ -7,7 +7,7 @@ the erased record's alone. What repeats it goes with the last such record.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from mnemolog.domain.ids import event_of
 from mnemolog.domain.people import repeats
@@ -39,13 +39,13 @@ class Repeats:
         self._heard: dict[Phrase, set[str | None]] = defaultdict(set)
         """For each trace, the sessions in which it was said or handed out."""
 
-    def positions(self, view: View) -> set[int]:
-        """Of the replies and the receipts."""
+    def positions(self, view: View, going: Container[int | str]) -> set[int]:
+        """Of the replies and the receipts. Queries that are `going` anyway are not read."""
         if self._takes_replies:
             self._found.update(self._direct_replies(view))
         if self._traces.keys:
             self._read_records(view)
-            self._read_queries(view)
+            self._read_queries(view, going)
         self._known = view.cut.known
         return self._found
 
@@ -90,11 +90,13 @@ class Repeats:
         is_anywhere = reply.source == "assistant" and trace in self._codes
         return is_anywhere or reply.session in self._heard[trace]
 
-    def _read_queries(self, view: View) -> None:
+    def _read_queries(self, view: View, going: Container[int | str]) -> None:
         reuse = view.state.reuse
         for position in reuse.receipts[bisect_right(reuse.receipts, self._known) :]:
             if position > view.cut.known:
                 break
+            if position in going:
+                continue
             if self._traces_in(reuse.rows[position].query) - self._written_elsewhere:
                 self._found.add(position)
 
@@ -106,8 +108,9 @@ class Repeats:
 
 
 def _values(view: View, record: StoredRecord) -> Iterator[Phrase]:
-    values = repeats.telling_values(claim.statement.value for claim in view.claims(record))
-    return map(as_phrase, values + repeats.names_and_numbers(record.text))
+    values = [claim.statement.value for claim in view.claims(record)]
+    values += repeats.names_and_numbers(record.text)
+    return map(as_phrase, repeats.telling_values(values))
 
 
 def _own_recalls(view: View, records: Iterable[StoredRecord]) -> Iterator[int]:

@@ -73,6 +73,12 @@ def test_a_reply_stays_while_another_record_that_gave_it_the_words_does(space):
     assert "900123" not in stored(space)
 
 
+def test_a_later_reply_that_shares_only_a_weekday_stays(space):
+    said, _ = turn(space, "I see my therapist on Sunday", "Noted.")
+    turn(space, "When do the clocks change?", "They change on Sunday.")
+    assert space.forget(said.id).records == 1
+
+
 def test_an_assistants_note_takes_none_of_its_other_notes(space):
     texts = ["OPS-1234 is about the gate", "OPS-1234 needs a review"]
     first, second = space.remember_many({"text": text, "source": "assistant"} for text in texts)

@@ -52,7 +52,7 @@ class Selection:
         basis = (space.stream, space.log.head.erased, {record.position for record in records})
         if self._repeats is None or basis != self._repeats_of:
             self._repeats, self._repeats_of = Repeats(view, records, replies=self._replies), basis
-        return doomed._replace(positions={*doomed.positions, *self._repeats.positions(view)})
+        return doomed._replace(positions={*doomed.positions, *self._repeats.positions(view, gone)})
 
     def choose(self, space: Situation) -> Doomed:
         raise NotImplementedError
