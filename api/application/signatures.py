@@ -27,13 +27,20 @@ def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return method(*args, **kwargs)
         except TypeError as error:
-            # A call that does not fit the signature fails before the method has a frame.
-            if error.__traceback__ and error.__traceback__.tb_next is None:
-                message = str(error)
-                if args:  # Name the class that the user knows, not the part that has the method.
-                    called = f"{type(args[0]).__name__}.{method.__name__}"
-                    message = message.replace(method.__qualname__, called)
-                raise WrongArguments(message) from None
-            raise
+            if _fits(method, args, kwargs):
+                raise
+            message = str(error)
+            if args:  # Name the class that the user knows, not the part that has the method.
+                called = f"{type(args[0]).__name__}.{method.__name__}"
+                message = message.replace(method.__qualname__, called)
+            raise WrongArguments(message) from None
 
     return call
+
+
+def _fits(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    try:
+        inspect.signature(method).bind(*args, **kwargs)
+    except TypeError:
+        return False
+    return True
