@@ -80,6 +80,8 @@ def cascade(view: View, doomed: Doomed) -> Forgotten:
     """The event that erases these and everything whose content rests on them."""
     state = view.state
     gone: set[int | str] = set(doomed.positions)
+    if not doomed.swept:
+        gone.update(_other_parts(view, doomed.positions))
     if doomed.items:
         gone.update(each.position for key in doomed.items for each in state.items.changes[key])
         # A pattern's name is a team's or a title's, so it goes with the last item that has it.
@@ -97,6 +99,13 @@ def cascade(view: View, doomed: Doomed) -> Forgotten:
         endings=tuple(dict.fromkeys(_endings(view, lost))),
         turns=tuple(state.erased_turns.to_note(lost, view.cut.known)),
     )
+
+
+def _other_parts(view: View, positions: Iterable[int]) -> list[int]:
+    """An adapter's item can take several records, and goes whole."""
+    records = filter(None, map(view.state.records.get, positions))
+    wholes = {record.whole for record in records} - {None}
+    return [each.position for each in view.records() if each.whole in wholes] if wholes else []
 
 
 def _is_there(view: View, position: int) -> bool:

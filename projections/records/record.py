@@ -61,6 +61,12 @@ class StoredRecord(NamedTuple):
         metadata = self.metadata or {}
         return metadata.get("placeholder") is True and "json" in metadata
 
+    @property
+    def whole(self) -> str | None:
+        """The id that it shares with the other records of an adapter's item, if there are any."""
+        metadata = self.metadata or {}
+        return str(metadata["whole"]) if {"json", "part", "whole"} <= metadata.keys() else None
+
 
 def first_version(entry: Entry, event: Remembered | Observed) -> StoredRecord:
     """The record as it was given, before its text is analysed."""

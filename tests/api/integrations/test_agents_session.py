@@ -159,3 +159,15 @@ def test_erasing_a_record_takes_its_block_out_of_every_item(space, path, end):
     space.forget(note.id)
     assert run(session.get_items()) == items(f"<memory {note.id} |>")
     assert not any(b"Quillo" in file.read_bytes() for file in path.parent.iterdir())
+
+
+def test_forgetting_a_turn_erases_every_record_of_its_item(location, open_store):
+    space = open_store(location).space("alice")
+    session = MnemologSession(space, "s")
+    image = {"type": "input_image", "image_url": "data:image/png;base64," + "Zm9v" * 20_000}
+    turn = {"role": "user", "content": [{"type": "input_text", "text": "My passport."}, image]}
+    run(session.add_items([turn, {"role": "user", "content": [image]}]))
+    before = len(space.records())
+    erased = space.forget(space.search("passport", session="s")[0].record_id).records
+    assert erased == before // 2 > 1
+    assert run(session.get_items()) == [{"role": "user", "content": [image]}]
