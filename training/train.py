@@ -23,7 +23,7 @@ RANK = 32
 LEARNING_RATE = 1.2e-3
 HEAD_LEARNING_RATE = 1e-2
 WARM_UP_STEPS = 30
-COOL_DOWN = 0.4
+COOL_DOWN = 0.5
 MAX_TOKENS = 96
 TOKENS_AT_ONCE = 400
 
@@ -31,12 +31,15 @@ SUBJECTS_IN_A_BATCH = 6
 MINED_IN_A_BATCH = 6
 MINED_FROM_THE_BEST = 12
 REPLIES_KEPT = 0.5
+# Shorter ones, such as "Noted.", are alike whatever the subject.
+SHORTEST_REPLY = 20
 SCALE = 18
 # A look-alike is on the topic, so it need only rank a little below a true statement.
-LOOK_ALIKE_ALLOWANCE = 0.1
-STATEMENT_WEIGHT = 0.7
-STOCK_VECTOR_WEIGHT = 1.0
-STOCK_COSINE_WEIGHT = 15.0
+LOOK_ALIKE_ALLOWANCE = 0.15
+STATEMENT_WEIGHT = 0.4
+TASK_WEIGHT = 1.5
+STOCK_VECTOR_WEIGHT = 0.25
+STOCK_COSINE_WEIGHT = 3.0
 # With a large scale, a head needs only a small part of the vector's length.
 HEAD_SCALE = 10
 HEAD_WEIGHT = 1.0
@@ -159,10 +162,7 @@ def losses(encoder: Encoder, batch: Batch, stock: dict[str, Tensor]) -> dict[str
     exchanges = [exchange for _, exchange in batch]
     texts, rows = [], []
     for exchange in exchanges:
-        own = exchange.texts
-        if exchange.turn and exchange.replies and random.random() > REPLIES_KEPT:
-            own = own[: -len(exchange.replies)]
-        own = own[:3]
+        own = _sampled_texts(exchange)
         rows.append([len(texts) + min(part, len(own) - 1) for part in range(3)])
         texts += own
     parts = torch.tensor(rows)
@@ -174,15 +174,24 @@ def losses(encoder: Encoder, batch: Batch, stock: dict[str, Tensor]) -> dict[str
     owner = torch.bucketize(torch.arange(len(texts)), parts[:, 0].contiguous(), right=True) - 1
     drift = (cosines - before @ before.T)[~related[owner][:, owner]]
     return {
-        "threads": _thread_loss(exchanges, nearness, related),
+        "threads": _thread_loss(batch, nearness, related),
         "vectors": STOCK_VECTOR_WEIGHT * (1 - (vectors * before).sum(1)).mean(),
         "cosines": STOCK_COSINE_WEIGHT * drift.square().sum() / max(1, len(drift)),
         "heads": HEAD_WEIGHT * _head_loss(encoder, batch, vectors[parts[:, 0]]),
     }
 
 
-def _thread_loss(exchanges: list[Exchange], nearness: Tensor, related: Tensor) -> Tensor:
+def _sampled_texts(exchange: Exchange) -> list[str]:
+    """Replies are often left out, so that a turn must say its subject by itself."""
+    texts = [text for text in (exchange.turn, exchange.question) if text]
+    if random.random() < REPLIES_KEPT:
+        texts += [reply for reply in exchange.replies if len(reply) >= SHORTEST_REPLY]
+    return (texts or exchange.texts)[:3]
+
+
+def _thread_loss(batch: Batch, nearness: Tensor, related: Tensor) -> Tensor:
     """From a question or a statement, each statement of its subject must beat all the rest."""
+    exchanges = [exchange for _, exchange in batch]
     wanted, alike = torch.zeros_like(related), torch.zeros_like(related)
     for row, exchange in enumerate(exchanges):
         subjects = {*exchange.states, exchange.asks} - {""}
@@ -192,8 +201,14 @@ def _thread_loss(exchanges: list[Exchange], nearness: Tensor, related: Tensor) -
     scores = SCALE * (nearness - LOOK_ALIKE_ALLOWANCE * alike)
     rivals = scores.masked_fill(related & ~alike, -100).logsumexp(1, keepdim=True)
     misses = (functional.softplus(rivals - scores) * wanted).sum(1) / wanted.sum(1).clamp(min=1)
-    weights = torch.tensor([1 if x.asks else STATEMENT_WEIGHT for x in exchanges]) * wanted.any(1)
+    weights = torch.tensor([_weight(*each) for each in batch]) * wanted.any(1)
     return (misses * weights).sum() / weights.sum().clamp(min=1)
+
+
+def _weight(person: Person, exchange: Exchange) -> float:
+    if not exchange.asks:
+        return STATEMENT_WEIGHT
+    return TASK_WEIGHT if person.kinds[exchange.asks] == "need" else 1.0
 
 
 def _head_loss(encoder: Encoder, batch: Batch, turns: Tensor) -> Tensor:
