@@ -7,8 +7,14 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from mnemolog.api.application.commands import chats, items, notes
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.arguments import strict
+from mnemolog.api.application.commands.records import (
+    remember_many,
+    remember_messages,
+    store,
+    track,
+    track_many,
+)
 from mnemolog.api.space_administration import SpaceAdministration
 from mnemolog.api.space_amendments import Facts, SpaceAmendments
 from mnemolog.api.space_recalls import SpaceRecalls
@@ -16,8 +22,8 @@ from mnemolog.api.space_view import When
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.items import Track
 from mnemolog.domain.commands.records import Observe, Remember, RememberMessages
+from mnemolog.domain.fields import Source
 from mnemolog.domain.results.records import Record
-from mnemolog.domain.sources import Source
 from mnemolog.domain.work.items import Item, Kind
 
 
@@ -119,7 +125,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
             pinned=pinned,
             salience=salience,
         )
-        return notes.store(self._access, [command.draft()])[0]
+        return store(self._access, [command.draft()])[0]
 
     def remember_many(self, records: Iterable[Mapping[str, Any]]) -> list[Record]:
         """Store several records in one transaction: all of them, or none.
@@ -139,7 +145,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
             >>> [record.ref for record in space.remember_many(notes)]
             [None, 'g5']
         """
-        return notes.remember_many(self._access, records)
+        return remember_many(self._access, records)
 
     def remember_messages(
         self,
@@ -187,7 +193,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         command = self._access.parse(
             RememberMessages, actor=actor, ref=ref, only_new=only_new, **shared
         )
-        return chats.remember_messages(self._access, command, messages)
+        return remember_messages(self._access, command, messages)
 
     def observe(
         self,
@@ -229,7 +235,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
             reason=reason,
             ref=ref,
         )
-        return notes.store(self._access, [command.draft()])[0]
+        return store(self._access, [command.draft()])[0]
 
     def track(
         self,
@@ -272,7 +278,7 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         command = self._access.parse(
             Track, kind=kind, id=id, at=at, actor=actor, reason=reason, ref=ref, **fields
         )
-        return items.track(self._access, command)
+        return track(self._access, command)
 
     def track_many(
         self,
@@ -294,4 +300,4 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
             InvalidInput: One of the dicts is wrong. The message says which.
         """
         author = self._access.parse(Authorship, actor=actor, reason=reason)
-        return items.track_many(self._access, changes, author)
+        return track_many(self._access, changes, author)

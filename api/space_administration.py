@@ -5,24 +5,17 @@ from datetime import timedelta
 from typing import Any
 
 from mnemolog.api.application import caches, transfer
-from mnemolog.api.application.arguments import checked
+from mnemolog.api.application.arguments import checked, strict
 from mnemolog.api.application.caches import Progress
-from mnemolog.api.application.commands import (
-    erasures,
-    extraction,
-    reflection,
-)
-from mnemolog.api.application.commands import settings as configuring
+from mnemolog.api.application.commands import amendments, erasures, extraction, reflection
 from mnemolog.api.application.queries import verification
-from mnemolog.api.application.signatures import strict
 from mnemolog.api.space_view import SpaceView
 from mnemolog.domain.commands.erasures import Erase, Forget, Sweep
-from mnemolog.domain.commands.proposals import Extract, Withdraw
-from mnemolog.domain.commands.reflection import Reflect
+from mnemolog.domain.commands.proposals import Extract, Reflect, Withdraw
 from mnemolog.domain.commands.settings import Configure, GrantConsent, RevokeConsent
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.ports import LanguageModel
-from mnemolog.domain.results.proposals import Extraction, Withdrawal
+from mnemolog.domain.results.links import Extraction, Withdrawal
 from mnemolog.domain.results.records import Erasure, Insight
 from mnemolog.domain.results.reports import Audit, Health
 from mnemolog.domain.work.items import Kind
@@ -63,7 +56,7 @@ class SpaceAdministration(SpaceView):
         command = self._access.parse(
             Configure, settings=settings, actor=actor, reason=reason, ref=ref
         )
-        return configuring.configure(self._access, command)
+        return amendments.configure(self._access, command)
 
     def grant_consent(
         self,
@@ -94,7 +87,7 @@ class SpaceAdministration(SpaceView):
         command = self._access.parse(
             GrantConsent, actor=actor, retention=retention, reason=reason, ref=ref
         )
-        configuring.set_consent(self._access, command)
+        amendments.set_consent(self._access, command)
 
     def revoke_consent(
         self, *, actor: str, reason: str | None = None, ref: str | None = None
@@ -107,7 +100,7 @@ class SpaceAdministration(SpaceView):
             ref: Your own id for this write, which makes it safe to send again.
         """
         command = self._access.parse(RevokeConsent, actor=actor, reason=reason, ref=ref)
-        configuring.set_consent(self._access, command)
+        amendments.set_consent(self._access, command)
 
     def forget(
         self,

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mnemolog.api.application.commands import amendments, links, signals
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.arguments import strict
+from mnemolog.api.application.commands import amendments
 from mnemolog.api.space_view import SpaceView, When
 from mnemolog.domain.commands.amendments import Correct, Retract
 from mnemolog.domain.commands.links import MakeLink
 from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin
 from mnemolog.domain.events import Relation
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.fields import Source
 from mnemolog.domain.results.records import Record, Retraction
-from mnemolog.domain.sources import Source
 
 Facts = Sequence[Fact | Mapping[str, Any]]
 
@@ -175,7 +175,7 @@ class SpaceAmendments(SpaceView):
             at=at,
             ref=ref,
         )
-        return links.link(self._access, command)
+        return amendments.link(self._access, command)
 
     def signal(
         self,
@@ -207,7 +207,7 @@ class SpaceAmendments(SpaceView):
         command = self._access.parse(
             GiveSignal, id=id, at=at, source=source, actor=actor, reason=reason, ref=ref
         )
-        return signals.signal(self._access, command)
+        return amendments.signal(self._access, command)
 
     def pin(
         self,
@@ -231,7 +231,7 @@ class SpaceAmendments(SpaceView):
             NotFound: The id names no memory, or one that no longer counts.
             InvalidInput: The id is that of a pattern which a rule found.
         """
-        signals.set_pin(
+        amendments.set_pin(
             self._access, self._access.parse(Pin, id=id, actor=actor, reason=reason, ref=ref)
         )
 
@@ -254,6 +254,6 @@ class SpaceAmendments(SpaceView):
             NotFound: The id names no memory, or one that no longer counts.
             InvalidInput: The id is that of a pattern which a rule found.
         """
-        signals.set_pin(
+        amendments.set_pin(
             self._access, self._access.parse(Unpin, id=id, actor=actor, reason=reason, ref=ref)
         )

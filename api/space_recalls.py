@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mnemolog.api.application.arguments import checked
-from mnemolog.api.application.commands import deliveries, recalls, signals
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.arguments import checked, strict
+from mnemolog.api.application.commands import amendments, recalls
 from mnemolog.api.space_view import SpaceView
 from mnemolog.domain.commands.receipts import (
     Compact,
@@ -14,9 +13,10 @@ from mnemolog.domain.commands.receipts import (
     MakeRecall,
     Surface,
 )
-from mnemolog.domain.events import Outcome, Style
+from mnemolog.domain.events import Style
+from mnemolog.domain.fields import Source
+from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
-from mnemolog.domain.sources import Source
 
 
 @strict
@@ -215,7 +215,7 @@ class SpaceRecalls(SpaceView):
             >>> space.confirm(recall.id, request).submitted == (note.id,)
             True
         """
-        return deliveries.confirm(self._access, checked(id=recall_id).id, request, model, ref)
+        return recalls.confirm(self._access, checked(id=recall_id).id, request, model, ref)
 
     def feedback(
         self,
@@ -262,4 +262,4 @@ class SpaceRecalls(SpaceView):
             reason=reason,
             ref=ref,
         )
-        return signals.feedback(self._access, command)
+        return amendments.feedback(self._access, command)

@@ -6,12 +6,11 @@ from datetime import date, datetime
 from typing import Any
 
 from mnemolog.api.application.access import Access
-from mnemolog.api.application.arguments import checked
-from mnemolog.api.application.queries import histories, links, listings, people, receipts, searches
+from mnemolog.api.application.arguments import checked, strict
+from mnemolog.api.application.queries import listings, people, receipts, searches
 from mnemolog.api.application.queries.answers import answer
-from mnemolog.api.application.queries.checked_events import checked_events
-from mnemolog.api.application.queries.suggestions import suggestions
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.queries.listings import suggestions
+from mnemolog.api.application.queries.verification import checked_events
 from mnemolog.domain.commands.erasures import About
 from mnemolog.domain.commands.receipts import MakeProfile
 from mnemolog.domain.errors import InvalidInput
@@ -19,7 +18,7 @@ from mnemolog.domain.events import Recalled, Style
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.policy import Policy
-from mnemolog.domain.results.links import Link
+from mnemolog.domain.results.links import Link, Suggestions
 from mnemolog.domain.results.memories import Diff, Memories, Memory, Point, Signal
 from mnemolog.domain.results.recalls import Hits, Recall, Receipt, Trace
 from mnemolog.domain.results.records import (
@@ -32,13 +31,9 @@ from mnemolog.domain.results.records import (
     Record,
 )
 from mnemolog.domain.results.reports import Health
-from mnemolog.domain.results.suggestions import Suggestions
 from mnemolog.domain.work.items import Item, Kind
-from mnemolog.projections.facts import beliefs
-from mnemolog.projections.history import authors, changes, diff
-from mnemolog.projections.memories.counted_signals import counted_signals
-from mnemolog.projections.records import lookup
-from mnemolog.projections.work import patterns
+from mnemolog.projections.queries import beliefs, changes, comparison, lookup, patterns
+from mnemolog.projections.queries.appraisal import counted_signals
 
 When = datetime | date | str
 """A time, or an ISO string. Without a zone, it is read in the policy's."""
@@ -292,7 +287,7 @@ class SpaceView:
             [('bo', 'new lease')]
         """
         with self._access.view() as view:
-            return histories.history(view, checked(id=id).id)
+            return listings.history(view, checked(id=id).id)
 
     def corrections(self, *, limit: int | None = None, offset: int = 0) -> list[Change]:
         """List every correction, retraction and replaced value in the space, newest first.
@@ -306,7 +301,7 @@ class SpaceView:
         """
         checked(limit=limit, offset=offset)
         with self._access.view() as view:
-            return histories.corrections(view, limit, offset)
+            return listings.corrections(view, limit, offset)
 
     def links(
         self,
@@ -329,7 +324,7 @@ class SpaceView:
         """
         checked(limit=limit, offset=offset, model=model, **({} if id is None else {"id": id}))
         with self._access.view() as view:
-            return links.links(view, id, model)[offset:][:limit]
+            return listings.links(view, id, model)[offset:][:limit]
 
     def changes(self, *, limit: int | None = None, offset: int = 0) -> list[Change]:
         """List the changes to items, the policy, consent and pins, and the erasures.
@@ -346,7 +341,7 @@ class SpaceView:
         """
         checked(limit=limit, offset=offset)
         with self._access.view() as view:
-            return authors.all_changes(view)[offset:][:limit]
+            return changes.all_changes(view)[offset:][:limit]
 
     def about(
         self, *names: str, limit: int | None = None, offset: int = 0, newest_first: bool = False
@@ -426,11 +421,11 @@ class SpaceView:
         if not isinstance(since, SpaceView):
             raise InvalidInput("since: give a view, such as space.as_of(12)")
         earlier, later = since.as_of(), self.as_of()
-        found = diff.diff(
-            diff.DiffSide(earlier.memories(), earlier.facts()),
-            diff.DiffSide(later.memories(), later.facts()),
+        found = comparison.diff(
+            comparison.DiffSide(earlier.memories(), earlier.facts()),
+            comparison.DiffSide(later.memories(), later.facts()),
         )
-        return replace(found, changes=histories.between(earlier._access, later._access))
+        return replace(found, changes=listings.between(earlier._access, later._access))
 
     def facts(self) -> list[Fact]:
         """List the facts that hold, each with the record that states it.

@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import Connection
 
-from mnemolog.api.application import snapshots
-from mnemolog.api.application.arguments import checked
+from mnemolog.api.application import states
+from mnemolog.api.application.arguments import checked, strict
 from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.queries import spaces
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.api.application.signatures import strict
 from mnemolog.api.space import Space
 from mnemolog.api.store_administration import StoreAdministration
 from mnemolog.api.store_followers import StoreFollowers
@@ -25,9 +24,10 @@ from mnemolog.api.store_transfers import StoreTransfers
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.policy import RECORD_RULES
 from mnemolog.domain.ports import Clock, Embedder, KeyStore, LanguageModel, TokenCounter
+from mnemolog.domain.text.blocks import estimate_tokens
 from mnemolog.domain.text.secrets import MaskFunction
-from mnemolog.domain.text.tokens import estimate_tokens
-from mnemolog.domain.work.rules import BUILT_IN, Rule
+from mnemolog.domain.work.rule import Rule
+from mnemolog.domain.work.rules import BUILT_IN
 from mnemolog.infrastructure.database.caller import Caller
 from mnemolog.infrastructure.database.connections import Database
 from mnemolog.infrastructure.database.engines import Location
@@ -184,7 +184,7 @@ class MemoryStore(StoreRecalls, StoreFollowers, StoreTransfers, StoreAdministrat
         if runtime.caller is None:
             try:
                 for replica in runtime.replicas.take_all():
-                    snapshots.save(runtime, replica)
+                    states.save(runtime, replica)
             finally:
                 runtime.database.close()
 

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from mnemolog.api.application.arguments import strict
 from mnemolog.api.application.followers import audits
 from mnemolog.api.application.followers.audits import SpaceAudit
-from mnemolog.api.application.signatures import strict
 from mnemolog.api.store_part import StorePart
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.reports import Audit
+from mnemolog.infrastructure import erasure
 from mnemolog.infrastructure.database import files
-from mnemolog.infrastructure.event_store import erasure
 
 
 @strict

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-from mnemolog.api.application.followers import feed, read_tables, replica_wait
-from mnemolog.api.application.followers.feed import FeedPage
-from mnemolog.api.application.followers.own_fold import Fold
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.arguments import strict
+from mnemolog.api.application.followers import feed, read_tables
+from mnemolog.api.application.followers.feed import FeedPage, Fold
 from mnemolog.api.store_part import StorePart
 from mnemolog.domain.results.records import LoggedEvent
 
@@ -63,7 +62,7 @@ class StoreFollowers(StorePart):
         Raises:
             Busy: The space had not reached the position by then.
         """
-        replica_wait.wait_for(self._access(name), position, timeout)
+        feed.wait_for(self._access(name), position, timeout)
 
     def fold(
         self, name: str, start: Callable[[], _State], apply: Callable[[_State, LoggedEvent], _State]

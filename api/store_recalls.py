@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mnemolog.api.application.arguments import checked
+from mnemolog.api.application.arguments import checked, strict
 from mnemolog.api.application.commands import joint_recalls
-from mnemolog.api.application.signatures import strict
 from mnemolog.api.store_part import StorePart
-from mnemolog.domain.events import Outcome, Style
+from mnemolog.domain.events import Style
+from mnemolog.domain.fields import Source
+from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.results.recalls import Delivery, JointRecall
-from mnemolog.domain.sources import Source
 
 
 @strict

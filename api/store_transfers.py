@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from mnemolog.api.application import transfer
-from mnemolog.api.application.signatures import strict
+from mnemolog.api.application.arguments import strict
 from mnemolog.api.store_part import StorePart
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.results.imports import ImportReport
+from mnemolog.domain.results.reports import ImportReport
 from mnemolog.domain.text.secrets import CANNOT_BE_MASKED
 
 if TYPE_CHECKING:

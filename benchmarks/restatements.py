@@ -23,11 +23,11 @@ from mnemolog import MemoryStore, Space
 from mnemolog.api.application.queries.searches import whole_space
 from mnemolog.domain.change.exchange import unit
 from mnemolog.domain.change.wording import read_text
+from mnemolog.domain.language.terms import stem
 from mnemolog.domain.memory import likeness_weights
 from mnemolog.domain.memory.likeness import Closeness, Statements, Weights, evidence
-from mnemolog.projections.change.conversation import Conversation
-from mnemolog.projections.links.restatements import candidates, suggested_restatements
-from mnemolog.projections.search.text.words import stem
+from mnemolog.projections.recall.conversation import Conversation
+from mnemolog.projections.recall.restatements import candidates, suggested_restatements
 
 _EVERY_NTH_PAIR = 6
 """Of the public pairs that are no restatements. They would outnumber everything else."""

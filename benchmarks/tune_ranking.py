@@ -18,11 +18,14 @@ import numpy as np
 
 from benchmarks.corpus import grouped, read
 from benchmarks.embedders import CachedEmbedder
+from mnemolog.domain.language.passages import passages
 from mnemolog.infrastructure.models.embedders import embedder_named
-from mnemolog.projections.search import SearchIndex, pack_vectors, passages
-from mnemolog.projections.search.index.arrays import Array
-from mnemolog.projections.search.ranking.signals import signals
-from mnemolog.projections.search.ranking.weights import CHOSEN
+from mnemolog.projections.recall.ranking.matches import rank, shortlist_for, wording_to_embed
+from mnemolog.projections.recall.ranking.signals import signals
+from mnemolog.projections.recall.ranking.weights import CHOSEN
+from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.index.search_index import SearchIndex
+from mnemolog.projections.state.index.vectors import pack_vectors
 
 K = 10
 # Weights are drawn towards a small positive value, so that signals which say much the same
@@ -69,7 +72,7 @@ def questions(path: Path, spaces: list[str], embedder: CachedEmbedder) -> Iterat
         index = indexed(records[space], embedder)
         visible = np.ones(len(index), bool)
         for row in asked[space]:
-            [vector] = embedder.embed([index.wording(row["question"], visible=visible)])
+            [vector] = embedder.embed([wording_to_embed(index, row["question"], visible=visible)])
             now, evidence = datetime.fromisoformat(row["asked_at"]), set(row["evidence"])
             credit = np.array([record["ref"] in evidence for record in records[space]])
             arguments = {"vector": vector, "visible": visible, "now": now, "zone": UTC}
@@ -86,14 +89,14 @@ def summary(recalls: list[float]) -> str:
 
 def measure(asked: list[Question]) -> str:
     ranked = [
-        question.searched.rank(question.text, **question.arguments, limit=K) for question in asked
+        rank(question.searched, question.text, **question.arguments, limit=K) for question in asked
     ]
     pairs = zip(asked, ranked, strict=True)
     return summary([question.credit[[m.doc for m in found]].sum() for question, found in pairs])
 
 
 def examples(asked: list[Question]) -> tuple[list[str], list[Example]]:
-    lists = [(q, q.searched.shortlist(q.text, **q.arguments)) for q in asked]
+    lists = [(q, shortlist_for(q.searched, q.text, **q.arguments)) for q in asked]
     scored = [(q, found.docs, signals(found)) for q, found in lists if found]
     names = list({name: None for _, _, values in scored for name in values})
     return names, [

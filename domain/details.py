@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from mnemolog.domain.change.wording import Stem, Wording, plain
-from mnemolog.domain.text.words import word_set
+from mnemolog.domain.language.words import word_set
 
 
 class Detail(NamedTuple):

@@ -1,4 +1,4 @@
-"""Checked field types, and the one place where pydantic's errors become ours."""
+"""Checked field types with their limits, and the one place where pydantic's errors become ours."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
 import orjson
@@ -23,8 +23,27 @@ from pydantic import (
     ValidationInfo,
 )
 
-from mnemolog.domain import limits
 from mnemolog.domain.errors import InvalidInput
+
+# The largest input that is accepted. Each limit is far above real use.
+
+
+TEXT_BYTES = 256 * 1024
+QUERY_BYTES = 32 * 1024
+NAME_CHARACTERS = 1024
+METADATA_BYTES = 64 * 1024
+METADATA_DEPTH = 16
+FACTS_PER_RECORD = 256
+RECORDS_PER_BATCH = 100_000
+HITS = 1000
+NAMES_OF_A_PERSON = 100
+# Far enough inside what `datetime` holds that adding a duration never overflows.
+YEARS = range(300, 9000)
+DURATION_DAYS = 100_000
+
+
+# Checked field types, and the one place where pydantic's errors become ours.
+
 
 ZoneSource = Callable[[], tzinfo]
 """Gives the policy's zone. It is called only for a time that has none."""
@@ -103,8 +122,8 @@ def future_notice(zone: tzinfo) -> str:
 
 
 def _check_year(given: date) -> date:
-    if given.year not in limits.YEARS:
-        raise ValueError(f"the year must be from {limits.YEARS[0]} to {limits.YEARS[-1]}")
+    if given.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
     return given
 
 
@@ -157,7 +176,7 @@ def _within(limit: int, text: str) -> str:
 def _text(text: str) -> str:
     if text.isspace():
         raise ValueError("must not be empty")
-    return _within(limits.TEXT_BYTES, text)
+    return _within(TEXT_BYTES, text)
 
 
 def _name(given: object) -> object:
@@ -171,8 +190,8 @@ def _name(given: object) -> object:
 
 
 def _check_json(value: object, depth: int) -> None:
-    if depth > limits.METADATA_DEPTH:
-        raise ValueError(f"is nested deeper than {limits.METADATA_DEPTH} levels")
+    if depth > METADATA_DEPTH:
+        raise ValueError(f"is nested deeper than {METADATA_DEPTH} levels")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"holds {value}, which JSON cannot store")
     if isinstance(value, dict | list | tuple):
@@ -187,16 +206,16 @@ def _json_object(given: dict[str, Any]) -> dict[str, Any]:
         encoded = orjson.dumps(given)
     except orjson.JSONEncodeError as error:
         raise ValueError(f"cannot be stored as JSON ({error})") from None
-    if len(encoded) > limits.METADATA_BYTES:
-        raise ValueError(f"is over the limit of {limits.METADATA_BYTES // 1024} KiB")
+    if len(encoded) > METADATA_BYTES:
+        raise ValueError(f"is over the limit of {METADATA_BYTES // 1024} KiB")
     return dict(orjson.loads(encoded))
 
 
 Text = Annotated[str, Field(min_length=1), AfterValidator(_text)]
-Query = Annotated[str, Field(min_length=0), AfterValidator(partial(_within, limits.QUERY_BYTES))]
+Query = Annotated[str, Field(min_length=0), AfterValidator(partial(_within, QUERY_BYTES))]
 Name = Annotated[
     str,
-    Field(min_length=1, max_length=limits.NAME_CHARACTERS),
+    Field(min_length=1, max_length=NAME_CHARACTERS),
     BeforeValidator(_name),
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
@@ -207,9 +226,25 @@ Due = Annotated[
 ]
 Duration = Annotated[
     timedelta,
-    Field(gt=timedelta(0), le=timedelta(days=limits.DURATION_DAYS)),
+    Field(gt=timedelta(0), le=timedelta(days=DURATION_DAYS)),
     BeforeValidator(to_duration),
 ]
 JsonObject = Annotated[dict[str, Any], AfterValidator(_json_object)]
 Count = Annotated[int, Field(ge=0, lt=2**53, strict=True)]
-HitCount = Annotated[int, Field(ge=1, le=limits.HITS, strict=True)]
+HitCount = Annotated[int, Field(ge=1, le=HITS, strict=True)]
+
+
+# Where a record came from, and how far that is trusted.
+
+
+Source = Literal["user", "verified", "assistant", "tool", "web_search", "firehose"]
+
+BASE_UNCERTAINTY: dict[Source, float] = {
+    "user": 0.10,
+    "verified": 0.15,
+    "assistant": 0.32,
+    "tool": 0.35,
+    "web_search": 0.35,
+    "firehose": 0.40,
+}
+TRUSTED: frozenset[Source] = frozenset({"user", "verified"})

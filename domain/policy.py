@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator
 
-from mnemolog.domain import limits
+from mnemolog.domain import fields
 from mnemolog.domain.fields import Count, Frozen, JsonObject, Name, parse
 
 STATED = "stated"
@@ -16,7 +16,7 @@ INSIGHT = "insight"
 RECORD_RULES = (STATED, OBSERVED, INSIGHT)
 """The `rule` of memories that are made of records. They have settings as any rule does."""
 
-Days = Annotated[int, Field(ge=0, le=limits.DURATION_DAYS)]
+Days = Annotated[int, Field(ge=0, le=fields.DURATION_DAYS)]
 Points = Annotated[int, Field(ge=-100, le=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -97,7 +97,7 @@ class Policy(Frozen):
     strength_weight: Share = 0.3
 
     working_turns: int = Field(default=10, ge=0, le=1000)
-    decay_days: float = Field(default=7, gt=0, le=limits.DURATION_DAYS)
+    decay_days: float = Field(default=7, gt=0, le=fields.DURATION_DAYS)
     fade_below: Share = 0.1
 
     erase_faded: bool = False

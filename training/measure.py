@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mnemolog.domain.language.passages import passages
 from mnemolog.infrastructure.models.embedders import embedder_named
-from mnemolog.projections.search import passages
-from mnemolog.projections.search.index.vectors import quantised
+from mnemolog.projections.state.index.vectors import quantised
 from training.examples import Exchange, Person, head_labels, lives
 
 SHOWN = 5

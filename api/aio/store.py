@@ -17,13 +17,11 @@ from mnemolog.api.aio.threads import (
     threaded,
     threaded_into,
 )
-from mnemolog.api.application.arguments import checked
-from mnemolog.api.application.followers.own_fold import Fold
-from mnemolog.api.application.followers.replica_wait import Wait
-from mnemolog.api.application.signatures import WrongArguments
+from mnemolog.api.application.arguments import WrongArguments, checked
+from mnemolog.api.application.followers.feed import Fold, Wait
 from mnemolog.api.space_queues import SpaceQueues
 from mnemolog.api.store import MemoryStore
-from mnemolog.domain.commands.joint_recalls import receipt_places
+from mnemolog.domain.commands.receipts import receipt_places
 from mnemolog.domain.results.records import LoggedEvent
 
 _State = TypeVar("_State")

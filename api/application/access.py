@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from mnemolog.api.application import snapshots
+from mnemolog.api.application import states
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.states import leased
 from mnemolog.domain.fields import Model, parse
@@ -17,8 +17,8 @@ from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.log import LazyLog, Log
 from mnemolog.infrastructure.snapshots.replicas import Lease
-from mnemolog.projections.cut import Cut
-from mnemolog.projections.view import View
+from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.view import View
 
 
 class Past(NamedTuple):
@@ -99,7 +99,7 @@ class Access:
                 lambda: held.enter_context(runtime.connection()), lease.head, found.cipher
             )
             yield Reading(View(lease.state, cut, runtime.rules), log, lease)
-        snapshots.after_read(runtime, lease.replica)
+        states.after_read(runtime, lease.replica)
 
     def catch_up(self) -> None:
         """Bring this process's state of the space up to the log, and read nothing."""

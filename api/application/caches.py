@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mnemolog.api.application import snapshots
+from mnemolog.api.application import states
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.runtime import Runtime
@@ -18,9 +18,9 @@ from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.snapshots import analyses, vectors
 from mnemolog.infrastructure.snapshots.snapshots import drop as drop_snapshots
-from mnemolog.projections.search import packed_dimension
-from mnemolog.projections.state import State
-from mnemolog.projections.view import View
+from mnemolog.projections.state.index.vectors import packed_dimension
+from mnemolog.projections.state.registry import State
+from mnemolog.projections.state.view import View
 
 Progress = Callable[[int, int], None]
 """Called with how many records are done, and of how many."""
@@ -167,7 +167,7 @@ def prepare(access: Access, progress: Progress | None = None) -> int:
             runtime.embedding.check(reading.log.head, None, reading.view.policy)
     runtime.embedding.resume()
     made = embed_and_store(runtime, reading.log.head, texts, progress)
-    snapshots.save(runtime, reading.lease.replica)
+    states.save(runtime, reading.lease.replica)
     return len(texts) - len(made)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mnemolog.domain.errors import EmbedderError, InvalidInput
+from mnemolog.domain.language.passages import passages
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.ports import Embedder, EmbedderWithHeads, VectorHead
 from mnemolog.infrastructure.event_store.directory import Head
@@ -18,8 +19,8 @@ from mnemolog.infrastructure.models.embedders import (
     OnnxEmbedder,
     embedder_named,
 )
-from mnemolog.projections.search import pack_vectors, passages
-from mnemolog.projections.search.index.arrays import Array
+from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.index.vectors import pack_vectors
 
 _logger = logging.getLogger(__name__)
 _TEXTS_AT_ONCE = 256

@@ -12,10 +12,10 @@ from mnemolog.api.application.embedding import Embedding
 from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, StorageError
 from mnemolog.domain.ports import Clock, LanguageModel, TokenCounter
 from mnemolog.domain.text.secrets import Masker
-from mnemolog.domain.work.rules import Rule
+from mnemolog.domain.work.rule import Rule
+from mnemolog.infrastructure import erasure
 from mnemolog.infrastructure.database.caller import Caller
 from mnemolog.infrastructure.database.connections import Database
-from mnemolog.infrastructure.event_store import erasure
 from mnemolog.infrastructure.event_store.damage import KnownDamage
 from mnemolog.infrastructure.event_store.directory import Directory, Head, lock_head
 from mnemolog.infrastructure.event_store.log import Log, last_recorded

@@ -7,14 +7,13 @@ from mnemolog.domain.events import Entry, PatternName, Retracted
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.work.items import Kind
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.projections.cut import END_OF_TIME
-from mnemolog.projections.memories.evidence import Group
-from mnemolog.projections.memories.usage import last_recalls
-from mnemolog.projections.records import lookup
-from mnemolog.projections.records.record import StoredRecord
-from mnemolog.projections.view import View
-from mnemolog.projections.work.items import ItemChange
-from mnemolog.projections.work.patterns import patterns
+from mnemolog.projections.queries import lookup
+from mnemolog.projections.queries.evidence import Group, last_recalls
+from mnemolog.projections.queries.patterns import patterns
+from mnemolog.projections.state.cut import END_OF_TIME
+from mnemolog.projections.state.items import ItemChange
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
 
 
 class Situation:

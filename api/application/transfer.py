@@ -16,13 +16,13 @@ from mnemolog.domain.events import Entry
 from mnemolog.domain.fields import Count, Frozen, Model, Name, parse
 from mnemolog.domain.json_size import TOO_MANY_PARTS, safe_length
 from mnemolog.infrastructure.database.caller import written_streams
-from mnemolog.infrastructure.event_store.chain import ChainCheck
+from mnemolog.infrastructure.event_store.audits import ChainCheck
 from mnemolog.infrastructure.event_store.directory import get_head, update_head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import SALT_BYTES, DamagedEvent
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent
-from mnemolog.projections.log.ledger import micros
-from mnemolog.projections.state import State
+from mnemolog.projections.state.ledger import micros
+from mnemolog.projections.state.registry import State
 
 FORMAT = 1
 _PAGE = 2000

@@ -25,14 +25,13 @@ from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import Entry, Event, Forgotten
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.text.blocks import Quoted
+from mnemolog.infrastructure import erasure
 from mnemolog.infrastructure.database.caller import written_streams
-from mnemolog.infrastructure.event_store import erasure
 from mnemolog.infrastructure.event_store.directory import Head, lock_head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
-from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.event_store.scans import quoted_records
-from mnemolog.projections.cut import Cut
-from mnemolog.projections.view import View
+from mnemolog.infrastructure.event_store.log import Log, quoted_records
+from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.view import View
 
 if TYPE_CHECKING:
     from mnemolog.api.application.access import Access

@@ -18,7 +18,7 @@ from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import MnemologError
 from mnemolog.domain.events import Remembered
 from mnemolog.domain.ports import LanguageModel
-from mnemolog.infrastructure.event_store import erasure
+from mnemolog.infrastructure import erasure
 
 _POLL_SECONDS = 5.0
 _REST_PER_VACUUM = 100

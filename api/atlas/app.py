@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
+from urllib.parse import parse_qs
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -12,17 +13,55 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from mnemolog.api.atlas import pager, sign_in
-from mnemolog.api.atlas.address import Address
-from mnemolog.api.atlas.assets import HEADERS, MEDIA_TYPES, asset
+from mnemolog.api.atlas.address import Address, sliced
 from mnemolog.api.atlas.pages import OPEN_WHEN_DAMAGED, PAGES, upkeep
-from mnemolog.api.atlas.renderer import compile_shared_templates, render
+from mnemolog.api.atlas.renderer import (
+    HEADERS,
+    MEDIA_TYPES,
+    asset,
+    compile_shared_templates,
+    render,
+)
 from mnemolog.api.atlas.visit import Content, Visit
-from mnemolog.api.http import faults
-from mnemolog.api.http.guard import Guard, Refusal
+from mnemolog.api.http import problems
+from mnemolog.api.http.guard import Guard, Principal, Refusal
 from mnemolog.api.http.principal import LOCAL
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound, StorageError
+
+COOKIE = "mnemolog_atlas"
+_FORM_BYTES = 4096
+
+
+def visitor(guard: Guard, request: Request) -> Principal:
+    """An `Authorization` header, as a proxy may add, comes before the cookie."""
+    has_bearer = request.headers.get("authorization", "").lower().startswith("bearer ")
+    principal = guard.authenticate(request, None if has_bearer else request.cookies.get(COOKIE))
+    request.state.principal = principal  # For the access log.
+    return principal
+
+
+async def submitted_token(request: Request) -> str:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _FORM_BYTES:
+            raise Refusal("That is too long to be a token", HTTPStatus.UNAUTHORIZED)
+    return parse_qs(body.decode(errors="replace")).get("token", [""])[0].strip()
+
+
+def keep(request: Request, response: Response, token: str | None) -> None:
+    """Until the browser closes. With no `Path`, it goes only to the folder that Atlas is in."""
+    response.set_cookie(
+        COOKIE,
+        token or "",
+        max_age=None if token else 0,
+        path=None,
+        secure=request.url.scheme == "https",
+        httponly=True,
+        # Not strict, so that a link which a colleague sent opens signed in.
+        samesite="lax",
+    )
 
 
 def create_atlas(store: MemoryStore, guard: Guard) -> Starlette:
@@ -56,7 +95,7 @@ class _Atlas:
             return _redirect(address.to("health"))
         if address.page in PAGES and address.get("space"):
             return self._of_space(request, address, PAGES[address.page])
-        principal = sign_in.visitor(self._guard, request)
+        principal = visitor(self._guard, request)
         if address.page not in ("", "spaces", *PAGES):
             raise NotFound("Atlas has no such page")
         names = [name for name in self._store.spaces() if principal.allows(name, "read")]
@@ -66,7 +105,7 @@ class _Atlas:
                 Address(address.page or "overview", address.given).changed(space=chosen)
             )
         words = (address.get("q") or "").casefold()
-        page = pager.sliced(address, [name for name in names if words in name.casefold()])
+        page = sliced(address, [name for name in names if words in name.casefold()])
         sizes = {name: self._store.space(name).position for name in page.rows}
         return _page(request, "spaces", address, {"page": page, "sizes": sizes})
 
@@ -76,7 +115,7 @@ class _Atlas:
     def _of_space(
         self, request: Request, address: Address, read: Callable[[Visit], Content]
     ) -> Response:
-        sign_in.visitor(self._guard, request).require(address.required("space"), "read")
+        visitor(self._guard, request).require(address.required("space"), "read")
         visit = Visit.begin(self._store, address)
         request.state.frame = {"visit": visit, "zone": visit.zone}
         if visit.damage and address.page not in OPEN_WHEN_DAMAGED:
@@ -98,23 +137,23 @@ class _Atlas:
         """The form posts to the page that was asked for, so there is no `next` to abuse."""
         if (address := _address(request)).page not in ("", "spaces", *PAGES):
             raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED)
-        token = await sign_in.submitted_token(request)
+        token = await submitted_token(request)
         principal = await run_in_threadpool(self._guard.authenticate, request, token)
         response = _redirect(address.changed())
         # Where no token is asked for, nothing has checked what was sent.
         if self._guard.accepts_tokens and principal is not LOCAL:
-            sign_in.keep(request, response, token)
+            keep(request, response, token)
         return response
 
     def sign_out(self, request: Request) -> Response:
         """A token that was revoked can be put away too. Another site's request is refused."""
         try:
-            sign_in.visitor(self._guard, request)
+            visitor(self._guard, request)
         except Refusal as refusal:
             if refusal.status != HTTPStatus.UNAUTHORIZED:
                 raise
         response = _redirect("./")
-        sign_in.keep(request, response, None)
+        keep(request, response, None)
         return response
 
     def explain(self, request: Request, error: Exception) -> Response:
@@ -122,7 +161,7 @@ class _Atlas:
         if status == HTTPStatus.UNAUTHORIZED and self._guard.accepts_tokens:
             if address.page not in PAGES:
                 address = Address("", address.given)
-            tried = request.method == "POST" or sign_in.COOKIE in request.cookies
+            tried = request.method == "POST" or COOKIE in request.cookies
             response = _page(request, "sign_in", address, {"failed": tried}, status)
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
@@ -135,7 +174,7 @@ def _failed(request: Request, error: Exception) -> Response:
     # Drawing the space's frame may be what failed.
     request.state.frame = {"visit": None}
     status = HTTPStatus.INTERNAL_SERVER_ERROR
-    content = {"message": faults.reported(error), "status": status}
+    content = {"message": problems.reported(error), "status": status}
     return _page(request, "error", _address(request), content, status)
 
 
@@ -152,7 +191,7 @@ def _page(
         status,
         address=address,
         home="../" * request.path_params.get("page", "").count("/") or "./",
-        signed_in=sign_in.COOKIE in request.cookies and status != HTTPStatus.UNAUTHORIZED,
+        signed_in=COOKIE in request.cookies and status != HTTPStatus.UNAUTHORIZED,
         **getattr(request.state, "frame", {"visit": None}),
         **content,
     )

@@ -10,8 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mnemolog.api.atlas.assets import HEADERS, asset
-from mnemolog.api.atlas.renderer import render
+from mnemolog.api.atlas.renderer import HEADERS, asset, render
 
 Json = Mapping[str, Any]
 

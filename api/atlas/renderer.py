@@ -1,22 +1,54 @@
-"""Templates, and the filters that they format with. Every value is escaped."""
+"""Templates and static files, and the filters that they format with. Every value is escaped."""
 
 import json
 from datetime import UTC, date, datetime
+from hashlib import sha256
+from http import HTTPStatus
+from importlib import resources
 from typing import Any
 from unicodedata import east_asian_width
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
-from starlette.responses import HTMLResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
 
-from mnemolog.api.atlas import deliveries, wording
-from mnemolog.api.atlas.differences import compare
+from mnemolog.api.atlas import wording
 from mnemolog.api.atlas.pages import SECTIONS
-from mnemolog.api.atlas.passages import place
-from mnemolog.api.atlas.prose import around_ids, link_command, prose
-from mnemolog.api.plurals import counted
+from mnemolog.api.atlas.wording import around_ids, compare, link_command, place, prose
+from mnemolog.api.wording import counted
 from mnemolog.domain.memory import confidence, strength
+
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # What is erased later must not live on in a browser's cache.
+    "Cache-Control": "no-store",
+}
+MEDIA_TYPES = {"atlas.css": "text/css", "icon.svg": "image/svg+xml"}
+
+
+def asset(name: str, path: str) -> Route:
+    """The route that serves one static file at `path`."""
+    content = resources.files("mnemolog.api.atlas").joinpath("static", name).read_bytes()
+    headers = {**HEADERS, "Cache-Control": "no-cache", "ETag": f'"{sha256(content).hexdigest()}"'}
+
+    async def serve(request: Request) -> Response:
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
+        return Response(content, headers=headers, media_type=MEDIA_TYPES[name])
+
+    return Route(path, serve, include_in_schema=False)
+
+
+# Templates, and the filters that they format with. Every value is escaped.
 
 
 @pass_context
@@ -71,11 +103,11 @@ _TEMPLATES.filters.update(
 _TEMPLATES.globals.update(
     by_question=wording.by_question,
     compare=compare,
-    checked_requests=deliveries.checked_requests,
+    checked_requests=wording.checked_requests,
     headline=wording.headline,
     link_command=link_command,
     place=place,
-    verdict=deliveries.verdict,
+    verdict=wording.verdict,
     ENTRY_NAMES=wording.ENTRY_NAMES,
     GATES=confidence.GATES,
     RELATION_NAMES=wording.RELATION_NAMES,

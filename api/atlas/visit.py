@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from mnemolog.api.atlas.address import TIME, Address
-from mnemolog.api.atlas.time_fields import in_the_forms_words, read_clock, read_known
+from mnemolog.api.atlas.address import TIME, Address, in_the_forms_words, read_clock, read_known
 from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore

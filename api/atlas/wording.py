@@ -1,10 +1,25 @@
-"""The words with which pages name a change, a link, a suggestion and an entry of the profile."""
+"""How pages put things into words."""
 
-from mnemolog.domain.events.links import Relation
-from mnemolog.domain.profile.kinds import Kind
+import re
+import shlex
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from markupsafe import Markup
+
+from mnemolog.api.wording import CODE, command_in_space
+from mnemolog.domain.events import EntryKind, Relation
+from mnemolog.domain.ids import EVENT_ID
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.results.links import Suggestion
+from mnemolog.domain.results.recalls import Delivery, Receipt, Step
 from mnemolog.domain.results.records import Change
 
-ENTRY_NAMES: dict[Kind, str] = {
+# The words with which pages name a change, a link, a suggestion and an entry of the profile.
+
+
+ENTRY_NAMES: dict[EntryKind, str] = {
     "pinned": "pinned",
     "safety": "safety need",
     "need": "standing need",
@@ -56,3 +71,139 @@ def by_question(why: dict[str, float]) -> dict[str, dict[str, float]]:
         question, _, term = name.partition(": ")
         grouped.setdefault(question, {})[term] = amount
     return dict(sorted(grouped.items()))
+
+
+# The engine's messages and remedies as HTML, with commands that can be pasted.
+
+
+# An item's id can be any word, so it is known by where it stands: "Task 7 was", "counted: 7, 8."
+_ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
+
+
+def prose(message: str, space: str | None) -> Markup:
+    """What is between backticks becomes code, and a command is given its space."""
+    pieces = []
+    for index, piece in enumerate(CODE.split(message)):
+        is_code = index % 2
+        pieces.append(
+            Markup("<code>{}</code>").format(command_in_space(piece, space)) if is_code else piece
+        )
+    return Markup().join(pieces)
+
+
+def around_ids(sentence: str, of_items: bool = False) -> list[str]:
+    """The words between the ids that a sentence names, and at every odd place one of those ids."""
+    ids = rf"\b{EVENT_ID}\b"
+    return re.split(f"({ids}|{_ITEM_ID})" if of_items else f"({ids})", sentence)
+
+
+def link_command(space: str, suggestion: Suggestion, *, dismiss: bool = False) -> str:
+    """Atlas only reads, so it gives the command that accepts or dismisses a suggestion."""
+    relation = "unrelated" if dismiss else suggestion.relation
+    words = ["mnemolog", "link", suggestion.id, relation, suggestion.target, "--space", space]
+    if suggestion.replaces and not dismiss:
+        words += ["--replaces", suggestion.replaces]
+    return shlex.join(words)
+
+
+# Which words a correction took out, and which it put in.
+
+
+_TOKEN = re.compile(r"\w+(?:[-.,:/]\w+)*|\s+|.")
+_MOST_COMPARED = 400
+"""Matching is quadratic. A longer stretch that differs is marked as changed throughout."""
+_CONTEXT = 240
+
+
+class DiffPiece(NamedTuple):
+    text: str
+    changed: bool
+
+
+def compare(before: str, after: str) -> tuple[list[DiffPiece], list[DiffPiece]]:
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    head, tail = "".join(old[:start]), "".join(old[len(old) - end :])
+    if len(head) > _CONTEXT:
+        head = "…" + head[-_CONTEXT:]
+    if len(tail) > _CONTEXT:
+        tail = tail[:_CONTEXT] + "…"
+    removed, added = _middles(old[start : len(old) - end], new[start : len(new) - end])
+    first, last = DiffPiece(head, False), DiffPiece(tail, False)
+    return [first, *removed, last], [first, *added, last]
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))
+
+
+def _middles(old: list[str], new: list[str]) -> tuple[list[DiffPiece], list[DiffPiece]]:
+    if max(len(old), len(new)) > _MOST_COMPARED:
+        return [DiffPiece("".join(old), True)], [DiffPiece("".join(new), True)]
+    removed, added = list[DiffPiece](), list[DiffPiece]()
+    matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        before, after = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        # A comma that two different texts happen to share was not kept from one to the other.
+        is_kept = kind == "equal" and any(map(str.isalnum, before))
+        _extend(removed, DiffPiece(before, not is_kept))
+        _extend(added, DiffPiece(after, not is_kept))
+    return removed, added
+
+
+def _extend(pieces: list[DiffPiece], piece: DiffPiece) -> None:
+    if pieces and pieces[-1].changed == piece.changed:
+        piece = DiffPiece(pieces.pop().text + piece.text, piece.changed)
+    pieces.append(piece)
+
+
+# Where the words of a block stand in the record that it was written from.
+
+
+def place(step: Step, verbatim: str) -> Span | None:
+    """`None` if the block is no one stretch of the record, as when a replaced value was hidden.
+
+    A step's span counts in the served text, which lacks any blocks that the record repeats.
+    """
+    if step.span is None:
+        return None
+    start, end = step.span
+    passage = step.text[start:end]
+    start = verbatim.find(passage, start) if passage else -1
+    return None if start < 0 else (start, start + len(passage))
+
+
+# The requests that a recall was checked against, as every page and the graph name them.
+
+
+Verdict = Literal["confirmed", "partly", "missing", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The requests to one model that held the same blocks. Retries would otherwise fill a page."""
+
+    latest: Delivery
+    times: int
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.latest.missing:
+            return "confirmed"
+        return "partly" if self.latest.submitted else "missing"
+
+
+def checked_requests(receipt: Receipt) -> list[Checked]:
+    found: dict[tuple[str, tuple[str, ...]], Checked] = {}
+    for delivery in receipt.deliveries:
+        key = (delivery.model, delivery.submitted)
+        found[key] = Checked(delivery, found[key].times + 1 if key in found else 1)
+    return list(found.values())
+
+
+def verdict(step: Step, receipt: Receipt) -> Verdict | None:
+    """A block is `confirmed` only if every request that was checked held it."""
+    lacking = any(step.record_id in delivery.missing for delivery in receipt.deliveries)
+    return "partly" if step.check == "confirmed" and lacking else step.check

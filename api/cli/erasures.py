@@ -1,20 +1,80 @@
-"""`forget`, `erase` and `sweep`."""
+"""`about`, `forget`, `erase` and `sweep`."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
+from mnemolog.api import wording
 from mnemolog.api.application.queries.spaces import is_keyless_stream
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import Json, SpaceOptions, option
-from mnemolog.api.cli.people import spaces_named_after
-from mnemolog.api.cli.values import DryRun, Reason, Ref, login_name
+from mnemolog.api.cli.options import DryRun, Json, Reason, Ref, SpaceOptions, login_name, option
 from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput, MnemologError
-from mnemolog.domain.results.records import Erasure
+from mnemolog.domain.people import Names
+from mnemolog.domain.results.records import Erasure, Mention
 from mnemolog.domain.work.items import Kind
+
+_LIMITS = (
+    "A search by name does not find nicknames, other spellings, or text that says only "
+    '"she" or "my boss". Give each further name, address or number as another NAME.'
+)
+
+
+def about(
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME...", help="Each name, address or number of one person."),
+    ],
+    target: SpaceOptions,
+    as_json: Json = False,
+) -> None:
+    """Report everything that is by a person or names them, in every space."""
+    found: dict[str, list[Mention]] = {}
+    with target.open() as store:
+        spaces, errors = target.readable_names(store)
+        for space in spaces:
+            try:
+                if mentions := store.space(space).about(*names):
+                    found[space] = mentions
+            except MnemologError as error:
+                errors[space] = str(error)
+    named_spaces = spaces_named_after(names, spaces)
+    if as_json:
+        output.print_json(
+            {"names": names, "spaces": found, "named_spaces": named_spaces, "errors": errors}
+        )
+    else:
+        _report(names, found, len(spaces) - len(errors))
+    output.failures(errors)
+
+
+def spaces_named_after(names: list[str], spaces: list[str]) -> list[str]:
+    """Such a space is probably all about the person, whatever its events say."""
+    person = Names(names)
+    named = [space for space in spaces if person.are_in(space)]
+    for space in named:
+        output.notice(f"The space {space!r} has this name. See `export` and `erase` for all of it.")
+    return named
+
+
+def _report(names: list[str], found: dict[str, list[Mention]], searched: int) -> None:
+    events = wording.counted(sum(map(len, found.values())), "event")
+    where = f"{len(found)} of {wording.counted(searched, 'space')}"
+    output.say(f"About {output.one_line(', '.join(names))}: {events}, in {where}.", style="bold")
+    for space, mentions in found.items():
+        topics = Counter(mention.topic for mention in mentions)
+        kinds = ", ".join(f"{count} {topic}" for topic, count in topics.most_common())
+        output.say(f"\n{output.one_line(space)}: {kinds}", style="bold")
+        rows = [(m.id, m.at, m.topic, m.actor, ", ".join(m.matched), m.text) for m in mentions]
+        output.table(("Id", "At", "Event", "By", "Matched in", "Text"), rows)
+    output.notice(_LIMITS)
+
+
+# `forget`, `erase` and `sweep`.
+
 
 By = Annotated[str | None, option("--by", help="Who erases. Default: your login name.")]
 
@@ -90,7 +150,7 @@ def erase(
         is_keyless = target.space is not None and is_keyless_stream(store._runtime, target.space)
         space = target.choose(store, create=is_keyless)
         if not yes:
-            events = output.counted(space._access.head().position, "event")
+            events = wording.counted(space._access.head().position, "event")
             events = "no key" if is_keyless else events
             _ask(f"Erase {space.name!r}, with {events}, for good?")
         result = space.erase()
@@ -174,6 +234,6 @@ def _summary(result: Erasure) -> str:
     if not result.events:
         return "Nothing to erase."
     parts = {"record": result.records, "item": result.items, "receipt": result.receipts}
-    among = ", ".join(output.counted(count, noun) for noun, count in parts.items() if count)
+    among = ", ".join(wording.counted(count, noun) for noun, count in parts.items() if count)
     verb = "Would erase" if result.dry_run else "Erased"
-    return f"{verb} {output.counted(result.events, 'event')}" + (f": {among}." if among else ".")
+    return f"{verb} {wording.counted(result.events, 'event')}" + (f": {among}." if among else ".")

@@ -20,14 +20,12 @@ from mnemolog.api.cli.options import (
     SpaceOptions,
     option,
 )
-from mnemolog.api.evaluation.arms import read_arms
-from mnemolog.api.evaluation.labels import read_answers, read_questions
-from mnemolog.api.evaluation.measures import regressions
-from mnemolog.api.evaluation.page import page
+from mnemolog.api.evaluation.measures import read_arms, regressions
+from mnemolog.api.evaluation.questions import read_answers, read_questions
+from mnemolog.api.evaluation.report import page, summary
 from mnemolog.api.evaluation.results import Run, read_run
 from mnemolog.api.evaluation.runner import Evaluation, EvaluationPlan, placed
 from mnemolog.api.evaluation.sources import Files, Source, StoredSource
-from mnemolog.api.evaluation.tables import summary
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
 

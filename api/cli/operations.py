@@ -12,14 +12,15 @@ from typing import Annotated, Any
 
 import typer
 
+from mnemolog.api import wording
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import PAGE_LIMIT, FeedEntry, FeedGap
 from mnemolog.api.application.queries.spaces import exists
 from mnemolog.api.application.queries.verification import Anchor
 from mnemolog.api.cli import output
-from mnemolog.api.cli.files import saving
 from mnemolog.api.cli.options import Json, StoreOptions, option
-from mnemolog.api.remedies import message_in_space
+from mnemolog.api.cli.output import saving
+from mnemolog.api.wording import message_in_space
 from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, NotFound, StorageError
 
 _Spaces = Annotated[
@@ -146,7 +147,7 @@ def feed(
         _repeat(look, interval) if follow else look()
     if gaps and not follow:
         held = "; ".join(f"{gap.space or gap.stream}: {gap.reason}" for gap in gaps.values())
-        output.failure("FeedGap", f"{output.counted(len(gaps), 'space')} held back. {held}", False)
+        output.failure("FeedGap", f"{wording.counted(len(gaps), 'space')} held back. {held}", False)
         raise typer.Exit(1)
 
 
@@ -186,7 +187,7 @@ def project(
         age = timedelta(seconds=max_age if follow else 0)
         written = store.project(spaces=spaces, rebuild=anew, max_age=age)
         if written or not follow:
-            said = f"Projected {output.counted(written, 'space')}."
+            said = f"Projected {wording.counted(written, 'space')}."
             output.say(output.json_text({"projected": written}) if as_json else said)
             sys.stdout.flush()
 
@@ -205,7 +206,7 @@ def backup(
     """Copy a SQLite store while it is in use. Keys are not copied."""
     with target.open(read_only=True) as store:
         size = store.backup(file)
-    said = f"Wrote {output.counted(size, 'byte')} to {file}."
+    said = f"Wrote {wording.counted(size, 'byte')} to {file}."
     output.result({"file": file, "bytes": size}, said, as_json)
 
 
@@ -213,7 +214,7 @@ def vacuum(target: StoreOptions, as_json: Json = False) -> None:
     """Write the store's files anew, without what was erased. Others wait meanwhile."""
     with target.open() as store:
         freed = store.vacuum()
-    output.result({"freed": freed}, f"Freed {output.counted(freed, 'byte')}.", as_json)
+    output.result({"freed": freed}, f"Freed {wording.counted(freed, 'byte')}.", as_json)
 
 
 def _repeat(look: Callable[[], None], interval: float) -> None:

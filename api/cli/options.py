@@ -1,17 +1,13 @@
-"""The options that commands share, and the store, space and past view that they name.
+"""The arguments and options that commands share, and the store, space and view that they name."""
 
-A command takes a group as one parameter, and gets all of its options:
-
-    def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
-        with target.existing() as space:
-            found = past.view(space).facts()
-"""
-
+import getpass
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,12 +16,22 @@ import typer
 
 from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.application.queries import spaces
+from mnemolog.api.json_objects import read_json_object
 from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
+from mnemolog.domain.fields import Source, to_duration
 from mnemolog.domain.ports import LanguageModel
-from mnemolog.domain.work.rules import Rule
+from mnemolog.domain.work.rule import Rule
+
+# The options that commands share, and the store, space and past view that they name.
+#
+# A command takes a group as one parameter, and gets all of its options:
+#
+# def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None: with
+# target.existing() as space: found = past.view(space).facts()
+
 
 DEFAULT_DB = "mnemolog.db"
 DEFAULT_SPACE = "default"
@@ -237,3 +243,64 @@ def _rule(location: str) -> Rule:
     except Exception as error:
         raise InvalidInput(f"--rule: cannot load {location}: {error}") from error
     return rule
+
+
+# The arguments that several commands take, and the reading of values that people type.
+
+
+MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's or a record's id.")]
+At = Annotated[str | None, option("--at", metavar="TIME", help="When it happened. Default: now.")]
+Ref = Annotated[
+    str | None, option("--ref", help="Your id for this write, to send it again safely.")
+]
+Actor = Annotated[str | None, option("--actor", help="Who said or did it.")]
+Signer = Annotated[str | None, option("--actor", help="Who does this. Default: your login name.")]
+Session = Annotated[str | None, option("--session", help="The conversation's id.")]
+Context = Annotated[str | None, option("--context", help="The project, place or topic.")]
+Reason = Annotated[str | None, option("--reason", help="Why, for the history.")]
+FromSource = Annotated[Source, option("--source", help="Where it came from.")]
+DryRun = Annotated[bool, option("--dry-run", help="Report, and change nothing.")]
+Limit = Annotated[int | None, option("--limit", min=0, help="At most this many.")]
+Offset = Annotated[int, option("--offset", min=0, help="Pass over this many first.")]
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "cli"
+
+
+def duration(flag: str, given: str | None) -> timedelta | None:
+    try:
+        return None if given is None else to_duration(given)
+    except ValueError as error:
+        raise InvalidInput(f"{flag}: {given!r:.60} {error}") from None
+
+
+def interval(flag: str, given: str | None) -> timedelta | None:
+    """A duration after which nothing is erased, so that `m` can safely stand for minutes."""
+    return duration(flag, f"{given}in" if given and given.endswith("m") else given)
+
+
+def pairs(flag: str, given: Sequence[str] | None) -> dict[str, str]:
+    found = {}
+    for each in given or ():
+        name, equals, value = each.partition("=")
+        if not (name.strip() and equals):
+            raise InvalidInput(f"{flag}: {each!r:.60} is not NAME=VALUE")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def json_object(flag: str, given: str | None) -> dict[str, Any] | None:
+    if given is None:
+        return None
+    return read_json_object(flag, given)
+
+
+def json_or_text(given: str) -> Any:
+    try:
+        return json.loads(given)
+    except (ValueError, RecursionError):
+        return given

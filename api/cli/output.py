@@ -1,21 +1,26 @@
-"""What commands print. Results go to stdout; notices, progress and errors to stderr.
-
-Nothing that passes through here is read as markup or reaches a terminal as a control code.
-"""
+"""What commands print and save. Results go to stdout; notices, progress and errors to stderr."""
 
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import typer
 from pydantic_core import to_jsonable_python
 
-from mnemolog.api.plurals import counted as counted
+from mnemolog.domain.errors import NotFound
+
+# What commands print. Results go to stdout; notices, progress and errors to stderr.
+#
+# Nothing that passes through here is read as markup or reaches a terminal as a control code.
+
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -224,3 +229,21 @@ def _console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+# Writes the files that commands leave: exports, anchors and cursors.
+
+
+@contextmanager
+def saving(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """`path` holds all of the new bytes or stays as it was, whenever the process is killed."""
+    if not path.parent.is_dir():
+        raise NotFound(f"The folder {path.parent} does not exist")
+    with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+        draft = Path(folder, "draft")
+        draft.touch(0o600 if private else 0o666)
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

@@ -7,10 +7,19 @@ from typing import Annotated, Any
 
 import typer
 
+from mnemolog.api import wording
 from mnemolog.api.cli import output
-from mnemolog.api.cli.memories import Language, memory_table
-from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, option
-from mnemolog.api.cli.values import Context, Ref, Session, json_object
+from mnemolog.api.cli.listings import Language, memory_table
+from mnemolog.api.cli.options import (
+    Context,
+    Json,
+    PastOptions,
+    Ref,
+    Session,
+    SpaceOptions,
+    json_object,
+    option,
+)
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
@@ -125,7 +134,7 @@ def profile(
     headings = ("Id", "Day", "From", "Text", "Why" if why else "Kind")
     output.table(headings, rows, empty="Nothing in scope belongs in the profile.")
     name = f"Recall {result.id}" if result.id else "Preview"
-    output.say(f"{name}: {output.counted(result.tokens, 'token')}.")
+    output.say(f"{name}: {wording.counted(result.tokens, 'token')}.")
 
 
 def surface(
@@ -168,7 +177,7 @@ def show_recall(result: Recall, only_text: bool, as_json: bool) -> None:
         _hit_table(result.hits, result.admitted)
         output.say(
             f"Recall {result.id}: {len(result.admitted)} of {len(result.hits)} admitted, "
-            f"{output.counted(result.tokens, 'token')}."
+            f"{wording.counted(result.tokens, 'token')}."
         )
         for name, part in result.parts.items() if isinstance(result, JointRecall) else ():
             output.say(f"In {name}: receipt {part.id}, {len(part.admitted)} admitted.")

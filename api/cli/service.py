@@ -1,23 +1,34 @@
-"""`serve` and `token`."""
+"""The commands that serve a store, and its tokens."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, cast
+from urllib.parse import urlencode
 
 import typer
 
 from mnemolog.api.cli import output
-from mnemolog.api.cli.groups import with_groups
-from mnemolog.api.cli.options import Json, ModelOptions, StoreOptions, option
-from mnemolog.api.cli.values import interval
-from mnemolog.api.http import limits
+from mnemolog.api.cli.options import (
+    Json,
+    ModelOptions,
+    SpaceOptions,
+    StoreOptions,
+    interval,
+    option,
+)
+from mnemolog.api.cli.searches import Also, BlockStyle, existing_spaces
+from mnemolog.api.cli.table import with_groups
+from mnemolog.api.http import bodies
 from mnemolog.api.http.guard import LOOPBACK, guard_for
 from mnemolog.api.http.principal import SOURCES, USUAL_SOURCES, Role
 from mnemolog.api.http.tokens import Token, Tokens
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
+
+# `serve` and `token`.
+
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -36,7 +47,7 @@ def serve(
     read_only: Annotated[bool, option("--read-only", help="Refuse every write.")] = False,
     atlas: Annotated[bool, option(help="Serve Atlas at /atlas.")] = True,
     access_log: Annotated[bool, option(help="Log each request's route to stderr.")] = True,
-    max_body_bytes: Annotated[int, option(min=1, help="The largest body.")] = limits.BODY_BYTES,
+    max_body_bytes: Annotated[int, option(min=1, help="The largest body.")] = bodies.BODY_BYTES,
     workers: Annotated[int, option(min=1, max=_MOST_WORKERS, help="How many processes serve.")] = 1,
     as_json: Json = False,
 ) -> None:
@@ -78,7 +89,7 @@ def _open_app(
     atlas: bool,
     max_body_bytes: int,
 ) -> Iterator["FastAPI"]:
-    from mnemolog.api.http.app import create_app
+    from mnemolog.api.service import create_app
 
     with target.open(create=True, read_only=read_only, model=model.model()) as store:
         needs_token = guard_for(store, host).needs_token
@@ -188,3 +199,99 @@ def _reach(listed: Token) -> list[str]:
         return ["(all)"]
     absent = [f"({listed.absent_spaces} erased or not yet written)"] if listed.absent_spaces else []
     return [*listed.spaces, *absent]
+
+
+# `atlas`.
+
+
+ATLAS_PORT = 8421
+
+
+def atlas(
+    target: SpaceOptions,
+    port: Annotated[int, option(min=0, max=65535, help="0 takes a free one.")] = ATLAS_PORT,
+    as_json: Json = False,
+) -> None:
+    """Browse a store in a web browser. It is opened read-only, for this machine alone."""
+    from mnemolog.api.atlas import create_atlas
+    from mnemolog.api.http.server import run
+
+    with target.open(read_only=True) as store:
+        guard = guard_for(store)
+        query = "" if target.space is None else "?" + urlencode({"space": target.names(store)[0]})
+
+        def announce(origin: str) -> None:
+            url = f"{origin}/{query}"
+            if as_json:
+                print(output.json_text({"url": url, "needs_token": guard.needs_token}))
+            else:
+                sign_in = " Sign in with a token." if guard.needs_token else ""
+                output.say(f"Atlas is at {url}\nIt only reads.{sign_in} Press Ctrl+C to stop.")
+            sys.stdout.flush()
+
+        run(create_atlas(store, guard), LOOPBACK, port, on_ready=announce, access_log=False)
+
+
+# `mnemolog mcp`.
+
+
+MCP_PORT = 8766
+
+
+def mcp(
+    target: SpaceOptions,
+    source: Annotated[
+        Source, option(help="The source of its writes. Only user and verified are trusted.")
+    ] = "assistant",
+    actor: Annotated[str | None, option(metavar="NAME", help="The actor of its writes.")] = None,
+    session: Annotated[
+        str | None, option(metavar="NAME", help="The session of its writes and recalls.")
+    ] = None,
+    consent: Annotated[
+        str | None,
+        option(metavar="NAME", help="Who allows recall across sessions. Recorded once."),
+    ] = None,
+    allow_forget: Annotated[
+        bool, option("--allow-forget", help="Offer the tool that erases.")
+    ] = False,
+    more_tools: Annotated[
+        bool, option("--more-tools", help="Offer further tools, such as profile and link.")
+    ] = False,
+    also: Also = None,
+    style: BlockStyle = "default",
+    http: Annotated[bool, option("--http", help="Serve streamable HTTP, not stdio.")] = False,
+    host: Annotated[str, option(help="With --http. Beyond loopback it needs a token.")] = LOOPBACK,
+    port: Annotated[int, option(min=0, max=65535, help="With --http.")] = MCP_PORT,
+) -> None:
+    """Offer one space as MCP tools: remember, recall, correct, explain and feedback."""
+    from mnemolog.api.integrations.mcp_server import create_server
+
+    if not http and (host, port) != (LOOPBACK, MCP_PORT):
+        raise InvalidInput("--host and --port need --http")
+    with target.open(create=True) as store:
+        space = target.choose(store, create=True)
+        guard = guard_for(store, host) if http else None
+        server = create_server(
+            space,
+            source=source,
+            actor=actor,
+            session=session,
+            consent=consent,
+            allow_forget=allow_forget,
+            more_tools=more_tools,
+            style=style,
+            also=existing_spaces(target, store, also),
+            mask_secrets=target.mask_secrets is not False,
+        )
+        if guard is None:
+            server.run("stdio")
+            return
+        from mnemolog.api.http.server import run
+        from mnemolog.api.integrations.mcp_http import PATH, guarded_app
+
+        run(
+            guarded_app(server, space.name, guard),
+            host,
+            port,
+            on_ready=lambda url: output.notice(f"MCP is served at {url.rstrip('/')}{PATH}"),
+        )

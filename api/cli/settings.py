@@ -6,8 +6,20 @@ from typing import Annotated, Any, Literal
 import typer
 
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import Json, PastOptions, SpaceOptions, StoreOptions, option
-from mnemolog.api.cli.values import Reason, Ref, Signer, duration, json_or_text, login_name, pairs
+from mnemolog.api.cli.options import (
+    Json,
+    PastOptions,
+    Reason,
+    Ref,
+    Signer,
+    SpaceOptions,
+    StoreOptions,
+    duration,
+    json_or_text,
+    login_name,
+    option,
+    pairs,
+)
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.results.records import Consent

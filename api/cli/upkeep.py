@@ -8,11 +8,19 @@ from typing import Annotated
 
 import typer
 
+from mnemolog.api import wording
 from mnemolog.api.application.worker import Round, Worker
 from mnemolog.api.cli import output
-from mnemolog.api.cli.beliefs import show_insights
-from mnemolog.api.cli.options import Json, ModelOptions, PastOptions, SpaceOptions, option
-from mnemolog.api.cli.values import Ref, interval
+from mnemolog.api.cli.listings import show_insights
+from mnemolog.api.cli.options import (
+    Json,
+    ModelOptions,
+    PastOptions,
+    Ref,
+    SpaceOptions,
+    interval,
+    option,
+)
 from mnemolog.domain.errors import InvalidInput
 
 
@@ -50,7 +58,7 @@ def reindex(target: SpaceOptions, as_json: Json = False) -> None:
         records = space.reindex(progress=progress)
     if target.embedder_name is None:
         output.notice("No embedder was given, so the space's vectors were dropped.")
-    output.result({"records": records}, f"Embedded {output.counted(records, 'record')}.", as_json)
+    output.result({"records": records}, f"Embedded {wording.counted(records, 'record')}.", as_json)
 
 
 def reflect(
@@ -95,7 +103,7 @@ def worker(
 def _described(done: Round) -> str:
     work = {"erased event": done.erased, "proposed fact": done.facts}
     work |= {"proposed link": done.links, "new insight": done.insights}
-    parts = [output.counted(count, noun) for noun, count in work.items() if count]
+    parts = [wording.counted(count, noun) for noun, count in work.items() if count]
     parts += ["scrubbing is pending"] * done.scrub_pending
     parts += ["erased rows were scrubbed"] * done.vacuumed
     parts += [f"failed in {error}" for error in done.errors]

@@ -1,12 +1,89 @@
 """The scenes. Each makes ordinary calls, and shows what came back."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+from typing import Any
 
-from mnemolog.api.demo import ownership, seats
-from mnemolog.api.demo.calendar import Calendar
+from mnemolog.api.demo import ownership
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
+
+# The demo's clock. Its story ends today, so the store that it leaves is always fresh.
+
+
+class Calendar:
+    def __init__(self) -> None:
+        self._today = self._now = datetime.now(UTC)
+
+    def __call__(self) -> datetime:
+        return self._now
+
+    def ago(self, days: int) -> datetime:
+        return self._today - timedelta(days=days)
+
+    def turn_to(self, days_ago: int) -> None:
+        self._now = self.ago(days_ago)
+
+    def play(self, name: str) -> Iterator[dict[str, Any]]:
+        """The lines of an example file, each given on its day."""
+        for line in files(__package__).joinpath(name).read_text("utf-8").splitlines():
+            fields = json.loads(line)
+            self.turn_to(fields.pop("days_ago"))
+            if "due_days_ago" in fields:
+                fields["due"] = self.ago(fields.pop("due_days_ago")).date()
+            yield fields
+
+
+# One preference in five wordings, which becomes a memory and then gives way.
+
+
+_TURNS = (
+    (52, "lisbon-trip", "Book the 9:10, and get me the window if there's one left"),
+    (41, "berlin-trip", "not the aisle again!! I like looking out"),
+    (30, "oslo-trip", "I prefer a window seat on flights"),
+    (18, "madrid-trip", "Same as ever for the seat, by the glass"),
+    (7, "rome-trip", "If I can't watch the clouds it's a wasted flight, you know that"),
+)
+_CHANGE_OF_MIND = "With this knee I need to stretch my leg, so aisle from here on"
+_DAYS_AHEAD = 400
+
+Row = tuple[object, ...]
+
+
+def play(space: Space, calendar: Calendar) -> tuple[str, list[Row]]:
+    """The id of the first turn, and what the space said after each step."""
+    rows: list[Row] = []
+    ids: list[str] = []
+    for days, session, text in _TURNS:
+        at = calendar.ago(days)
+        ids.append(space.remember(text, actor="alice", session=session, at=at).id)
+        if len(ids) > 1:
+            space.link(ids[-1], "restates", ids[0], actor="alice", at=at)
+        rows.append((at.date(), _standing(space, ids[0]), text))
+    thanked = calendar.ago(_TURNS[-1][0] - 1)
+    space.signal(ids[0], actor="alice", reason="thanked the agent for the seat", at=thanked)
+    rows.append((thanked.date(), _standing(space, ids[0]), "(she thanks the agent: a signal)"))
+    rows += [("surfaced", "", memory.text) for memory in space.surface()]
+
+    ahead = space.as_of(now=calendar.ago(-_DAYS_AHEAD)).timeline(ids[0])
+    fall = next(point for point in ahead if point.at > thanked and point.stage != "reusable")
+    unsaid = "(where it would fall to, if she never said it again)"
+    rows.append((fall.at.date(), f"{fall.stage} {fall.confidence}", unsaid))
+
+    knee = space.remember(_CHANGE_OF_MIND, actor="alice", session="today")
+    space.link(knee.id, "updates", ids[0], actor="alice")
+    [hit] = space.search("window seat", k=1)
+    rows.append(("updated", f"{len(space.surface())} surfaced", f'"window seat" finds: {hit.text}'))
+    return ids[0], rows
+
+
+def _standing(space: Space, id: str) -> str:
+    memory = space.memory(id)
+    return f"{memory.stage} {memory.confidence}"
+
 
 PERSON, TEAM = "alice", "platform"
 _QUESTION = "What is the Harbour reference?"
@@ -115,7 +192,7 @@ def _insight(space: Space) -> Scene:
 
 
 def _restatements(space: Space, calendar: Calendar) -> Scene:
-    id, rows = seats.play(space, calendar)
+    id, rows = play(space, calendar)
     lead = "Alice says one thing in five ways, and links each to the first. Then her mind changes."
     title = "A preference earns its stage in her own words"
     return Scene(title, lead, rows, f"history {id} --space {PERSON}")

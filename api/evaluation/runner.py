@@ -7,13 +7,8 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
-from mnemolog.api.evaluation.arms import Arm
-from mnemolog.api.evaluation.features import CAPS, Tally
-from mnemolog.api.evaluation.fidelity import judge_insights
-from mnemolog.api.evaluation.labelled_values import verdict
-from mnemolog.api.evaluation.labels import LabelledQuestion
-from mnemolog.api.evaluation.measures import measures
-from mnemolog.api.evaluation.questions import ask
+from mnemolog.api.evaluation.measures import CAPS, Arm, Tally, judge_insights, measures
+from mnemolog.api.evaluation.questions import LabelledQuestion, answer_verdict, ask
 from mnemolog.api.evaluation.results import ArmResult, Asked, Judged, Run
 from mnemolog.api.evaluation.sources import PastPoint, Source
 from mnemolog.api.space import Space
@@ -144,7 +139,7 @@ class Evaluation:
         asked = [findings.asked[question.id] for question in self._plan.questions]
         for each, question in zip(asked, self._plan.questions, strict=True):
             answer = self._plan.answers.get((findings.arm.name, each.id))
-            each.verdict = None if answer is None else verdict(answer, question)
+            each.verdict = None if answer is None else answer_verdict(answer, question)
         if unjudged := sum(each.faithful is None for each in findings.insights):
             self._notices.append(f"Insights that a model wrote need --model to judge: {unjudged}")
         return ArmResult(

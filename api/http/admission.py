@@ -2,16 +2,17 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -20,11 +21,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mnemolog.api.http import problems
 from mnemolog.api.http.guard import Guard
 from mnemolog.api.http.metrics import Metrics
-from mnemolog.api.http.principal import Refusal
+from mnemolog.api.http.past import past
+from mnemolog.api.http.principal import Principal, Refusal, Role
 from mnemolog.api.json_objects import read_json
+from mnemolog.api.space import Space
 from mnemolog.api.space_queues import SpaceQueues
+from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Busy, InvalidInput
+from mnemolog.domain.fields import Name
 
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 # Erased content must not live on in a cache, nor stored text be taken for a page.
@@ -169,3 +174,57 @@ def _check_is_json(request: Request) -> None:
             "Send the body uncompressed, with `Content-Type: application/json`",
             HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
         )
+
+
+# The only ways in which a route gets a space. Each checks the caller's role in it.
+
+
+# It only puts the scheme into the OpenAPI document. The guard has read the header by then.
+_bearer = HTTPBearer(auto_error=False, description="A token from `mnemolog token create`.")
+
+
+async def _caller(request: Request, _: Annotated[object, Depends(_bearer)]) -> Principal:
+    principal: Principal = request.state.principal
+    return principal
+
+
+async def _store(request: Request) -> MemoryStore:
+    return service_of(request).store
+
+
+Caller = Annotated[Principal, Depends(_caller)]
+Store = Annotated[MemoryStore, Depends(_store)]
+# Not a path segment: clients and proxies rewrite slashes and dots there, and logs keep it.
+_SpaceName = Annotated[Name, Query(description="The space's name.", examples=["alice"])]
+
+
+def _space_for(role: Role) -> Callable[..., Awaitable[Space]]:
+    async def space_for(space: _SpaceName, caller: Caller, store: Store) -> Space:
+        caller.require(space, role)
+        return store.space(space, via=caller.via)
+
+    return space_for
+
+
+async def _space_for_consent(space: _SpaceName, caller: Caller, store: Store) -> Space:
+    caller.require_consent(space)
+    return store.space(space, via=caller.via)
+
+
+Consentable = Annotated[Space, Depends(_space_for_consent)]
+Readable = Annotated[Space, Depends(_space_for("read"))]
+Writable = Annotated[Space, Depends(_space_for("write"))]
+Administered = Annotated[Space, Depends(_space_for("admin"))]
+Known = Annotated[
+    str | None, Query(description="A position or an ISO time. Hides what was recorded later.")
+]
+Now = Annotated[str | None, Query(description="An ISO time. Hides what happened later.")]
+
+
+async def _view(space: Readable, known: Known = None, now: Now = None) -> SpaceView:
+    if known is None and now is None:
+        return space
+    return await run_in_threadpool(past, space, known, now)
+
+
+View = Annotated[SpaceView, Depends(_view)]

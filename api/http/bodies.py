@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 from pydantic.functional_validators import ModelWrapValidatorHandler
 
-from mnemolog.api.http import limits
 from mnemolog.api.http.descriptions import add_field_docstrings
 from mnemolog.domain.commands import (
     amendments,
@@ -15,15 +14,19 @@ from mnemolog.domain.commands import (
     proposals,
     receipts,
     records,
-    reflection,
     settings,
     signals,
 )
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.base import Request, Write
-from mnemolog.domain.commands.joint_recalls import MOST_SPACES
+from mnemolog.domain.commands.receipts import MOST_SPACES
 from mnemolog.domain.fields import Count, Name
 from mnemolog.domain.policy import Policy, RuleSettings
+
+BODY_BYTES = 8 * 1024 * 1024
+BATCH = 1000
+PAGE = 1000
+DEFAULT_PAGE = 100
 
 _MOST_FIELDS = 64
 
@@ -70,11 +73,11 @@ class NewRecord(records.Remember, _Body):
 
 
 class NewRecords(_Body):
-    records: list[NewRecord] = Field(max_length=limits.BATCH, fail_fast=True)
+    records: list[NewRecord] = Field(max_length=BATCH, fail_fast=True)
 
 
 class NewMessages(records.RememberMessages, _Body):
-    messages: list[dict[str, Any]] = Field(max_length=limits.BATCH, fail_fast=True)
+    messages: list[dict[str, Any]] = Field(max_length=BATCH, fail_fast=True)
     """OpenAI-style chat messages. Each one's role is the source that it claims."""
 
 
@@ -118,7 +121,7 @@ class ItemChange(items.Track, _Body):
 
 
 class ItemChanges(Authorship, _Body):
-    changes: list[ItemChange] = Field(max_length=limits.BATCH, fail_fast=True)
+    changes: list[ItemChange] = Field(max_length=BATCH, fail_fast=True)
 
 
 class SearchRequest(receipts.Question, _Body):
@@ -184,7 +187,7 @@ class EraseRequest(erasures.Erase, _Body):
     pass
 
 
-class ReflectRequest(reflection.Reflect, _Body):
+class ReflectRequest(proposals.Reflect, _Body):
     pass
 
 
@@ -203,6 +206,6 @@ class VerifyRequest(_Body):
 class FeedRequest(_Body):
     cursor: dict[str, Count] | None = None
     """The last page's `cursor`. Leave it out to start from the beginning."""
-    spaces: list[Name] | None = Field(default=None, max_length=limits.BATCH)
+    spaces: list[Name] | None = Field(default=None, max_length=BATCH)
     """By default, all that the token may read."""
-    limit: int = Field(default=limits.DEFAULT_PAGE, ge=1, le=limits.PAGE)
+    limit: int = Field(default=DEFAULT_PAGE, ge=1, le=PAGE)

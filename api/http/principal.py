@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Literal, get_args
 
 from mnemolog.domain.errors import InvalidInput, MnemologError
-from mnemolog.domain.sources import TRUSTED, Source
+from mnemolog.domain.fields import TRUSTED, Source
 
 Role = Literal["read", "write", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -1,6 +1,8 @@
 """Every error as problem details (RFC 9457)."""
 
 import json
+import logging
+import traceback
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -10,10 +12,19 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from mnemolog.api.http import faults
 from mnemolog.api.http.principal import Refusal
 from mnemolog.domain import errors
 from mnemolog.domain.fields import cause_of
+
+_logger = logging.getLogger(__name__)
+
+
+def reported(error: Exception) -> str:
+    """Gives what the caller is told. The error's message may quote content, so it goes nowhere."""
+    place = "".join(traceback.format_tb(error.__traceback__))
+    _logger.error("A request failed with %s\n%s", type(error).__name__, place)
+    return "The service failed. Its log says where."
+
 
 MEDIA_TYPE = "application/problem+json"
 _PROBLEMS_SHOWN = 3
@@ -63,7 +74,7 @@ def problem_for(error: Exception) -> Response:
         status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
         retry = {"Retry-After": "1"} if isinstance(error, errors.Busy) else {}
         return _problem(status, str(error), type(error).__name__, retry)
-    return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, faults.reported(error))
+    return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, reported(error))
 
 
 async def unrouted(request: Request, error: Exception) -> Response:

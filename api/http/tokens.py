@@ -13,8 +13,7 @@ from pydantic import Field, field_validator
 from mnemolog.api.http.principal import LOCAL, USUAL_SOURCES, Principal, Role
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Conflict, InvalidInput, NotFound
-from mnemolog.domain.fields import Duration, Frozen, Moment, Name, parse
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Duration, Frozen, Moment, Name, Source, parse
 from mnemolog.infrastructure.database.tokens import TokenRow, TokenTable
 
 PREFIX = "mnl_"

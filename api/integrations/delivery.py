@@ -19,10 +19,10 @@ from anyio import to_thread
 from mnemolog.api.aio.space import AsyncSpace
 from mnemolog.api.space import Space
 from mnemolog.api.store import store_of
-from mnemolog.domain.commands.joint_recalls import is_joint_id
+from mnemolog.domain.commands.receipts import is_joint_id
 from mnemolog.domain.errors import InvalidInput, MnemologError
 from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
-from mnemolog.domain.text.requests import decoded
+from mnemolog.domain.text.blocks import decoded
 
 _logger = logging.getLogger(__name__)
 _Watched = TypeVar("_Watched")

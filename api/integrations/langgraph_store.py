@@ -1,19 +1,125 @@
 """A space as LangGraph's long-term store."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from mnemolog.api.integrations.consent import grant_once
-from mnemolog.api.integrations.langgraph_filters import Matcher, check, has_path
+from mnemolog.api.integrations.adapters import grant_once, queued
 from mnemolog.api.integrations.payloads import WITH_TEXT, Packed, masked, pack, unpack
-from mnemolog.api.integrations.queues import queued
 from mnemolog.api.space import Space
-from mnemolog.domain import limits
 from mnemolog.domain.errors import InvalidInput, MissingExtra, NotFound
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import (
+    HITS,
+    METADATA_DEPTH,
+    NAME_CHARACTERS,
+    QUERY_BYTES,
+    Source,
+    ZoneSource,
+)
+from mnemolog.domain.filters import ORDERINGS, Day, as_day, members, metadata_value
 from mnemolog.domain.text.blocks import find_blocks
+
+# LangGraph's filters on values and namespaces.
+#
+# They mean what they do in its own stores, but lists and bare dates match as they do in `where`.
+
+
+_ORDERINGS = {f"${name}": compare for name, compare in ORDERINGS.items()}
+_OPERATORS = ("$eq", "$ne", "$in", "$nin", *_ORDERINGS)
+_JOINS = ("$and", "$or", "$not")
+
+
+def check(wanted: Mapping[str, Any], *, top: bool = True) -> None:
+    """Refuses a malformed filter, whether or not any item would reach that part of it."""
+    for key, test in wanted.items():
+        may_be_a_field = top and not isinstance(test, list | tuple)  # such as "$schema"
+        if key in _JOINS:
+            for part in _parts(key, test):
+                check(part, top=False)
+        elif key in ("$in", "$nin") and not isinstance(test, list | tuple):
+            raise InvalidInput(f"filter: {key} takes a list")
+        elif key.startswith("$") and key not in _OPERATORS and not may_be_a_field:
+            known = ", ".join([*_OPERATORS, *_JOINS])
+            raise InvalidInput(f"filter: unknown operator {key!r}; use one of {known}")
+        elif key not in _OPERATORS and isinstance(test, Mapping):
+            check(test, top=False)
+
+
+def _parts(join: str, given: Any) -> list[Mapping[str, Any]]:
+    parts = [given] if join == "$not" and isinstance(given, Mapping) else given
+    if not isinstance(parts, list | tuple) or not all(isinstance(p, Mapping) for p in parts):
+        raise InvalidInput(f"filter: {join} takes a list of filters")
+    return list(parts)
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Tests values against a filter that has passed `check`."""
+
+    zone: ZoneSource
+
+    def passes(self, value: Any, wanted: Mapping[str, Any]) -> bool:
+        bounds = {name: operand for name, operand in wanted.items() if name in _ORDERINGS}
+        if bounds and not any(self._within(member, bounds) for member in members(value)):
+            return False
+        return all(self._holds(value, key, wanted[key]) for key in wanted.keys() - bounds.keys())
+
+    def _holds(self, value: Any, key: str, test: Any) -> bool:
+        if key in _JOINS:
+            results = [self.passes(value, part) for part in _parts(key, test)]
+            return {"$and": all(results), "$or": any(results), "$not": not any(results)}[key]
+        if key in ("$eq", "$in"):
+            return self._is_one_of(value, [test] if key == "$eq" else test)
+        if key in ("$ne", "$nin"):
+            return not self._is_one_of(value, [test] if key == "$ne" else test)
+        return isinstance(value, dict) and self._matches(metadata_value(value, key), test)
+
+    def _matches(self, value: Any, test: Any) -> bool:
+        if isinstance(test, Mapping):
+            return self.passes(value, test) if test else isinstance(value, dict)
+        if isinstance(test, list | tuple):
+            is_alike = isinstance(value, list) and len(value) == len(test)
+            return is_alike and all(map(self._matches, value, test))
+        return self._is_one_of(value, [test])
+
+    def _is_one_of(self, value: Any, operands: list[Any]) -> bool:
+        for operand in operands:
+            if value == operand:
+                return True
+            if any(self._level(member, operand) == operand for member in members(value)):
+                return True
+        return False
+
+    def _within(self, value: Any, bounds: Mapping[str, Any]) -> bool:
+        for name, operand in bounds.items():
+            if not _in_order(self._level(value, operand), name, operand):
+                return False
+        return True
+
+    def _level(self, value: Any, operand: Any) -> Any:
+        """Beside a bare date, a time counts as its date."""
+        day = as_day(operand, self.zone)
+        return day.level(value) if isinstance(day, Day) and isinstance(value, str) else value
+
+
+def _in_order(value: Any, name: str, operand: Any) -> bool:
+    try:
+        return bool(_ORDERINGS[name](float(value), float(operand)))
+    except (TypeError, ValueError):
+        # Such as two ISO dates. An item that lacks the field does not pass.
+        are_texts = isinstance(value, str) and isinstance(operand, str)
+        return are_texts and bool(_ORDERINGS[name](value, operand))
+
+
+def has_path(namespace: tuple[str, ...], end: str, path: tuple[str, ...]) -> bool:
+    """Whether the `prefix` or `suffix` of a namespace is `path`, in which `*` is any label."""
+    if len(path) > len(namespace):
+        return False
+    labels = namespace if end == "prefix" else namespace[len(namespace) - len(path) :]
+    return all(wanted in ("*", label) for wanted, label in zip(path, labels, strict=False))
+
 
 try:
     from langgraph.store import base
@@ -188,7 +294,7 @@ class MnemologStore(base.BaseStore):
 
     def _scores(self, op: base.SearchOp, query: str) -> dict[str, float]:
         """Values that say the same thing are one hit, and share its score."""
-        k = limits.HITS if op.filter else max(1, min(limits.HITS, op.offset + op.limit))
+        k = HITS if op.filter else max(1, min(HITS, op.offset + op.limit))
         where = {**_under(op.namespace_prefix), **WITH_TEXT}
         hits = self.space.search(_within_limit(query), k=k, where=where)
         scores: dict[str, float] = {}
@@ -224,8 +330,8 @@ def _address(namespace: tuple[str, ...], key: str) -> str:
     No label is empty, so the first two periods in a row end the namespace.
     """
     address = f"{_path(namespace)}.{key}"
-    if len(address) > limits.NAME_CHARACTERS:
-        raise InvalidInput(f"The namespace and key are over {limits.NAME_CHARACTERS} characters")
+    if len(address) > NAME_CHARACTERS:
+        raise InvalidInput(f"The namespace and key are over {NAME_CHARACTERS} characters")
     return address
 
 
@@ -253,8 +359,8 @@ def _put_position(item: Packed) -> int:
 def _within_limit(query: str) -> str:
     """LangMem searches with whole conversations. Of one that is too long, both ends are used."""
     encoded = query.encode(errors="replace")
-    if len(encoded) > limits.QUERY_BYTES:
-        half = limits.QUERY_BYTES // 2 - 1
+    if len(encoded) > QUERY_BYTES:
+        half = QUERY_BYTES // 2 - 1
         encoded = encoded[:half] + b"\n" + encoded[-half:]
     return encoded.decode(errors="ignore")
 
@@ -276,7 +382,7 @@ def _text(value: Mapping[str, Any], index: list[str] | bool | None) -> str:
         return "\n".join(text for path in index for text in base.get_text_at_path(value, path))
     if index is False:
         return ""
-    leaves = list(_leaves("", value, limits.METADATA_DEPTH))
+    leaves = list(_leaves("", value, METADATA_DEPTH))
     if len(leaves) == 1 and " " in leaves[0][1]:
         return leaves[0][1]
     return "\n".join(f"{name}: {text}" for name, text in leaves)

@@ -7,13 +7,12 @@ from importlib import metadata
 from typing import Any, get_args
 
 from mnemolog.api.application.arguments import checked
-from mnemolog.api.integrations.consent import grant_once
+from mnemolog.api.integrations.adapters import Recaller, grant_once
 from mnemolog.api.integrations.mcp_tools import Tools
-from mnemolog.api.integrations.recalls import Recaller
 from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.infrastructure.secrets import masker_for
 
 # isort: split

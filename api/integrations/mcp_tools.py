@@ -7,21 +7,54 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mnemolog.api.application.queries.statements import latest_statements
+from mnemolog.api.application.queries.listings import latest_statements
 from mnemolog.api.http.principal import LOCAL, Principal, Role
-from mnemolog.api.integrations.earlier_notes import earlier_notes
-from mnemolog.api.integrations.recalls import COMPACT_LEGEND, Recaller
+from mnemolog.api.integrations.adapters import COMPACT_LEGEND, Recaller
 from mnemolog.api.space import Space
 from mnemolog.api.store import store_of
-from mnemolog.domain.commands.joint_recalls import is_joint_id
+from mnemolog.domain.commands.receipts import is_joint_id
 from mnemolog.domain.errors import InvalidInput, MissingExtra, MnemologError, NotFound
-from mnemolog.domain.events import Outcome, Relation
-from mnemolog.domain.ids import position_of
+from mnemolog.domain.events import Relation
+from mnemolog.domain.fields import Source
+from mnemolog.domain.ids import full_id, position_of
+from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.results.recalls import Hit, Recall
-from mnemolog.domain.results.records import Change
-from mnemolog.domain.sources import Source
+from mnemolog.domain.results.records import Change, Record
 from mnemolog.domain.text.secrets import Masker
-from mnemolog.domain.text.short_ids import full_id
+
+_MOST_SHOWN = 3
+_SEARCHED = 8
+_QUERY_CHARACTERS = 1000
+_SHOWN_CHARACTERS = 300
+
+
+def earlier_notes(space: Space, record: Record) -> list[dict[str, Any]]:
+    """The nearest notes in the new one's scope. Those that it probably changes come first."""
+    try:
+        hits = space.search(record.text[:_QUERY_CHARACTERS], k=_SEARCHED, session=record.session)
+    except MnemologError:
+        # The note is stored, and an error here would make the agent store it again.
+        return []
+    notes = [hit for hit in hits if _is_an_earlier_note(hit, record)]
+    notes.sort(key=lambda hit: hit.outdated_by != record.id)
+    return [_shown(hit, record) for hit in notes[:_MOST_SHOWN]]
+
+
+def _is_an_earlier_note(hit: Hit, record: Record) -> bool:
+    is_another_note = hit.memory.rule == "stated" and record.id not in hit.memory.record_ids
+    return is_another_note and hit.relevant and hit.at <= record.at
+
+
+def _shown(hit: Hit, record: Record) -> dict[str, Any]:
+    start = hit.span[0] if len(hit.text) > _SHOWN_CHARACTERS else 0
+    return {
+        "id": hit.record_id,
+        "text": hit.text[start : start + _SHOWN_CHARACTERS],
+        "source": hit.source,
+        "at": hit.at.isoformat(),
+        "probably_updated": hit.outdated_by == record.id,
+    }
+
 
 try:
     from mcp.server.mcpserver import Context

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from mnemolog.api.space import Space
-from mnemolog.domain import limits
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.fields import METADATA_BYTES, TEXT_BYTES
 from mnemolog.domain.results.records import Record
 from mnemolog.domain.text.blocks import find_blocks, may_hold_blocks
 from mnemolog.domain.text.secrets import Masked
@@ -23,7 +23,7 @@ WITH_TEXT = {"placeholder": {"ne": True}}
 
 MOST_CHARACTERS = 32 * 1024 * 1024
 # Escaping can double a part, and the adapter's own metadata needs room too.
-_PART_CHARACTERS = limits.METADATA_BYTES * 3 // 8
+_PART_CHARACTERS = METADATA_BYTES * 3 // 8
 _PLACEHOLDER = "(data)"
 _TEXT_GOES_HERE = "\n"
 """Compact JSON never holds one. With the text cut out, it is stored once and erased at once."""
@@ -113,5 +113,5 @@ def _encode(value: object) -> str:
 
 def _storable(text: str) -> str:
     """As much as a record can hold. The value itself stays whole."""
-    fitting = text.encode(errors="replace")[: limits.TEXT_BYTES].decode(errors="ignore")
+    fitting = text.encode(errors="replace")[:TEXT_BYTES].decode(errors="ignore")
     return fitting if fitting.strip() else ""

@@ -14,9 +14,10 @@ from benchmarks.stores import filled
 from mnemolog import Embedder, MemoryStore, Space
 from mnemolog.domain.change.exchange import Exchange, Vectors
 from mnemolog.domain.change.pair import Pair, ruled_out
-from mnemolog.projections.change.conversation import Conversation
-from mnemolog.projections.change.detector import Detector
-from mnemolog.projections.search.scope import Scope
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall.conversation import Conversation
+from mnemolog.projections.recall.detector import Detector
+from mnemolog.projections.recall.ranking.matches import rank
 
 _START = datetime(2025, 3, 1, tzinfo=UTC)
 _HITS = 10
@@ -128,8 +129,14 @@ class LoadedLife:
 
     def _hits(self, scope: Scope, query: str, vector: Vectors, name: str) -> list[int]:
         view = scope.view
-        matches = view.documents.index.rank(
-            query, vector=vector, visible=scope.mask, now=view.now, zone=UTC, limit=_HITS
+        matches = rank(
+            view.documents.index,
+            query,
+            vector=vector,
+            visible=scope.mask,
+            now=view.now,
+            zone=UTC,
+            limit=_HITS,
         )
         about = [doc for doc, said in self._said.items() if name in said.versions]
         docs = [match.doc for match in matches if match.relevant]

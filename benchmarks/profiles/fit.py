@@ -16,11 +16,11 @@ import numpy as np
 
 from benchmarks.lives import Life, read_lives
 from mnemolog import Embedder
+from mnemolog.domain.language.passages import passages
 from mnemolog.domain.profile import weights
 from mnemolog.domain.profile.sentences import Lead, all_leads
 from mnemolog.infrastructure.models.embedders import embedder_named
-from mnemolog.projections.search import passages
-from mnemolog.projections.search.index.arrays import Array
+from mnemolog.projections.state.index.arrays import Array
 
 FOLDS = 6
 _EXAMPLES = Path(__file__).with_name("examples.txt")

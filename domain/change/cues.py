@@ -3,7 +3,7 @@
 They are written without accents or apostrophes, as `wording` reads a text.
 """
 
-from mnemolog.domain.text.words import word_set
+from mnemolog.domain.language.words import word_set
 
 _PHRASES = {
     "change": """

@@ -6,9 +6,9 @@ from collections.abc import Sequence, Set
 from mnemolog.domain.change.cues import COMMON
 from mnemolog.domain.change.topics import CHOICES
 from mnemolog.domain.change.wording import sentence_spans
-from mnemolog.domain.facts.statement import Span
-from mnemolog.domain.text import spans
-from mnemolog.domain.text.words import content_words
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.words import content_words
 
 _VALUE = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d(?:[\d.,: -]*\d)?|(?<=[\w,] )[A-Z][\w'-]+")
 _ADDRESSED = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)

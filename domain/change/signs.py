@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mnemolog.domain.change.topics import CHOICES, TOPIC_OF_WORD
 from mnemolog.domain.change.values import VALUE_WORDS
 from mnemolog.domain.change.wording import plain
-from mnemolog.domain.text.words import word_set
+from mnemolog.domain.language.words import word_set
 
 _SHORT = 90
 _LONGEST_TEXT = 4000

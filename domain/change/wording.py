@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from mnemolog.domain.change import cues as tables
 from mnemolog.domain.change.topics import CHOICES, TOPIC_OF_VALUE, TOPIC_OF_WORD
 from mnemolog.domain.change.values import TypedValue, find_values
-from mnemolog.domain.facts.statement import Span
-from mnemolog.domain.text.words import STOP_WORDS, normalize, words
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.words import STOP_WORDS, normalize, words
 
 Stem = Callable[[str], str]
 Terms = frozenset[str]

@@ -4,16 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from mnemolog.domain import limits
-from mnemolog.domain.commands.base import Attributed, OnTarget
-from mnemolog.domain.commands.lookups import Lookup, Version, not_found
+from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, Version, not_found
 from mnemolog.domain.commands.records import Facts, check_validity
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Corrected, Retracted
-from mnemolog.domain.facts.statement import Span
-from mnemolog.domain.fields import Name, Text
-from mnemolog.domain.sources import TRUSTED, Source
-from mnemolog.domain.text import spans
+from mnemolog.domain.fields import TEXT_BYTES, TRUSTED, Name, Source, Text
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.spans import Span
 from mnemolog.domain.text.blocks import Quoted, lift_echoes
 
 _EVER = datetime(9500, 1, 1, tzinfo=UTC)
@@ -139,8 +136,8 @@ def _corrected_text(record: Version, draft: Corrected) -> str:
     if not places:
         raise InvalidInput(f"replaces: {draft.replaces[:80]!r} is not in the record's current text")
     kept = len(record.text.encode()) - sum(end - start for start, end in places)
-    if kept + len(places) * len(draft.text.encode()) > limits.TEXT_BYTES:
-        raise InvalidInput(f"text: the result is over the limit of {limits.TEXT_BYTES // 1024} KiB")
+    if kept + len(places) * len(draft.text.encode()) > TEXT_BYTES:
+        raise InvalidInput(f"text: the result is over the limit of {TEXT_BYTES // 1024} KiB")
     return spans.substitute(record.text, [(place, draft.text) for place in places])
 
 

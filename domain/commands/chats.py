@@ -12,15 +12,13 @@ from typing import NamedTuple
 
 import orjson
 
-from mnemolog.domain import limits
+from mnemolog.domain import fields
 from mnemolog.domain.commands.records import RememberMessages
 from mnemolog.domain.commands.refs import LogEnd
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Entry, Remembered
 from mnemolog.domain.text.blocks import lift_echoes, may_hold_blocks
-from mnemolog.domain.text.messages import former_fields
-from mnemolog.domain.text.messages.chat import SentMessage
-from mnemolog.domain.text.messages.windows import in_common, line_up, overlap
+from mnemolog.domain.text.chats import SentMessage, former_fields, in_common, line_up, overlap
 
 _LONGEST_GAP = 64
 """Prompts and tool calls leave gaps in a chat's numbers, but none is longer than this."""
@@ -101,7 +99,7 @@ def _numbered(name: str, number: int, message: Drafted, *, edited: bool) -> list
     drafts = []
     for turn, draft in zip(message.sent.message.turns, message.drafts, strict=True):
         ref = turn.ref(f"{name}:{number}")
-        if len(ref) > limits.NAME_CHARACTERS:
+        if len(ref) > fields.NAME_CHARACTERS:
             raise InvalidInput("ref: too long to have a message's number added to it")
         marks = {"fingerprint": _fingerprint(name, _masked_digest(message)), "edited": edited}
         drafts.append(draft.model_copy(update={"ref": ref, **({} if turn.label else marks)}))

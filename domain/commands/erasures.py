@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Protocol
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from mnemolog.domain import limits
 from mnemolog.domain.commands.base import RECEIPT_TOPICS, Command, Request
 from mnemolog.domain.errors import InvalidInput, StorageError
 from mnemolog.domain.events import (
@@ -17,8 +16,8 @@ from mnemolog.domain.events import (
     Forgotten,
     Tracked,
 )
-from mnemolog.domain.fields import Name, Text
-from mnemolog.domain.people.names import Names, has_word
+from mnemolog.domain.fields import NAMES_OF_A_PERSON, Name, Text
+from mnemolog.domain.people import Names, has_word
 from mnemolog.domain.work.items import Kind
 
 _MOST_AHEAD = timedelta(minutes=5)
@@ -44,7 +43,7 @@ def _as_list(given: object) -> object:
 
 PersonNames = Annotated[
     tuple[Annotated[Name, AfterValidator(_with_a_word)], ...],
-    Field(min_length=1, max_length=limits.NAMES_OF_A_PERSON, fail_fast=True),
+    Field(min_length=1, max_length=NAMES_OF_A_PERSON, fail_fast=True),
     BeforeValidator(_as_list),
 ]
 

@@ -4,14 +4,12 @@ from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 from mnemolog.domain.commands.amendments import AmendmentCommand, Versions, counting, named_records
-from mnemolog.domain.commands.base import OnTarget
-from mnemolog.domain.commands.lookups import Version
+from mnemolog.domain.commands.base import OnTarget, Version
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Linked, Relation
-from mnemolog.domain.facts.statement import Span
-from mnemolog.domain.fields import Name, Text
-from mnemolog.domain.sources import TRUSTED
-from mnemolog.domain.text import spans
+from mnemolog.domain.fields import TRUSTED, Name, Text
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.spans import Span
 
 _SHOWN_CHARACTERS = 80
 

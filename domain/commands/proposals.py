@@ -1,10 +1,10 @@
-"""`extract`, which has a model propose facts and links, and `withdraw`, which takes them back."""
+"""`extract` and `reflect`, which propose facts, links and insights, and `withdraw`."""
 
 from typing import Protocol
 
 from mnemolog.domain.commands.base import Command, Request
 from mnemolog.domain.errors import NotFound
-from mnemolog.domain.events import Retracted
+from mnemolog.domain.events import Reflected, Retracted
 from mnemolog.domain.fields import Count, Name, Text
 
 
@@ -56,3 +56,12 @@ def decide_withdrawal(command: Withdraw, space: Models) -> list[Retracted]:
             f"The models that have read it: {known}."
         )
     return [command.draft().model_copy(update={"targets": tuple(targets)})]
+
+
+# `reflect`, which proposes what records imply.
+
+
+class Reflect(Command[Reflected]):
+    """Form insights from related trusted records."""
+
+    event = Reflected

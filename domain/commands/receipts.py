@@ -1,18 +1,19 @@
 """The calls that hand text out and leave a receipt, and what is reported about them later."""
 
-from collections.abc import Container, Sequence
-from typing import Any, Protocol
+import re
+from collections.abc import Container, Iterable, Sequence
+from typing import Annotated, Any, NamedTuple, Protocol
+
+from pydantic import Field, field_validator
 
 from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Command, Request
-from mnemolog.domain.commands.lookups import Lookup, not_found
+from mnemolog.domain.commands.base import Command, Lookup, Request, not_found
 from mnemolog.domain.commands.refs import signed
-from mnemolog.domain.errors import NotFound
-from mnemolog.domain.events import DeliveryChecked, Entry, FeedbackGiven, Outcome, Recalled, Style
-from mnemolog.domain.fields import Count, HitCount, JsonObject, Name, Query
+from mnemolog.domain.errors import InvalidInput, NotFound
+from mnemolog.domain.events import DeliveryChecked, Entry, FeedbackGiven, Recalled, Style
+from mnemolog.domain.fields import Count, HitCount, JsonObject, Name, Query, Source
 from mnemolog.domain.ids import event_id
-from mnemolog.domain.memory.strength import RECALLS_REACHED
-from mnemolog.domain.sources import Source
+from mnemolog.domain.memory.strength import RECALLS_REACHED, Outcome
 
 
 class Question(Request):
@@ -154,3 +155,66 @@ def decide_feedback(command: GiveFeedback, space: Recalls) -> list[FeedbackGiven
         which = f"in session {command.session!r}" if command.session else "outside a session"
         raise NotFound(f"There was no recall {which}. Name a session or a recall.")
     return [command.draft().model_copy(update={"recalls": tuple(recalls)})]
+
+
+# A recall over several spaces, and its id.
+
+
+MOST_SPACES = 8
+_PART = r"[0-9a-f]{32}-[1-9][0-9]{0,17}"
+_JOINT_ID = re.compile(rf"{_PART}(?:\.{_PART}){{0,{MOST_SPACES - 1}}}")
+
+
+class MakeJointRecall(MakeRecall):
+    """Rank several spaces within one budget, and append a receipt to each."""
+
+    spaces: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MOST_SPACES)]
+
+    @field_validator("spaces")
+    @classmethod
+    def _each_once(cls, spaces: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(spaces))
+
+    def event_fields(self) -> dict[str, Any]:
+        """With nothing asked, the profile has the whole budget."""
+        kind = "profile" if self.profile and not self.query.strip() else "recall"
+        return {**super().event_fields(), "kind": kind, "joint": ()}
+
+    def drafts(self) -> dict[str, Recalled]:
+        """Each space's receipt. Only the first holds the query, or a hash that rests on it."""
+        first, *others = self.spaces
+        draft = self.draft()
+        unasked = draft.model_copy(update={"query": "", "call": None})
+        return {first: draft} | dict.fromkeys(others, signed(unasked, *self.arguments()))
+
+    def arguments(self) -> tuple[object, ...]:
+        return tuple(sorted(self.spaces))
+
+
+class ReceiptPlace(NamedTuple):
+    """Where one space's receipt is. A joint id lists these, since no space knows the others'."""
+
+    stream: str
+    position: int
+
+    @property
+    def id(self) -> str:
+        return event_id(self.stream, self.position)
+
+
+def joint_id(places: Iterable[ReceiptPlace]) -> str:
+    return ".".join(f"{stream}-{position}" for stream, position in places)
+
+
+def is_joint_id(id: object) -> bool:
+    return isinstance(id, str) and bool(_JOINT_ID.fullmatch(id))
+
+
+def receipt_places(id: str) -> list[ReceiptPlace]:
+    if not is_joint_id(id):
+        raise InvalidInput(
+            "recall: give the `id` of what store.recall gave. For a recall of one space, "
+            "call this on that space."
+        )
+    parts = (part.split("-") for part in dict.fromkeys(id.split(".")))
+    return [ReceiptPlace(stream, int(position)) for stream, position in parts]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 
 from pydantic import Field, model_validator
 
-from mnemolog.domain import limits
+from mnemolog.domain import fields
 from mnemolog.domain.commands.base import Attributed, Command, Period, Time, Write
 from mnemolog.domain.commands.refs import LogEnd, UsedRefs
 from mnemolog.domain.errors import InvalidInput
@@ -15,7 +15,7 @@ from mnemolog.domain.facts.fact import StatedFact
 from mnemolog.domain.fields import JsonObject, Name, Text
 from mnemolog.domain.text.blocks import Quoted, lift_echoes
 
-Facts = Annotated[tuple[StatedFact, ...], Field(max_length=limits.FACTS_PER_RECORD, fail_fast=True)]
+Facts = Annotated[tuple[StatedFact, ...], Field(max_length=fields.FACTS_PER_RECORD, fail_fast=True)]
 
 
 class Remember(Attributed, Command[Remembered]):

@@ -1,14 +1,14 @@
-"""The `(subject, attribute, value)` claim, as callers give it and as reads return it."""
+"""The `(subject, attribute, value)` claim, as callers give it and as it stands in a text."""
 
 import warnings
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import model_validator
 
-from mnemolog.domain.fields import Frozen, Moment, Name, Text
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Frozen, Moment, Name, Source, Text
+from mnemolog.domain.language.spans import Span
 
 FIRST_PERSON = frozenset({"i", "me", "eu"})
 """Subjects that stand for the record's speaker."""
@@ -81,3 +81,29 @@ class QuotedFact(Frozen):
     quote: Text
     many: bool = False
     replaces: bool = False
+
+
+# A claim as it stands in a record's text.
+
+
+class Statement(NamedTuple):
+    subject: str
+    attribute: str
+    value: str
+    span: Span
+    """The words that say this and nothing else, change markers included."""
+    value_span: Span
+    displaces: bool = False
+    """It replaces other values: the attribute has only one, or the text marks a change."""
+    many: bool = False
+    """Values add up, so only the opposite claim about the same value replaces this one."""
+    negated: bool = False
+    """It denies this value and says nothing of any other."""
+    negated_attribute: str | None = None
+    """What to call the denial where it is a fact in its own right, such as "dislikes"."""
+    rivals: frozenset[str] = frozenset()
+    """Folded values that it replaces though it does not displace: one country, another."""
+    guessed: bool = False
+    """Its subject is unwritten, or its name has no capital. It replaces only other guesses."""
+    is_holding: bool = False
+    """It is a plan, a count, a vehicle or the like."""

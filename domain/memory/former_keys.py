@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from mnemolog.domain.facts.extraction import read_statements
-from mnemolog.domain.facts.statement import Statement
+from mnemolog.domain.facts.extractor import read_statements
+from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.memory.rewordings import LONGEST_REWORDED, plain_wording
 from mnemolog.domain.memory.twins import wording_key
 

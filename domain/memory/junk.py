@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mnemolog.domain.text.words import STOP_WORDS, word_set, words
+from mnemolog.domain.language.words import STOP_WORDS, word_set, words
 
 _GREETINGS = word_set("""
     hi hey hello hiya yo bye goodbye thanks thank thx ty cheers congrats congratulations wow welcome

@@ -1,9 +1,15 @@
-"""Outcome, stability and strength: what decides among comparably relevant memories."""
+"""Strength and retention: what decides among comparably relevant memories."""
 
+import math
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Literal
 
-from mnemolog.domain.events import Outcome
+Outcome = Literal["confirmed", "continued", "redirected", "disengaged", "corrected"]
+
+
+# Outcome, stability and strength: what decides among comparably relevant memories.
+
 
 DIGITS = 4
 """Derived fractions are rounded, so that they are equal on every machine."""
@@ -53,3 +59,12 @@ def strength(certainty: float, outcome: float, novelty: float, stability: float)
         + WEIGHTS["stability"] * stability,
         DIGITS,
     )
+
+
+# Retention: how present a record still is.
+
+
+def retention(salience: float, idle: timedelta, reuses: int, decay_days: float) -> float:
+    """`salience · exp(−idle / τ)`, where each reuse adds `decay_days` to τ."""
+    tau = decay_days * (1 + reuses)
+    return round(salience * math.exp(-idle.total_seconds() / 86_400 / tau), DIGITS)

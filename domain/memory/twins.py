@@ -4,13 +4,17 @@ import hashlib
 import re
 from collections.abc import Sequence
 from datetime import date
+from hashlib import blake2b
 
-from mnemolog.domain.facts.extraction import extract
-from mnemolog.domain.facts.statement import Statement
-from mnemolog.domain.memory.rewordings import plain_wording, without_articles
-from mnemolog.domain.text.deixis import depends_on_day, depends_on_speaker, names_a_person_present
-from mnemolog.domain.text.normal_form import cased_parts, tokens
-from mnemolog.domain.text.words import match_key, word_set
+from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.facts.fact import Statement
+from mnemolog.domain.language.deixis import (
+    depends_on_day,
+    depends_on_speaker,
+    names_a_person_present,
+)
+from mnemolog.domain.language.words import match_key, word_set
+from mnemolog.domain.memory.rewordings import cased_parts, plain_wording, tokens, without_articles
 
 _KEY_BYTES = 16
 _CONTENT = re.compile(r"[^\s.,!;:…\"“”'’]")
@@ -163,3 +167,42 @@ def _same_but_for_fronting(a: list[str], b: list[str]) -> bool:
         if one and one[0] in _FRONTED
         for cut in range(2, _LONGEST_FRONTED_PHRASE + 1)
     )
+
+
+# Knows the copies of one message, such as an error that is logged again and again.
+
+
+LONGEST_TEXT = 4000
+
+_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?/\d\d?/\d{2,4}|[A-Z][a-z]{2} +\d\d?|\d\d/[A-Z][a-z]{2}/\d{4}"
+_ZONE = r"(?:Z| ?[+-]\d\d:?\d\d)?"
+_TIME = rf"\d\d:\d\d:\d\d(?:[.,]\d{{1,9}})?{_ZONE}"
+_STAMP = re.compile(rf"(?:(?<!\d)(?:{_DATE})[T :_]|^|(?<=\[)){_TIME}", re.MULTILINE)
+# In anything but a report of a failure, these may be what the text is about.
+_DETAIL = re.compile(
+    rf"(?<!\w)(?:{_TIME}|\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d{_ZONE})?|\d\d?:\d\d|1\d{{9}}(?:\d{{3}})?"
+    r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+(?:\.\d+)? ?ms"
+    r"|(?:pid|attempt|retry|(?:request|req|trace)[_ -]?id)[=: ]{1,2}[\w-]+)(?!\w)"
+)
+_FAILURE = re.compile(
+    r"error|exception|fail|fatal|warn|timed? ?out|traceback|panic|refused|\berro\b|falh",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+
+
+def copy_key(text: str) -> str:
+    """Equal for texts that differ only in their stamps, and empty for a text that has none.
+
+    A stamp is a time with seconds that follows a date, or opens a line or a bracket. In a report
+    of a failure it is also any date or time, a duration in milliseconds, or the id of a process or
+    a request.
+    """
+    if len(text) > LONGEST_TEXT or not _DIGIT.search(text):
+        return ""
+    bare = _STAMP.sub("\0", text)
+    if _FAILURE.search(text):
+        bare = _DETAIL.sub("\0", bare)
+    if bare == text:
+        return ""
+    return blake2b(" ".join(bare.split()).encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,18 +1,55 @@
-"""Picks out the sentences of a text that may belong in a profile, and says how likely each is."""
+"""Picks out the sentences and facts of a text that may belong in a profile."""
 
 import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemolog.domain.facts.extraction.sentences import sentences
-from mnemolog.domain.facts.statement import Span
+from mnemolog.domain.events import EntryKind
+from mnemolog.domain.facts import attributes
+from mnemolog.domain.facts.clauses import sentences
+from mnemolog.domain.facts.fact import Statement
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.voice import BLANK, own_words
+from mnemolog.domain.language.words import match_key, word_set
 from mnemolog.domain.profile import cues
-from mnemolog.domain.profile.kinds import Kind
 from mnemolog.domain.profile.weights import CUE_WEIGHTS
 from mnemolog.domain.profile.wording import PLAIN, cues_in
-from mnemolog.domain.text import spans
-from mnemolog.domain.text.voice import BLANK, own_words
+
+_SECRETS = word_set("password pin passcode passport code secret token key")
+_PASSING = word_set("status priority branch type size format colour id title date price budget")
+_NEEDS: dict[str, EntryKind] = {"allergy": "safety", "diet": "need"}
+_LONGEST_PLAIN_TASTE = 80
+
+
+def kind_of_fact(statement: Statement, voice: str, text: str, *, given: bool) -> EntryKind | None:
+    """The kind of entry that a fact makes, if any. `given` facts came from a caller or a model.
+
+    A secret is recalled when it is asked for, and not put in every prompt.
+    """
+    subject, attribute = match_key(statement.subject), match_key(statement.attribute)
+    name = subject if attribute == "value" else attribute
+    if not _SECRETS.isdisjoint(name.split()):
+        return None
+    if statement.negated and not statement.negated_attribute:
+        return None
+    if attribute in _NEEDS:
+        return _NEEDS[attribute]
+    if attribute == "likes" or attribute.startswith("preferred "):
+        # In a longer turn, "I love the colours" is as likely to be a passing remark.
+        is_plain = len(text) <= _LONGEST_PLAIN_TASTE and not statement.value.startswith("the ")
+        return "preference" if given or is_plain else None
+    if given or statement.is_holding:
+        return "fact"
+    is_own = subject == match_key(voice)
+    if attributes.is_property(name):
+        return "fact" if is_own or name not in _PASSING else None
+    return "fact" if is_own and not statement.value.islower() else None
+
+
+# Picks out the sentences of a text that may belong in a profile, and says how likely each is.
+
 
 CHARACTERS_READ = 20_000
 LONGEST_SENTENCE = 500
@@ -48,7 +85,7 @@ class Lead(NamedTuple):
         return sum(self.terms.values())
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> EntryKind:
         held = set(self.cues)
         if not held.isdisjoint(cues.SAFETY):
             return "safety"

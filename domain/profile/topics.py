@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from mnemolog.domain.text.words import word_set
+from mnemolog.domain.language.words import word_set
 
 _TOPICS = {
     "food": """

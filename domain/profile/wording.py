@@ -5,8 +5,8 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from mnemolog.domain.language.words import lower, normalize, word_set
 from mnemolog.domain.profile.cues import CHATTER, CUES, FIRM, LEADS, NEEDS
-from mnemolog.domain.text.words import lower, normalize, word_set
 
 _START = "^"
 _TOKEN = re.compile(r"[a-z0-9]+|[,:;(—–]| - ")

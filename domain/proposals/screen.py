@@ -8,9 +8,11 @@ from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.domain.commands.links import Linkable, ProposedLink, decide_proposed_link
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Event, FactsProposed, Linked
-from mnemolog.domain.facts.extraction.attributes import MANY_VALUES, ONE_VALUE
+from mnemolog.domain.facts.attributes import MANY_VALUES, ONE_VALUE
 from mnemolog.domain.facts.fact import FIRST_PERSON, QuotedFact
-from mnemolog.domain.facts.statement import Span
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.words import STOP_WORDS, content_words, match_key, words
 from mnemolog.domain.profile.sentences import speaks_of_safety
 from mnemolog.domain.proposals.sheet import (
     Findings,
@@ -20,8 +22,6 @@ from mnemolog.domain.proposals.sheet import (
     Line,
     Sheet,
 )
-from mnemolog.domain.text import spans
-from mnemolog.domain.text.words import STOP_WORDS, content_words, match_key, words
 
 _COMMON_WORDS = frozenset(
     words(" ".join([*ONE_VALUE, *MANY_VALUES, *WORDS_OF_TOPIC, *STOP_WORDS, "I likes dislikes"]))

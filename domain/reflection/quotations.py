@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mnemolog.domain.reflection.sentences import sentences, without_closing_note
-from mnemolog.domain.reflection.stems import WordStems
-from mnemolog.domain.reflection.themes import MAX_THEME_WORDS
-from mnemolog.domain.reflection.topic_words import MAX_WORD_CHARS
-from mnemolog.domain.text.words import content_words, match_key
+from mnemolog.domain.language.words import WordStems, content_words, match_key
+from mnemolog.domain.reflection.themes import (
+    MAX_THEME_WORDS,
+    MAX_WORD_CHARS,
+    sentences,
+    without_closing_note,
+)
 
 MAX_QUOTES = 3
 MAX_INSIGHT_CHARS = 800

@@ -1,18 +1,190 @@
-"""Groups texts by the distinctive words that they share.
+"""Groups texts by the distinctive words that they share."""
 
-A word names a topic when it keeps company: the texts that say "pottery" also say "clay" and
-"class" far more often than chance allows. Words are taken in order of how strongly they do so,
-and each gathers the free texts that hold it. No two texts are ever compared, so the work grows
-in step with their number.
-"""
-
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.reflection.topic_words import topic_words
+from mnemolog.domain.language.words import STOP_WORDS, WordStems, content_words, lower, word_set
+
+# Words that people use whatever they are talking about, so that sharing one is no topic.
+
+
+_GREETINGS = """
+    agree aw aww awww bet btw bye cheers congrats congratulations dear definitely dude glad goodbye
+    gosh gotcha ha haha hello hey hi hmm lol man mate nah nope oh ok okay omg oof ooh ouch please
+    sorry sure thank thanks thx ugh welcome whoa woah woohoo wow ya yay yeah yep yes yo yup
+    buddy bro
+"""
+_JUDGEMENTS = """
+    adorable amazing awesome awful bad beautiful best better big bummer cool crazy cute different
+    easy enjoyable epic essential exciting fantastic fascinating favorite favourite fave fine fun
+    good gorgeous great happy hard huge important impressive incredible inspiring inspiration
+    interesting little lovely lucky meaningful nice perfect positive powerful precious pretty proud
+    real rewarding right rough simple small special stoked stunning super sweet terrible thrilled
+    tough true unique wonderful worth wrong grateful thankful blast fulfilling strong excited
+    interested busy
+"""
+_VERBS = """
+    able add appreciate ask became become began begin believe bring brought call came catch chat
+    check come continue create decide done enjoy feel felt find found forget forgot gave give given
+    go goes gone gonna gotta gotten guess happen hear heard help hold hope imagine keep kept knew
+    know known leave left let like look love made make mean meant mention miss need prefer put
+    reach remember remind said saw say see seem seen send sent set share show sound start stay stop
+    take taken talk tell think thought told took try turn understand use wait wanna want went wish
+    wonder work stick push face hang spend spent hit pick provide offer matter care
+    express stand inspire encourage motivate support involve grow learn change connect join handle
+"""
+_VAGUE = """
+    absolutely actually almost alone along already always another anyone anything anytime anyway
+    anywhere around away back bit bunch certainly couple else enough especially ever every everyone
+    everything exactly far finally first forward full hopefully however kind kinda last least less
+    lot many may maybe might must never new next nothing often old one others part perhaps probably
+    quite rather several shall since someone something sometimes somewhere sort still stuff thing
+    though together ton totally truly type two three usually way well whatever whenever whole
+    within without yet ahead across behind near towards seriously throughout long
+    lots ones things tons ways
+"""
+_TIMES = """
+    ago currently day days daily hour hours late lately later minute minutes moment moments month
+    months morning night past recent recently soon time times today tomorrow tonight week weeks
+    weekend year years yesterday
+    monday tuesday wednesday thursday friday saturday sunday
+"""
+_ABSTRACT = """
+    chance chances difference experience experiences idea ideas life lives people person place
+    places point reason world journey progress effort efforts impact joy passion passionate word
+    words step steps note notes update fact photo pic pics picture vibe vibes news folks
+"""
+_TYPED_IN_HASTE = """
+    im ive id ill youre youve youll hes shes theyre theyve weve thats theres heres whats whos hows
+    lets dont doesnt didnt cant couldnt wont wouldnt shouldnt isnt arent wasnt werent havent hasnt
+    hadnt aint ur pls plz rn tho thru cuz coz cos bc idk tbh imo ngl lmao lmaooo fyi ty tryna dunno
+    gimme lemme bout abt prob def ffs smh nvm
+    vc vcs pq tb tbm tá tô né pros pras aí mto msm hj blz kkk kkkk rs
+"""
+_PORTUGUESE = """
+    acho agora ainda algo alguém ali amanhã ano anos antes aqui assim bem boa bom coisa coisas dia
+    dias disse então era estava estar faz fazer fez fica ficou gente gosta gosto hoje legal lá muita
+    muitas muitos nada nunca obrigada obrigado oi olá ontem onde ótimo pode porque posso pouco
+    precisa preciso quer quero sei semana sempre será sim sobre tchau ter tinha toda todas todo
+    todos tudo vai vamos ver vez vezes vou
+"""
+
+CHATTER = word_set(
+    _GREETINGS + _JUDGEMENTS + _VAGUE + _TIMES + _ABSTRACT + _TYPED_IN_HASTE + _PORTUGUESE
+)
+"""Matched as written: by stem, "important" would take "imports" with it."""
+CHATTER_VERBS = word_set(_VERBS)
+"""Matched in any form."""
+
+
+# Cuts text into sentences that can be quoted alone. In doubt it does not cut.
+
+
+_ABBREVIATIONS = word_set(
+    "approx av dept dr dra e.g etc i.e inc jr ltd mr mrs ms mt prof sr sra st vs"
+)
+_LONGEST_ABBREVIATION = 8
+# The first look-behind keeps a long row of dots linear; the second skips the bracket in ":(".
+_MARK = re.compile(r'(?<![.!?…])[.!?…]++["”)]*+(?=\s|$)|[。！？\n"“”)]|(?<!:)\(')
+_NEXT_LETTER = re.compile(r"\s{0,8}(\S?)")
+_ENDINGS = frozenset(".!?…。！？\n")
+_CLOSING_NOTE = re.compile(r"\s\[[^\[\]]*\]$")
+
+
+def without_closing_note(text: str) -> str:
+    """What stands last in square brackets is an annotation, and no part of what was said."""
+    return _CLOSING_NOTE.sub("", text)
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences, each on one line. What stands in quotes or brackets is never cut."""
+    cuts = [0]
+    quoted = bracketed = False
+    for mark in _MARK.finditer(text):
+        for sign in mark[0]:
+            quoted = {'"': not quoted, "“": True, "”": False}.get(sign, quoted)
+            bracketed = {"(": True, ")": False}.get(sign, bracketed)
+        if not (quoted or bracketed) and _ends_sentence(text, mark):
+            cuts.append(mark.end())
+    pieces = (text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
+    return [sentence for piece in pieces if (sentence := " ".join(piece.split()))]
+
+
+def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
+    if mark[0][0] not in _ENDINGS:
+        return False
+    if mark[0] == ".":
+        before = text[max(mark.start() - _LONGEST_ABBREVIATION, 0) : mark.start()]
+        word = before.rpartition(" ")[2].rpartition("\n")[2]
+        is_initial = word.rpartition(".")[2].isalpha() and len(word.rpartition(".")[2]) == 1
+        return not is_initial and word.lower() not in _ABBREVIATIONS
+    if mark[0] in ("!", "?"):
+        return True
+    # After a line break, a pause or a closing quote, a small letter carries the sentence on.
+    following = _NEXT_LETTER.match(text, mark.end())
+    return not (following and following[1].islower())
+
+
+# Which words of a text can say what it is about.
+
+
+MAX_WORD_CHARS = 40
+INSISTENT = 3
+"""A text that says a word this often is not about the words that it says once."""
+MAX_FOCUS = 8
+"""The most topic words that a text can have and still be about each of them."""
+
+_GREETED = re.compile(
+    r"\b(?:Hey|Hi|Hello|Thanks|Wow|Yeah|Congrats|Bye|Oi|Olá|Obrigad[oa]),? ([A-ZÀ-Ý]\w+)[,.!]"
+)
+_CHATTER_STEMS = frozenset(map(WordStems().__getitem__, CHATTER_VERBS))
+
+
+class TopicWords(NamedTuple):
+    forms: dict[str, str]
+    """From each stem to a form that the text uses, the most repeated first."""
+    focused: bool
+    """The text is about every one of them, as a short note is and a chat turn is not."""
+
+
+def topic_words(texts: Sequence[str]) -> list[TopicWords]:
+    stems = WordStems()
+    ignored = CHATTER | STOP_WORDS | _participants(texts)
+    return [_read(text, stems, ignored) for text in texts]
+
+
+def _participants(texts: Sequence[str]) -> set[str]:
+    """People who are greeted again and again: their names say who listens, not what about."""
+    greeted = Counter(lower(name) for text in texts for name in _GREETED.findall(text))
+    return {name for name, times in greeted.items() if times > 1}
+
+
+def _read(text: str, stems: WordStems, ignored: frozenset[str]) -> TopicWords:
+    content = [word for word in content_words(without_closing_note(text)) if _is_word(word)]
+    topical = [w for w in content if w not in ignored and stems[w] not in _CHATTER_STEMS]
+    form = {stems[word]: word for word in reversed(topical)}
+    counts = Counter(stems[word] for word in topical).most_common()
+    insists = bool(counts) and counts[0][1] >= INSISTENT
+    forms = {stem: form[stem] for stem, count in counts if count > 1 or not insists}
+    is_dense = 3 * len(topical) >= 2 * len(content)
+    return TopicWords(forms, focused=len(forms) <= MAX_FOCUS and (insists or is_dense))
+
+
+def _is_word(word: str) -> bool:
+    return 1 < len(word) <= MAX_WORD_CHARS and not word.isdigit() and "'" not in word
+
+
+# Groups texts by the distinctive words that they share.
+#
+# A word names a topic when it keeps company: the texts that say "pottery" also say "clay" and
+# "class" far more often than chance allows. Words are taken in order of how strongly they do so,
+# and each gathers the free texts that hold it. No two texts are ever compared, so the work grows in
+# step with their number.
+
 
 MAX_MEMBERS = 12
 MAX_THEME_WORDS = 4

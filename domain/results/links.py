@@ -1,10 +1,14 @@
-"""A link between two records, and whether it stands."""
+"""Links between records: those that were made, that seem likely, and that a model proposed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
-from mnemolog.domain.events.links import Relation
-from mnemolog.domain.sources import Source
+from mnemolog.domain.events import Relation
+from mnemolog.domain.fields import Source
+
+# A link between two records, and whether it stands.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,3 +45,96 @@ class Link:
     quote: str | None
     stands: bool
     fault: str | None
+
+
+# A link that seems likely, and that nobody has made.
+
+
+SuggestedRelation = Literal["updates", "restates"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suggestion:
+    """A link between two records that seems likely, and that nobody has made.
+
+    It is worked out from words and vectors when it is read, and is never in the log.
+
+    Attributes:
+        id: The later record.
+        relation: What it probably does to `target`: `updates` or `restates`.
+        target: The earlier record.
+        score: From 0 to 1. For `updates`, it is the product of four logistic answers, and for
+            `restates` it is one such answer.
+        why: The terms, each named "question: term". Those of one question add up to its log-odds.
+        replaces: Where an update bears on one sentence of several, that sentence.
+    """
+
+    id: str
+    relation: SuggestedRelation
+    target: str
+    score: float
+    why: dict[str, float]
+    replaces: str | None = None
+
+
+class Suggestions(list[Suggestion]):
+    """A list of suggestions, as `SpaceView.suggestions` gives it.
+
+    Attributes:
+        batches: How many batches it takes to judge every record of the space.
+    """
+
+    def __init__(self, suggestions: Iterable[Suggestion] = (), batches: int = 1) -> None:
+        super().__init__(suggestions)
+        self.batches = batches
+
+
+# What `extract` and `withdraw` give.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Extraction:
+    """One run of a model over the records that it had not yet read.
+
+    Attributes:
+        records: How many it read.
+        facts: The facts that were logged.
+        failures: The stretches on which the model failed. The next run tries them again.
+        endings: The facts that it ended, each by an `updates` link.
+        links: The other links that were logged.
+        refused: The proposals that were not logged, such as those with a false id or quote.
+        unread: The records that a failure or a limit left for the next run.
+        calls: How often the model was called, with or without an answer.
+        prompt_tokens: What was sent in all, by the store's token counter.
+        answer_tokens: What came back, by the same counter. A model's thinking is not seen.
+    """
+
+    records: int
+    facts: int
+    failures: int
+    endings: int = 0
+    links: int = 0
+    refused: int = 0
+    unread: int = 0
+    calls: int = 0
+    prompt_tokens: int = 0
+    answer_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Withdrawal:
+    """How much of one model's work `Space.withdraw` took back.
+
+    Attributes:
+        id: The withdrawal's own id. Retracting that brings it all back.
+        position: The number of its event in the log.
+        model: The model's name.
+        facts, links, insights: How many of each were taken back.
+    """
+
+    id: str
+    position: int
+    model: str
+    facts: int
+    links: int
+    insights: int

@@ -7,11 +7,11 @@ from typing import Literal
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.fields import Source
 from mnemolog.domain.memory import confidence, strength
 from mnemolog.domain.memory.confidence import Band, Gate, Occurrence, Stage, Standing
 from mnemolog.domain.memory.uncertainty import Uncertainty
 from mnemolog.domain.results.records import Change
-from mnemolog.domain.sources import Source
 
 Tier = Literal["archive", "working", "essence"]
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from mnemolog.domain.events import RecallKind, Style
-from mnemolog.domain.facts.statement import Span
-from mnemolog.domain.profile.kinds import Kind
+from mnemolog.domain.events import EntryKind, RecallKind, Style
+from mnemolog.domain.fields import Source
+from mnemolog.domain.language.spans import Span
 from mnemolog.domain.results.memories import Memory
-from mnemolog.domain.sources import Source
 from mnemolog.domain.work.items import Item
 
 State = Literal["stored", "eligible", "recalled", "admitted", "submitted"]
@@ -68,7 +67,7 @@ class Hit:
     replaced: bool = False
     copies: int = 1
     outdated_by: str | None = None
-    profile: Kind | None = None
+    profile: EntryKind | None = None
     reason: str | None = None
     item: Item | None = None
     relevance: float | None = None
@@ -213,7 +212,7 @@ class Receipt:
     deliveries: tuple[Delivery, ...]
     outdated: dict[str, str] = field(default_factory=dict)
     profile: bool = False
-    entries: dict[str, Kind] = field(default_factory=dict)
+    entries: dict[str, EntryKind] = field(default_factory=dict)
     style: Style = "default"
     joint: bool = False
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from mnemolog.domain.events.links import Relation
+from mnemolog.domain.events import Relation
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.fields import Source
 from mnemolog.domain.memory.confidence import Stage
-from mnemolog.domain.sources import Source
 from mnemolog.domain.work.items import Kind
 
 RecordKind = Literal["note", "correction", "observation", "signal", "insight", "link", "item"]

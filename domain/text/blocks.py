@@ -1,25 +1,29 @@
-"""The blocks of `Recall.text`: how they are written, and how they are known again.
-
-    <memory 1a2b3c4d-31 | user | ana | 2026-03-02>        ‹kQx31 Mar 2 2026 ana|The text›
-    The text
-    </memory>
-
-A stub is a block without its body: `<memory 1a2b3c4d-31 |>` or `‹kQx31›`. The blocks of a recall
-over several spaces are marked as joint, by a last label `joint` or by `+` before a short id. So a
-space knows them for echoes though they may be another's.
-"""
+"""The blocks of `Recall.text`: how they are written, measured and known again."""
 
 import html
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from itertools import count
 from typing import NamedTuple
 
-from mnemolog.domain.ids import EVENT_ID, MEMORY_ID, position_of
-from mnemolog.domain.text.short_ids import SHORT_ID, full_id, short_id
-from mnemolog.domain.text.spans import REPLACED
+import orjson
+from pydantic import BaseModel
+
+from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.ids import EVENT_ID, MEMORY_ID, SHORT_ID, full_id, position_of, short_id
+from mnemolog.domain.language.spans import REPLACED
+
+# The blocks of `Recall.text`: how they are written, and how they are known again.
+#
+# <memory 1a2b3c4d-31 | user | ana | 2026-03-02> ‹kQx31 Mar 2 2026 ana|The text› The text </memory>
+#
+# A stub is a block without its body: `<memory 1a2b3c4d-31 |>` or `‹kQx31›`. The blocks of a recall
+# over several spaces are marked as joint, by a last label `joint` or by `+` before a short id. So a
+# space knows them for echoes though they may be another's.
+
 
 SEPARATOR = "\n"
 GAP = "…"
@@ -227,3 +231,70 @@ def restore_echoes(text: str, stream: str, blocks: Mapping[int, str]) -> str:
     """Puts blocks back in place of their stubs, which count from 0."""
     places = count()
     return _replace_echoes(text, stream, lambda _, stub: blocks.get(next(places), stub[0]))
+
+
+# Finds our blocks in a request to a model, whichever provider's shape it has.
+
+
+_MAX_DEPTH = 64
+_NOT_FOR_THE_MODEL = frozenset({"metadata", "user", "prompt_cache_key", "safety_identifier"})
+
+
+def decoded(request: object) -> object:
+    """The request as plain data. A body that is JSON is read, and any other is one text."""
+    if isinstance(request, bytes | bytearray):
+        request = request.decode(errors="replace")
+    if isinstance(request, str) and request.lstrip()[:1] in ("{", "[", '"'):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(request)
+    if isinstance(request, BaseModel):
+        return request.model_dump()
+    return request
+
+
+def block_hashes(request: object) -> set[str]:
+    if not isinstance(request, str | Mapping | list | tuple):
+        raise InvalidInput("request: give the request's body, as a dict, a list, text or bytes")
+    if isinstance(request, Mapping):
+        request = [value for key, value in request.items() if key not in _NOT_FOR_THE_MODEL]
+    return {block_hash(block) for text in _texts(request, 0) for _, block in find_blocks(text)}
+
+
+def _texts(value: object, depth: int) -> Iterator[str]:
+    if depth > _MAX_DEPTH:
+        raise InvalidInput(f"request: is nested deeper than {_MAX_DEPTH} levels")
+    if isinstance(value, str):
+        if may_hold_blocks(value):
+            yield value
+            # A tool's result is often JSON inside a string.
+            if (inner := decoded(value)) is not value:
+                yield from _texts(inner, depth + 1)
+    elif isinstance(value, BaseModel):
+        yield from _texts(decoded(value), depth + 1)
+    elif isinstance(value, Mapping | list | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(inner, depth + 1)
+
+
+# The default token counter.
+
+
+# Common tokenizers need fewer tokens than these pieces: they take whole words, and digits in
+# threes. Anything that is not plain prose is counted by the character or by the byte.
+_PIECE = re.compile(
+    r"(?P<word>(?<![A-Za-z0-9])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9]))|[^ ]| (?![A-Za-z|])"
+)
+_LETTERS_PER_TOKEN = 4
+_VOWEL = re.compile("[aeiouyAEIOUY]")
+
+
+def estimate_tokens(text: str) -> int:
+    """A count that errs high, so that a budget holds without a model's own tokenizer."""
+    return sum(map(_cost, _PIECE.finditer(text)))
+
+
+def _cost(piece: re.Match[str]) -> int:
+    word = piece["word"]
+    if word and _VOWEL.search(word):
+        return -(-len(word) // _LETTERS_PER_TOKEN)
+    return len(piece[0].encode(errors="replace"))

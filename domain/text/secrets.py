@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mnemolog.domain import limits
+from mnemolog.domain import fields
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.facts.fact import Fact
 
@@ -140,4 +140,4 @@ def _without_value(named: re.Match[str]) -> str:
 
 def _is_oversized(value: object) -> bool:
     """It is refused in any case, so no time is spent on it."""
-    return isinstance(value, str) and len(value) > limits.TEXT_BYTES
+    return isinstance(value, str) and len(value) > fields.TEXT_BYTES

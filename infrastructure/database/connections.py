@@ -4,21 +4,71 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
 from hashlib import sha256
-from typing import cast
+from typing import Any, cast
 
-from sqlalchemy import URL, Connection, Engine, SingletonThreadPool, StaticPool, func, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    DateTime,
+    Engine,
+    Insert,
+    Select,
+    SingletonThreadPool,
+    StaticPool,
+    Update,
+    func,
+    select,
+)
+from sqlalchemy.dialects import sqlite
 
 from mnemolog.domain.errors import Busy, ReadOnly, StorageError
 from mnemolog.infrastructure.database import schema, write_ahead_log
-from mnemolog.infrastructure.database.engines import Location, engine_for
+from mnemolog.infrastructure.database.engines import ForkGate, Location, check_unchanged, engine_for
 from mnemolog.infrastructure.database.failures import FAILURES, ours
-from mnemolog.infrastructure.database.fork_gate import ForkGate
-from mnemolog.infrastructure.database.read_only_file import check_unchanged
-from mnemolog.infrastructure.database.statements import DIRECT
 from mnemolog.infrastructure.database.write_ahead_log import LockedCheckpoints
+
+# The few statements that every call runs.
+#
+# SQLAlchemy takes several times as long over each as SQLite does, so on our own SQLite connections
+# they are compiled once and given straight to the driver. Their values are ones that it takes as
+# is.
+
+
+DIRECT = "mnemolog.direct"
+"""The key in `Connection.info` that allows this. A host's connection may have listeners."""
+
+_SQLITE = sqlite.dialect(paramstyle="named")
+
+
+class CompiledStatement:
+    def __init__(self, statement: Select[Any] | Insert | Update) -> None:
+        self._statement = statement
+        compiled = statement.compile(dialect=_SQLITE)
+        self._sql = str(compiled)
+        self._constants = {
+            name: value for name, value in (compiled.params or {}).items() if value is not None
+        }
+
+    def rows(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Any]:
+        if driver := _direct(connection):
+            return list(driver.execute(self._sql, {**self._constants, **values}))
+        return connection.execute(self._statement, values).all()
+
+    def run(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        if driver := _direct(connection):
+            driver.executemany(self._sql, rows)
+        else:
+            connection.execute(self._statement, rows)
+
+
+def _direct(connection: Connection) -> Any:
+    pooled = connection.connection
+    return pooled.dbapi_connection if pooled.info.get(DIRECT) else None
+
 
 _PREPARED = "mnemolog.prepared"
 _CHECKPOINTED = "mnemolog.checkpointed"
@@ -275,3 +325,15 @@ def _within(lock: "threading.RLock", seconds: float) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+# The database server's clock, which is the one second opinion that a host has on the time.
+
+
+def server_time(connection: Connection) -> datetime | None:
+    """`None` on SQLite, which would only repeat the host's clock."""
+    if connection.dialect.name == "sqlite":
+        return None
+    reading = func.clock_timestamp(type_=DateTime(timezone=True))
+    moment: datetime = connection.execute(select(reading)).scalar_one()
+    return moment

@@ -1,14 +1,158 @@
 """Turns a location into a SQLAlchemy engine."""
 
 import os
+import sqlite3
+import threading
+import time
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
-from sqlalchemy import URL, Engine, StaticPool, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    QueuePool,
+    StaticPool,
+    create_engine,
+    event,
+    exc,
+    make_url,
+)
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.pool import ConnectionPoolEntry
 
-from mnemolog.domain.errors import InvalidInput, MissingExtra, NotFound
-from mnemolog.infrastructure.database.read_only_file import allow_unwritable_folder
+from mnemolog.domain.errors import Busy, InvalidInput, MissingExtra, NotFound, StorageError
+
+# Closes SQLite connections before a fork.
+#
+# SQLite notes in memory which file locks its process holds. A child inherits the notes and not the
+# locks, so even a connection of its own would go unseen, and the parent would delete the
+# write-ahead log under it on closing.
+
+
+_DRAIN_SECONDS = 5
+_POLL_SECONDS = 0.005
+
+
+class ForkGate:
+    def __init__(self, engine: Engine, *, owned: bool) -> None:
+        self._engine = engine
+        # Ours come back at once. A host may keep a connection for as long as it likes.
+        self._patience = _DRAIN_SECONDS if owned else 0
+        self.lock = threading.Lock()
+        with _registry:
+            _gates.add(self)
+
+    def connect(self) -> Connection:
+        with self.lock:
+            return self._engine.connect()
+
+    def shut(self) -> None:
+        self.lock.acquire()
+        pool, deadline = self._engine.pool, time.monotonic() + self._patience
+        if isinstance(pool, QueuePool):
+            while pool.checkedout() and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+            self._engine.dispose()
+
+
+_gates: WeakSet[ForkGate] = WeakSet()
+_shut: list[ForkGate] = []
+_registry = threading.Lock()
+
+
+def _before() -> None:
+    _registry.acquire()
+    for gate in list(_gates):
+        _shut.append(gate)
+        gate.shut()
+
+
+def _after() -> None:
+    while _shut:
+        _shut.pop().lock.release()
+    _registry.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before, after_in_parent=_after, after_in_child=_after)
+
+
+# Reads a SQLite file in a folder that we cannot write to.
+#
+# To read a database that has a write-ahead log, SQLite needs the `-wal` and `-shm` files, and a
+# closed store has neither. Where it cannot make them, it can only read the file as `immutable`
+# (https://sqlite.org/wal.html#readonly), without locks and without looking for changes. The
+# folder's owner may still write, so we look for changes ourselves, before and after each use of a
+# connection.
+
+
+_SEEN = "mnemolog.immutable"
+"""In the `info` of an immutable connection: the file, and how it was on connecting."""
+_CANNOT_MAKE_FILES = ("SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN")
+
+
+def allow_unwritable_folder(engine: Engine, path: Path) -> None:
+    """Make a read-only engine's connections immutable whenever SQLite can read no other way."""
+    file = path.resolve()
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_: object, entry: ConnectionPoolEntry, given: list[str], options: Any) -> Any:
+        seen = _version(file)
+        driver = sqlite3.connect(given[0], **options)
+        if not _lacks_files(driver):
+            return driver
+        driver.close()
+        if _has_logged_writes(file):
+            raise StorageError(
+                f"{file} cannot be read: {file.name}-wal holds writes, and SQLite can neither open "
+                "nor make the files beside it. Copy all three to a folder that you can write to."
+            )
+        entry.info[_SEEN] = (file, seen)
+        return sqlite3.connect(f"{given[0]}&immutable=1", **options)
+
+    @event.listens_for(engine, "checkout")
+    def renew(_: object, entry: ConnectionPoolEntry, __: object) -> None:
+        if _SEEN in entry.info and (_has_changed(entry.info) or _has_logged_writes(file)):
+            # The pool then connects again.
+            raise exc.DisconnectionError
+
+
+def check_unchanged(connection: Connection) -> None:
+    """What an immutable connection read while the file changed may be a mix of old and new."""
+    if not connection.invalidated and _SEEN in connection.info and _has_changed(connection.info):
+        raise Busy("The store was written to during this read. Try again.") from None
+
+
+def _lacks_files(driver: sqlite3.Connection) -> bool:
+    """Any other failure is left to the first query, which reports it."""
+    try:
+        driver.execute("PRAGMA schema_version").close()
+    except sqlite3.Error as error:
+        return error.sqlite_errorname in _CANNOT_MAKE_FILES
+    return False
+
+
+def _has_changed(info: dict[Any, Any]) -> bool:
+    file, seen = info[_SEEN]
+    return bool(_version(file) != seen)
+
+
+def _version(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _has_logged_writes(file: Path) -> bool:
+    try:
+        return Path(f"{file}-wal").stat().st_size > 0
+    except OSError:
+        return False
+
 
 Location = str | os.PathLike[str] | URL | Engine
 

@@ -1,15 +1,37 @@
-"""Backing up and compacting a database's files while they are in use."""
+"""Backing up and compacting a database while it is in use."""
 
 import os
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Table, text
 
 from mnemolog.domain.errors import Busy, Conflict, InvalidInput, NotFound, StorageError
 from mnemolog.infrastructure.database.connections import Database, sqlite_driver
-from mnemolog.infrastructure.database.fsync import sync_folder
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a file's new name, or its removal, durable."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+            if sys.platform == "darwin":
+                import fcntl
+
+                # There, fsync stops at the drive's cache. This empties it, of the file's own
+                # writes too. Some network file systems lack it.
+                with suppress(OSError):
+                    fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        finally:
+            os.close(descriptor)
+
+
+# Backing up and compacting a database's files while they are in use.
+
 
 _FLUSH_SECONDS = 2.0
 _POLL_SECONDS = 0.05

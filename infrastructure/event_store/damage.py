@@ -1,15 +1,23 @@
-"""Reads a log in which some events have lost their content, and remembers where that is so."""
+"""Reads a log in which some events are damaged, and remembers where that is so."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from eventsourcing.persistence import StoredEvent
 from sqlalchemy import func, select
 
+from mnemolog.domain.errors import StorageError
 from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.infrastructure.database.schema import events
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.event_store.mapper import DamagedEvent, content_hash, damaged, link
+from mnemolog.infrastructure.event_store.mapper import (
+    GENESIS,
+    DamagedEvent,
+    content_hash,
+    damaged,
+    link,
+)
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent, chunks
 
 _MOST_STREAMS = 100_000
@@ -114,3 +122,45 @@ class KnownDamage:
         if len(self._inspected) >= _MOST_STREAMS:
             self._inspected.clear()
         self._inspected.add(stream)
+
+
+# Reads a stretch of a log event by event, and goes on past any that is damaged.
+
+
+class Inspected(NamedTuple):
+    """One position. `entry` is `None` if nothing there can be read."""
+
+    position: int
+    entry: Entry | None
+    damage: str | None = None
+
+
+def inspected(log: Log, after: int, until: int) -> Iterator[Inspected]:
+    """Each position once. An event's link is checked only if the one before it is sound."""
+    position = max(0, after - 1)
+    previous = None if position else GENESIS
+    for stored in log.stored(position, until):
+        for missing in range(max(position, after) + 1, stored.originator_version):
+            yield Inspected(missing, None, "It is missing.")
+        if stored.originator_version != position + 1:
+            previous = None
+        position = stored.originator_version
+        try:
+            opened = log.mapper.opened(stored)
+            found = Inspected(position, log.mapper.decode(opened), _damage(opened, previous))
+        except StorageError as error:
+            found = Inspected(position, None, str(error))
+        previous = found.entry.hash if found.entry and not found.damage else None
+        if position > after:
+            yield found
+    for missing in range(max(position, after) + 1, until + 1):
+        yield Inspected(missing, None, "It is missing.")
+
+
+def _damage(event: ChainedEvent, previous: bytes | None) -> str | None:
+    place = (str(event.originator_id), event.originator_version, event.topic)
+    if previous is not None and link(previous, *place, event.ref_hash, event.state) != event.hash:
+        return "It was edited or moved: its hash does not match the chain."
+    if event.content is not None and content_hash(event.content).encode() not in event.state:
+        return "It was edited: its content does not match its hash."
+    return None

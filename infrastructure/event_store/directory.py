@@ -9,9 +9,8 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from mnemolog.domain.errors import MissingKey, MnemologError, StorageError
 from mnemolog.domain.ports import KeyStore
-from mnemolog.infrastructure.database.connections import Database
+from mnemolog.infrastructure.database.connections import CompiledStatement, Database
 from mnemolog.infrastructure.database.schema import heads, names
-from mnemolog.infrastructure.database.statements import CompiledStatement
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.mapper import GENESIS
 from mnemolog.infrastructure.event_store.recorder import chunks

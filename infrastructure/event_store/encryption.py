@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from mnemolog.domain.errors import MissingExtra, MissingKey, StorageError
-from mnemolog.infrastructure.database.fsync import sync_folder
+from mnemolog.infrastructure.database.files import sync_folder
 
 _KEY_BYTES = 32
 _NONCE_BYTES = 12

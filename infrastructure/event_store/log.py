@@ -1,7 +1,7 @@
 """One space's stream, on one connection."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import cast
@@ -9,13 +9,23 @@ from typing import cast
 from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
 from sqlalchemy import Connection
 
-from mnemolog.domain.events import Entry, Event
+from mnemolog.domain.errors import MissingKey, StorageError
+from mnemolog.domain.events import Corrected, Entry, Event, Remembered
+from mnemolog.domain.ids import full_id, position_of
+from mnemolog.domain.language.spans import substitute
 from mnemolog.domain.lazy import lazy_property
-from mnemolog.infrastructure.event_store.directory import Head, advance_head, get_head
+from mnemolog.domain.text.blocks import Quoted, unclosed_ids, without_echoes
+from mnemolog.infrastructure.event_store.directory import (
+    Directory,
+    Head,
+    advance_head,
+    all_heads,
+    get_head,
+)
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
-from mnemolog.infrastructure.event_store.mapper import ChainMapper, damaged
-from mnemolog.infrastructure.event_store.recorder import Recorder
-from mnemolog.projections.log.ledger import micros
+from mnemolog.infrastructure.event_store.mapper import SALT_BYTES, ChainMapper, damaged
+from mnemolog.infrastructure.event_store.recorder import ChainedEvent, Recorder
+from mnemolog.projections.state.ledger import micros
 
 _PAGE = 2000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -117,3 +127,56 @@ class LazyLog(Log):
     @lazy_property
     def connection(self) -> Connection:
         return self._connect()
+
+
+# Looks for words in a log, without folding it.
+
+
+_MOST_UNCLOSED = 20
+"""How many blocks of one text are looked up. They are read under the lock of its space."""
+
+
+def events_with(
+    log: Log, wanted: Callable[[str], bool], after: int, until: int
+) -> Iterator[ChainedEvent]:
+    """The events whose content, as JSON text, passes a test. Erased ones have none.
+
+    They are decrypted, and ready for `log.mapper.decode`.
+    """
+    for stored in log.stored(after, until):
+        opened = log.mapper.opened(stored)
+        if opened.content and wanted(opened.content[SALT_BYTES:].decode(errors="replace")):
+            yield opened
+
+
+def quoted_records(directory: Directory, log: Log, text: str) -> Quoted:
+    """The records of the blocks in a text that lost their end. A joint block's is in any space."""
+    found: dict[str, str] = {}
+    ids = sorted(unclosed_ids(text))[:_MOST_UNCLOSED]
+    for head in all_heads(log.connection) if ids else ():
+        for id in ids:
+            if position := position_of(head.stream, full_id(head.stream, id)):
+                # Another space's trouble must not fail this write.
+                with suppress(MissingKey, StorageError):
+                    origin = Log(log.connection, head, directory.cipher(head))
+                    found[id] = _record_text(origin, position) or found.get(id, "")
+    return found
+
+
+def _record_text(log: Log, position: int) -> str:
+    """Empty if it was erased, or if no record is there."""
+    edits: list[Corrected] = []
+    while (entry := log.at([position]).get(position)) and not entry.erased:
+        event = entry.event
+        if not isinstance(event, Remembered | Corrected):
+            break
+        if isinstance(event, Corrected) and event.spans:
+            edits.append(event)
+            position = event.target
+            continue
+        whole = event.whole if isinstance(event, Corrected) else None
+        text, _ = without_echoes(whole or event.text, entry.stream)
+        for edit in reversed(edits):
+            text = substitute(text, [(span, edit.text) for span in edit.spans])
+        return text
+    return ""

@@ -10,8 +10,8 @@ from uuid import UUID
 from eventsourcing.persistence import AggregateRecorder, IntegrityError, StoredEvent
 from sqlalchemy import Connection, LargeBinary, Select, bindparam, cast, exc, select
 
+from mnemolog.infrastructure.database.connections import CompiledStatement
 from mnemolog.infrastructure.database.schema import events
-from mnemolog.infrastructure.database.statements import CompiledStatement
 
 _VALUES_PER_QUERY = 500
 _Value = TypeVar("_Value")

@@ -1,10 +1,41 @@
-"""What a reader gives. Each entry names its place, such as "notes.jsonl, line 12"."""
+"""What a reader gives: entries, rows that cannot be read, and ids for rows that have none."""
 
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.work.items import Kind, Status
+
+# Bounds that keep a wrong or hostile file from filling memory.
+
+
+KIB = 1024
+MIB = 1024 * KIB
+GIB = 1024 * MIB
+
+MAX_LINE_CHARACTERS = 4 * MIB
+"""A row of a table may span lines, and be twice as long."""
+MAX_JSON_VALUE_CHARACTERS = 64 * MIB
+"""One value can be a whole conversation, with its images inline."""
+
+MAX_UNPACKED_BYTES = 8 * GIB
+MAX_PACKING_RATIO = 200
+"""Real exports pack about tenfold, and zip bombs about a thousandfold."""
+HARMLESS_UNPACKED_BYTES = 16 * MIB
+MAX_ZIP_DEPTH = 3
+MAX_FILES = 200_000
+"""In one folder or zip."""
+
+MAX_OUTLINE_DEPTH = 64
+
+
+# What a reader gives. Each entry names its place, such as "notes.jsonl, line 12".
+
 
 Moment = date | datetime
 """A date where the file has no time of day; a naive datetime where it has no zone."""
@@ -65,3 +96,84 @@ class Notice:
 
 
 Entry = RecordEntry | ItemEntry | Skipped | Notice
+
+
+# Rows that cannot be read. Readers report them and go on; `read` decides whether to stop.
+
+
+_SHOWN_CHARACTERS = 60
+
+
+class BadRow(InvalidInput):
+    """A fault of one row, which leaves the rest of the file readable."""
+
+    @classmethod
+    def value(cls, field: str, value: object, fix: str) -> "BadRow":
+        return cls(f"{field} is {shown(value)}; {fix}")
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    place: str
+    problem: str
+
+
+Finding = Entry | Unreadable
+
+
+def guarded(place: str, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Run the lazy reading of one row, and give its fault a place."""
+    try:
+        yield from findings
+    except BadRow as fault:
+        yield Unreadable(place, str(fault))
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: short, and on one line."""
+    text = repr(value)
+    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "..."
+
+
+# Ids for rows that have none: a hash of what the row says, and which repeat of it this is.
+#
+# Neither the file's name nor the row's position counts, so both may change between imports. Stored
+# refs depend on this module: a change to the hash makes every old file import twice.
+
+
+_DIGEST_BYTES = 12
+
+
+class Refs:
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._seen: Counter[tuple[str | None, str]] = Counter()
+
+    def next_for(self, content: object, space: str | None = None) -> str:
+        key = fingerprint(content)
+        self._seen[space, key] += 1
+        repeat = self._seen[space, key]
+        return f"{self._prefix}:{key}" + (f":{repeat}" if repeat > 1 else "")
+
+
+def fingerprint(content: object) -> str:
+    text = json.dumps(_canonical(content), sort_keys=True)
+    return hashlib.blake2b(text.encode(), digest_size=_DIGEST_BYTES).hexdigest()
+
+
+def _canonical(value: object) -> object:
+    """One spelling for what saving a file again may spell differently."""
+    match value:
+        case dict():
+            return {key: _canonical(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_canonical(item) for item in value]
+        case float() if value.is_integer():
+            return int(value)
+        case datetime() if value.tzinfo:
+            return value.astimezone(UTC).isoformat()
+        case date():
+            return value.isoformat()
+        case timedelta():
+            return _canonical(value.total_seconds())
+    return value

@@ -7,10 +7,9 @@ from itertools import islice
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
-from mnemolog.infrastructure.importers.bad_rows import Finding
+from mnemolog.infrastructure.importers.entries import Finding
 from mnemolog.infrastructure.importers.files.containers import Container, empty_file
-from mnemolog.infrastructure.importers.files.json_files import JsonObject, values_of
-from mnemolog.infrastructure.importers.files.json_stream import JsonValue
+from mnemolog.infrastructure.importers.files.json_files import JsonObject, JsonValue, values_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.tables import Table, find_table
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.domain.text.secrets import Masker, MaskFunction
 from mnemolog.domain.work.items import Status
 

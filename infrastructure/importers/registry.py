@@ -13,7 +13,7 @@ _DECLARED_AT = (
     "conversations.codex:CODEX",
     "conversations.slack:SLACK",
     "conversations.claude:CLAUDE",
-    "records.opml:OPML",
+    "records.outlines:OPML",
     "records.mcp_memory:MCP_MEMORY",
     "tasks.trello:TRELLO",
     "tasks.todoist:TODOIST",

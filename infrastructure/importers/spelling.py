@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
 
-from mnemolog.domain.text.words import normalize
+from mnemolog.domain.language.words import normalize
 
 Meaning = TypeVar("Meaning")
 

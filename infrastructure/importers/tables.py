@@ -6,16 +6,23 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.infrastructure.importers.bad_rows import Unreadable, shown
-from mnemolog.infrastructure.importers.columns import Columns, Row, header_key
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Notice, Skipped
+from mnemolog.infrastructure.importers.columns import (
+    NOTE_HEADERS,
+    TASK_HEADERS,
+    Columns,
+    Row,
+    header_key,
+)
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import Notice, Skipped, Unreadable, shown
 from mnemolog.infrastructure.importers.files.containers import Container, empty_file
-from mnemolog.infrastructure.importers.files.delimited import delimited_grids
-from mnemolog.infrastructure.importers.files.grids import Cells, Grid
+from mnemolog.infrastructure.importers.files.grids import (
+    Cells,
+    Grid,
+    delimited_grids,
+    workbook_grids,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
-from mnemolog.infrastructure.importers.files.workbooks import workbook_grids
-from mnemolog.infrastructure.importers.headers import NOTE_HEADERS, TASK_HEADERS
 from mnemolog.infrastructure.importers.spelling import keyword
 
 _HEADER_SEARCH_ROWS = 30

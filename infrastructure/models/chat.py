@@ -7,14 +7,14 @@ import orjson
 from pydantic import BaseModel, Field, ValidationError
 
 from mnemolog.domain.errors import InvalidInput, ModelError
-from mnemolog.domain.text.messages.thoughts import without_thoughts
-from mnemolog.infrastructure.models.answers import UnusableAnswer
+from mnemolog.domain.text.messages import without_thoughts
 from mnemolog.infrastructure.models.endpoint import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
     Endpoint,
     RequestFailed,
 )
+from mnemolog.infrastructure.models.prompts import UnusableAnswer
 
 MODEL_VARIABLE = "MNEMOLOG_MODEL"
 URL_VARIABLE = "MNEMOLOG_MODEL_URL"

@@ -12,8 +12,8 @@ from mnemolog.domain.errors import StorageError
 from mnemolog.infrastructure.database.schema import analyses
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.recorder import chunks
-from mnemolog.infrastructure.snapshots.versions import version_of
-from mnemolog.projections.analysis.cache import Analyses
+from mnemolog.infrastructure.snapshots.snapshots import version_of
+from mnemolog.projections.state.analyses import Analyses
 
 _CHECKSUM_BYTES = 4
 

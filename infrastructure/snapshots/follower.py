@@ -1,15 +1,8 @@
-"""Brings one state up to a log: from a snapshot, by new events, and by erasures in place.
-
-An erasure is applied once the reads in progress have ended. In these rare cases the log is folded
-again instead:
-
-- A change of policy was erased, so records would have been read differently.
-- A correction of a few words was erased, and a later correction of the same text builds on it.
-- A read in progress would take longer to end than a rebuild.
-"""
+"""Brings one state up to a log: from a snapshot, by new events, and by erasures in place."""
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -18,9 +11,54 @@ from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import damaged
 from mnemolog.infrastructure.snapshots import analyses, snapshots
-from mnemolog.infrastructure.snapshots.gate import ReadGate
-from mnemolog.projections.projection import RebuildNeeded
-from mnemolog.projections.state import State
+from mnemolog.projections.state.projection import RebuildNeeded
+from mnemolog.projections.state.registry import State
+
+
+class ReadGate:
+    """Entering never waits. It fails while the gate is shut."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._inside: Counter[int] = Counter()
+        self._open = True
+
+    def enter(self) -> bool:
+        with self._changed:
+            if self._open:
+                self._inside[threading.get_ident()] += 1
+            return self._open
+
+    def leave(self) -> None:
+        thread = threading.get_ident()
+        with self._changed:
+            self._inside[thread] -= 1
+            if not self._inside[thread]:
+                del self._inside[thread]
+                self._changed.notify_all()
+
+    def shut(self, seconds: float) -> bool:
+        """Whether everyone left in time. Either way, the gate stays shut."""
+        with self._changed:
+            self._open = False
+            if threading.get_ident() in self._inside:
+                return False
+            return self._changed.wait_for(lambda: not self._inside, seconds)
+
+    def open(self) -> None:
+        with self._changed:
+            self._open = True
+
+
+# Brings one state up to a log: from a snapshot, by new events, and by erasures in place.
+#
+# An erasure is applied once the reads in progress have ended. In these rare cases the log is folded
+# again instead:
+#
+# - A change of policy was erased, so records would have been read differently. - A correction of a
+# few words was erased, and a later correction of the same text builds on it. - A read in progress
+# would take longer to end than a rebuild.
+
 
 _WORTH_STORED_ANALYSES = 20
 """Fewer events than this are analysed sooner than their stored analyses are fetched."""

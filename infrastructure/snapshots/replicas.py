@@ -12,8 +12,8 @@ from mnemolog.domain.errors import Busy
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.snapshots.follower import Follower, Mark
-from mnemolog.projections.projection import RebuildNeeded
-from mnemolog.projections.state import State
+from mnemolog.projections.state.projection import RebuildNeeded
+from mnemolog.projections.state.registry import State
 
 OpenLog = Callable[[], AbstractContextManager[Log]]
 """Takes a connection, and gives it back afterwards."""

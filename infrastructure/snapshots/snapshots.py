@@ -1,13 +1,13 @@
-"""Saved projections, for a quick cold start. They are disposable: a bad one is passed over.
-
-Each projection saves itself in parts, which are labelled with its version and packed into rows of
-a few megabytes. A small space takes one row, and a large one is written a row at a time.
-"""
+"""Saved projections, for a quick cold start. They are disposable: a bad one is passed over."""
 
 import logging
 import secrets
+import unicodedata
 import zlib
 from collections.abc import Iterator
+from functools import cache
+from hashlib import sha256
+from importlib import metadata
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,8 +16,26 @@ from sqlalchemy import ColumnElement, and_, func, select
 
 from mnemolog.infrastructure.database.schema import checkpoints
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.snapshots.versions import version_of
-from mnemolog.projections.state import State
+from mnemolog.projections.state.projection import Projection
+from mnemolog.projections.state.registry import PROJECTIONS, State
+
+
+@cache
+def version_of(kind: type[Projection]) -> str:
+    """It changes with the declared version, a library's, or that of a projection it reads."""
+    parts = [PROJECTIONS[kind], str(kind.version), *kind.topics]
+    if kind.libraries:
+        parts.append(unicodedata.unidata_version)
+    parts += [f"{library} {metadata.version(library)}" for library in kind.libraries]
+    parts += [version_of(other) for other in kind.depends_on]
+    return sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+# Saved projections, for a quick cold start. They are disposable: a bad one is passed over.
+#
+# Each projection saves itself in parts, which are labelled with its version and packed into rows of
+# a few megabytes. A small space takes one row, and a large one is written a row at a time.
+
 
 _logger = logging.getLogger(__name__)
 _CHECKSUM_BYTES = 4

@@ -10,8 +10,7 @@ from mnemolog.api.aio.space import AsyncSpace
 from mnemolog.api.aio.space_view import AsyncSpaceView
 from mnemolog.api.aio.store import AsyncFold, AsyncMemoryStore
 from mnemolog.api.application.followers.audits import SpaceAudit
-from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage
-from mnemolog.api.application.followers.own_fold import Fold
+from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage, Fold
 from mnemolog.api.space import Space
 from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
@@ -33,8 +32,7 @@ from mnemolog.domain.memory.confidence import Gate, Occurrence
 from mnemolog.domain.memory.uncertainty import Uncertainty
 from mnemolog.domain.policy import Policy, RuleSettings
 from mnemolog.domain.ports import Embedder, KeyStore, LanguageModel
-from mnemolog.domain.results.imports import ImportCounts, ImportRemark, ImportReport
-from mnemolog.domain.results.links import Link
+from mnemolog.domain.results.links import Extraction, Link, Suggestion, Suggestions, Withdrawal
 from mnemolog.domain.results.memories import (
     Diff,
     Explanation,
@@ -44,7 +42,6 @@ from mnemolog.domain.results.memories import (
     Shift,
     Signal,
 )
-from mnemolog.domain.results.proposals import Extraction, Withdrawal
 from mnemolog.domain.results.recalls import (
     Delivery,
     HandedOut,
@@ -69,10 +66,17 @@ from mnemolog.domain.results.records import (
     Record,
     Retraction,
 )
-from mnemolog.domain.results.reports import Audit, Health, Monitor, Problem
-from mnemolog.domain.results.suggestions import Suggestion, Suggestions
+from mnemolog.domain.results.reports import (
+    Audit,
+    Health,
+    ImportCounts,
+    ImportRemark,
+    ImportReport,
+    Monitor,
+    Problem,
+)
 from mnemolog.domain.work.items import Item
-from mnemolog.domain.work.rules import Pattern, Rule, Work
+from mnemolog.domain.work.rule import Pattern, Rule, Work
 from mnemolog.infrastructure.event_store.encryption import FolderKeys
 from mnemolog.infrastructure.models.chat import ChatModel
 from mnemolog.infrastructure.models.embedders import OnnxEmbedder, OpenAIEmbedder

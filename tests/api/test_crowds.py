@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from mnemolog import Fact
-from mnemolog.projections import shortcuts
-from mnemolog.projections.memories import evidence
-from mnemolog.projections.profile import projection as profile_parts
+from mnemolog.projections.queries import evidence
+from mnemolog.projections.state import profile_parts
+from mnemolog.projections.state import view as shortcuts
 from tests.lives import Life
 
 REPEATED = "Backup job failed: disk quota exceeded"

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invariant, rule
 
 from mnemolog import Conflict, Fact, InvalidInput, MemoryStore, NotFound
-from mnemolog.api.application import snapshots
+from mnemolog.api.application import states
 from mnemolog.domain.ids import event_of
 from mnemolog.infrastructure.event_store.log import Log
 from tests.answers import QUERIES, answers, assert_same, present
@@ -451,7 +451,7 @@ class Commands(RuleBasedStateMachine):
 
     @rule(text=TEXTS)
     def reload_from_a_snapshot(self, text):
-        with mock.patch.object(snapshots, "WORTH_A_SNAPSHOT", 0):
+        with mock.patch.object(states, "WORTH_A_SNAPSHOT", 0):
             self.space.prepare()
         saved = self.space.position
         self.noted(self.space.remember(text))

@@ -11,9 +11,9 @@ from sqlalchemy import QueuePool
 
 from mnemolog import Busy
 from mnemolog.infrastructure.database.connections import Database
-from mnemolog.projections.memories import monitors
-from mnemolog.projections.records.projection import Records
-from mnemolog.projections.settings.consents import Consents
+from mnemolog.projections.queries import monitors
+from mnemolog.projections.state.records import Records
+from mnemolog.projections.state.settings import Consents
 from tests.databases import engine_of
 from tests.fakes import WordEmbedder
 

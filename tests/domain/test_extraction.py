@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from mnemolog.domain.facts.extraction import extract
+from mnemolog.domain.facts.extractor import extract
 
 
 def claims(text: str) -> str:

@@ -6,10 +6,10 @@ from datetime import date
 import pytest
 
 from benchmarks.repetition import UNITS
-from mnemolog.domain.facts.extraction import extract
+from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.language.words import content_words
 from mnemolog.domain.memory.twins import may_collapse, merge_key
 from mnemolog.domain.memory.uncertainty import assess, read_text
-from mnemolog.domain.text.words import content_words
 
 LARGEST_TEXT = 256 * 1024
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from mnemolog.domain.facts.extraction import extract
+from mnemolog.domain.facts.extractor import extract
 from mnemolog.domain.memory.twins import may_collapse, merge_key
 
 MONDAY, TUESDAY = date(2025, 3, 3), date(2025, 3, 4)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mnemolog.domain.reflection import quote_insight
 from mnemolog.domain.reflection.quotations import MAX_INSIGHT_CHARS
-from mnemolog.domain.reflection.sentences import sentences
+from mnemolog.domain.reflection.themes import sentences
 
 
 def test_an_insight_counts_and_quotes_the_sentences_that_hold_its_words():

@@ -1,6 +1,6 @@
 import pytest
 
-from mnemolog.domain.text.tokens import estimate_tokens
+from mnemolog.domain.text.blocks import estimate_tokens
 
 
 @pytest.mark.parametrize(

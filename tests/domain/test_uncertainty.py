@@ -1,7 +1,7 @@
 import pytest
 
+from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
 from mnemolog.domain.memory.uncertainty import FACTORS, Uncertainty, assess, read_text
-from mnemolog.domain.sources import BASE_UNCERTAINTY, TRUSTED, Source
 
 NOTES = [
     "The boiler is in the attic",

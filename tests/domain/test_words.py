@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from mnemolog.domain.text.words import content_words, match_key, normalize
+from mnemolog.domain.language.words import content_words, match_key, normalize
 
 
 def test_folding_ignores_case_spacing_and_the_form_of_accents() -> None:

@@ -1,11 +1,11 @@
 import json
 from typing import Any
 
-from mnemolog.infrastructure.models.answers import MAX_SENTENCE_CHARS
-from mnemolog.infrastructure.models.proposals import (
+from mnemolog.infrastructure.models.prompts import (
     MAX_NOTES,
     MAX_PROMPT_CHARS,
     MAX_QUESTIONS,
+    MAX_SENTENCE_CHARS,
     ProposedInsight,
     propose_insights,
 )

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from mnemolog.projections.projection import GrowingDict
+from mnemolog.projections.state.projection import GrowingDict
 
 
 @pytest.mark.parametrize("walk", ["__iter__", "keys", "values", "items"])

@@ -1,26 +1,40 @@
-"""`correct` and `retract`."""
+"""The writes that bear on what a space holds: corrections, links, signals and settings."""
 
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access
-from mnemolog.api.application.commands.notes import erased_record
+from mnemolog.api.application.commands.records import erased_record
 from mnemolog.api.application.situation import Situation
-from mnemolog.api.application.unit_of_work import execute
+from mnemolog.api.application.unit_of_work import execute, locked
 from mnemolog.domain.commands.amendments import (
     Correct,
     Retract,
     decide_correction,
     decide_retraction,
 )
-from mnemolog.domain.events import Event, Retracted
+from mnemolog.domain.commands.links import MakeLink, decide_link
+from mnemolog.domain.commands.receipts import GiveFeedback, decide_feedback
+from mnemolog.domain.commands.settings import (
+    Configure,
+    GrantConsent,
+    RevokeConsent,
+    decide_settings,
+    without_effect,
+)
+from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin, decide_pin, decide_signal
+from mnemolog.domain.events import Entry, Event, FeedbackGiven, Retracted
+from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_id
-from mnemolog.domain.results.records import Record, Retraction
-from mnemolog.domain.sources import TRUSTED
-from mnemolog.infrastructure.event_store.scans import quoted_records
-from mnemolog.projections.records import lookup
-from mnemolog.projections.view import View
+from mnemolog.domain.policy import Policy
+from mnemolog.domain.results.records import Record, RecordKind, Retraction
+from mnemolog.infrastructure.event_store.log import quoted_records
+from mnemolog.projections.queries import lookup
+from mnemolog.projections.state.view import View
+
+# `correct` and `retract`.
 
 
 def correct(access: Access, command: Correct) -> Record:
@@ -75,3 +89,76 @@ def remaining_twins(view: View, gone: Collection[int]) -> tuple[str, ...]:
             if record.position not in gone and view.status(record) == "live":
                 twins.append(view.id(record.position))
     return tuple(twins)
+
+
+# `link`.
+
+
+def link(access: Access, command: MakeLink) -> Record:
+    [entry], is_new, _ = execute(access, command, decide_link)
+    return wordless_record("link", entry, command, new=is_new)
+
+
+# `signal`, `feedback`, `pin` and `unpin`: what is said about a memory.
+
+
+def signal(access: Access, command: GiveSignal) -> Record:
+    [entry], is_new, _ = execute(access, command, decide_signal)
+    return wordless_record("signal", entry, command, new=is_new)
+
+
+def wordless_record(
+    kind: RecordKind, entry: Entry, command: GiveSignal | MakeLink, *, new: bool
+) -> Record:
+    """The result of a write that is about other records, and has no text of its own."""
+    if entry.erased:
+        return erased_record(entry, command.ref)
+    return Record(
+        id=event_id(entry.stream, entry.position),
+        position=entry.position,
+        kind=kind,
+        text="",
+        ref=command.ref,
+        at=entry.at,
+        recorded=entry.recorded,
+        source=command.source,
+        actor=command.actor,
+        new=new,
+    )
+
+
+def feedback(access: Access, command: GiveFeedback) -> list[str]:
+    return execute(access, command, decide_feedback, _memories_reached).report
+
+
+def _memories_reached(space: Situation, events: Sequence[Event]) -> list[str]:
+    [event] = events
+    assert isinstance(event, FeedbackGiven)
+    reached: list[str] = []
+    for recall in event.recalls:
+        reached += space.view.state.reuse.memories.get(recall, ())
+    return list(dict.fromkeys(reached))
+
+
+def set_pin(access: Access, command: Pin | Unpin) -> None:
+    execute(access, command, decide_pin)
+
+
+# `configure`, and the owner's consent.
+
+
+_logger = logging.getLogger(__name__)
+
+
+def configure(access: Access, command: Configure) -> Policy:
+    _, is_new, before = execute(access, command, decide_settings, lambda space, _: space.policy)
+    for name in without_effect(command) if is_new else ():
+        _logger.warning("%s has no effect: only the rules of patterns read it.", name)
+    return before.changed(command.settings) if is_new else before.model_copy(deep=True)
+
+
+def set_consent(access: Access, command: GrantConsent | RevokeConsent) -> None:
+    event = command.draft()
+    with locked(access) as writing:
+        if writing.earlier(event) is None:
+            writing.append(event)

@@ -22,10 +22,10 @@ from mnemolog.domain.ids import event_of, position_of
 from mnemolog.infrastructure.event_store import audits, damage
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import DamagedEvent
-from mnemolog.projections.cut import Cut
-from mnemolog.projections.erasure import cascade
-from mnemolog.projections.state import State
-from mnemolog.projections.view import View
+from mnemolog.projections.queries import cascade
+from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.registry import State
+from mnemolog.projections.state.view import View
 
 _logger = logging.getLogger(__name__)
 _EVENTS_INSPECTED = 500

@@ -8,25 +8,96 @@ import orjson
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.commands.model_calls import FAILURES_IN_A_ROW, reported
-from mnemolog.api.application.proposal_situation import ProposalSituation
 from mnemolog.api.application.queries.searches import searching
 from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit, execute
 from mnemolog.domain.commands.proposals import Extract, Withdraw, decide_withdrawal
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Event, Linked, ModelAsked, Recalled, Retracted
+from mnemolog.domain.facts.attributes import attribute_key
 from mnemolog.domain.ids import event_id
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.words import match_key
 from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.proposals.screen import Screen
-from mnemolog.domain.proposals.sheet import Findings, Sheet
-from mnemolog.domain.proposals.stretches import Stretch, stretches, worth_reading
-from mnemolog.domain.results.proposals import Extraction, Withdrawal
-from mnemolog.infrastructure.models.answers import UnusableAnswer
+from mnemolog.domain.proposals.sheet import Findings, Sheet, Stretch, stretches, worth_reading
+from mnemolog.domain.results.links import Extraction, Withdrawal
 from mnemolog.infrastructure.models.endpoint import RequestFailed
-from mnemolog.infrastructure.models.findings import INSTRUCTIONS, SCHEMA, material, read_findings
-from mnemolog.projections.proposals.sheets import sheets
-from mnemolog.projections.proposals.unread import attempts_on, unread
-from mnemolog.projections.view import View
+from mnemolog.infrastructure.models.prompts import (
+    INSTRUCTIONS,
+    SCHEMA,
+    UnusableAnswer,
+    material,
+    read_findings,
+)
+from mnemolog.projections.queries import proposals
+from mnemolog.projections.queries.link_listing import is_settled
+from mnemolog.projections.queries.proposals import attempts_on, unread
+from mnemolog.projections.recall.sheets import sheets
+from mnemolog.projections.state.links import StoredLink
+from mnemolog.projections.state.view import View
+
+
+class ProposalSituation(Situation):
+    """It satisfies `Proposable` and `Models`, where the methods are described."""
+
+    @classmethod
+    def of(cls, space: Situation) -> "ProposalSituation":
+        return cls(space.view, space.log)
+
+    def counts(self, position: int) -> bool:
+        record = self.view.state.records.get(position)
+        return record is not None and self.view.status(record) == "live"
+
+    def has_given_facts(self, position: int) -> bool:
+        return bool(self.record(position).facts)
+
+    def has_proposed_value(self, position: int, value: str) -> bool:
+        claims = self.view.claims(self.record(position))
+        return any(each.basis == "proposed" and each.value == match_key(value) for each in claims)
+
+    def borrowed_for(self, position: int) -> set[int]:
+        claims, found = self.view.state.claims, set[int]()
+        for claim in claims.by_record.get(position, ()):
+            found.update(claims.borrowed.get(claim.position, ()))
+        return found
+
+    def safety_needs(self, position: int) -> list[Span]:
+        return self.view.state.profile_parts.safety_spans(position)
+
+    def holders(self, subject: str, attribute: str) -> list[tuple[int, str]]:
+        found = []
+        slot = (match_key(subject), attribute_key(attribute), "")
+        for claim in self.view.state.claims.by_slot.get(slot, ()):
+            if self.counts(claim.record) and self.view.verdict(claim).kind == "holds":
+                text = self.record(claim.record).text
+                found.append((claim.record, text[slice(*claim.statement.span)]))
+        return found
+
+    def is_settled(self, link: Linked) -> bool:
+        later, earlier = self.record(link.record), self.record(link.target)
+        if link.relation == "restates" and is_settled(self.view, later, earlier):
+            return True
+        if later.memory == earlier.memory:
+            return True
+        for other in self.view.state.links.by_origin.get(link.origins[0], ()):
+            is_alike = (other.relation, other.spans) == (link.relation, link.spans)
+            if is_alike and other.origins == link.origins and not self._is_withdrawn(other):
+                return True
+        return False
+
+    def _is_withdrawn(self, link: StoredLink) -> bool:
+        """Whether it went with all that its model proposed, and not on its own demerits."""
+        amendments = self.view.state.amendments
+        retraction = amendments.retraction(link.position, self.view.cut)
+        return retraction is not None and len(amendments.rows[retraction.position]) > 1
+
+    def models(self) -> list[str]:
+        return proposals.models(self.view)
+
+    def proposals_of(self, model: str) -> list[int]:
+        return proposals.proposals_of(self.view, model)
+
 
 _PREAMBLE = f"{INSTRUCTIONS}\n\n{orjson.dumps(SCHEMA).decode()}"
 

@@ -8,25 +8,24 @@ from functools import partial
 from typing import Any, TypeVar
 
 from mnemolog.api.application.access import Access
-from mnemolog.api.application.commands import deliveries, recalls, signals
-from mnemolog.api.application.queries.answers import Answer, most_entries, profile_budget
-from mnemolog.api.application.queries.replays import replayed
-from mnemolog.api.application.queries.shares import share
+from mnemolog.api.application.commands import amendments, recalls
+from mnemolog.api.application.queries.answers import Answer, most_entries, profile_budget, share
+from mnemolog.api.application.queries.receipts import replayed
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.unit_of_work import Writing
-from mnemolog.domain.commands.joint_recalls import (
+from mnemolog.domain.commands.receipts import (
+    GiveFeedback,
     MakeJointRecall,
     ReceiptPlace,
     joint_id,
     receipt_places,
 )
-from mnemolog.domain.commands.receipts import GiveFeedback
 from mnemolog.domain.errors import Busy, NotFound
 from mnemolog.domain.events import Entry, Recalled
 from mnemolog.domain.results.recalls import Delivery, Hits, JointRecall
 from mnemolog.domain.text.blocks import SEPARATOR, find_blocks
 from mnemolog.infrastructure.event_store.directory import get_head
-from mnemolog.projections.prompts.joint import best_first, choose
+from mnemolog.projections.recall.joint import best_first, choose
 
 _Result = TypeVar("_Result")
 _LOCK_SECONDS = 0.1
@@ -143,7 +142,7 @@ def confirm(
     ref: str | None,
 ) -> Delivery:
     def check(access: Access, id: str) -> Delivery:
-        return deliveries.confirm(access, id, request, model, ref)
+        return recalls.confirm(access, id, request, model, ref)
 
     checks = _in_each(runtime, via, recall_id, check)
     return replace(
@@ -156,7 +155,7 @@ def confirm(
 
 def feedback(runtime: Runtime, via: str | None, recall_id: str, **given: Any) -> list[str]:
     def give(access: Access, id: str) -> list[str]:
-        return signals.feedback(access, access.parse(GiveFeedback, recall=id, **given))
+        return amendments.feedback(access, access.parse(GiveFeedback, recall=id, **given))
 
     return [memory for each in _in_each(runtime, via, recall_id, give) for memory in each]
 

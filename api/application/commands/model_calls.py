@@ -9,8 +9,8 @@ from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.errors import ModelError
 from mnemolog.domain.events import Entry, Event, ModelAsked
 from mnemolog.domain.ports import LanguageModel
-from mnemolog.projections.insights.model_runs import Task
-from mnemolog.projections.view import View
+from mnemolog.projections.state.insights import Task
+from mnemolog.projections.state.view import View
 
 _logger = logging.getLogger(__name__)
 FAILURES_IN_A_ROW = 3

@@ -1,18 +1,22 @@
-"""`recall`, `surface` and `compact`: hand text out, and append the receipt."""
+"""`recall`, `surface` and `compact`, which append a receipt, and `confirm`, which checks one."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries.answers import Answer, answer
-from mnemolog.api.application.queries.replays import replay_entry
+from mnemolog.api.application.queries.receipts import receipt_entry, replay_entry
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.unit_of_work import locked
 from mnemolog.domain.commands.base import Command
+from mnemolog.domain.commands.receipts import Confirm, decide_delivery
 from mnemolog.domain.errors import Busy, InvalidInput
 from mnemolog.domain.events import Forgotten, Recalled
 from mnemolog.domain.ids import event_id
-from mnemolog.domain.results.recalls import Recall, Recommendations
+from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
+from mnemolog.domain.text import blocks
 from mnemolog.infrastructure.event_store.log import Log
+from mnemolog.projections.recall.traces import as_delivery, as_receipt
 
 TRIES = 5
 ERASED_MEANWHILE = "Records were erased during each of several tries to recall. Try again."
@@ -64,3 +68,21 @@ def surface(access: Access, command: Command[Recalled]) -> Recommendations:
     # The reuse that this call has just added is part of what it reports.
     memories = (replace(hit.memory, reuses=hit.memory.reuses + 1) for hit in handed.hits)
     return Recommendations(memories, handed.id, handed.text)
+
+
+# `confirm`: records which blocks of a recall were in a request. The request is not stored.
+
+
+def confirm(
+    access: Access, recall_id: str, request: object, model: str | None, ref: str | None
+) -> Delivery:
+    body = blocks.decoded(request)
+    if model is None and isinstance(body, Mapping):
+        model = body.get("model")
+    command = access.parse(Confirm, model=model, ref=ref)
+    seen = blocks.block_hashes(body)
+    with locked(access) as writing:
+        receipt = receipt_entry(writing.log, recall_id, writing.last_position)
+        event = decide_delivery(command, receipt, seen)
+        entry = writing.earlier(event) or writing.append(event)[0]
+    return as_delivery(entry._replace(event=event), as_receipt(receipt).admitted)

@@ -8,17 +8,17 @@ from mnemolog.api.application.commands.model_calls import Question, ask_each
 from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit, locked
 from mnemolog.domain.commands.base import RECEIPT_TOPICS
-from mnemolog.domain.commands.reflection import Reflect
+from mnemolog.domain.commands.proposals import Reflect
 from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import InsightProposed
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.reflection import group
 from mnemolog.domain.results.records import Insight
-from mnemolog.infrastructure.models.proposals import propose_insights
-from mnemolog.projections.records import lookup
-from mnemolog.projections.records.record import StoredRecord
-from mnemolog.projections.view import View
+from mnemolog.infrastructure.models.prompts import propose_insights
+from mnemolog.projections.queries import lookup
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
 
 _LEVELS = 3
 _RECORDS_PER_INSIGHT = 3

@@ -15,13 +15,13 @@ from sqlalchemy import Connection
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.embedding import Embedding
-from mnemolog.api.application.followers import read_table_audit
+from mnemolog.api.application.followers.read_tables import problems_in
 from mnemolog.api.application.queries.verification import Anchor, verify_log
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import MissingKey, NotFound, StorageError
 from mnemolog.domain.fields import Frozen, Name, parse
 from mnemolog.domain.results.reports import Audit, Problem
-from mnemolog.domain.text.tokens import estimate_tokens
+from mnemolog.domain.text.blocks import estimate_tokens
 from mnemolog.infrastructure.database.connections import Database
 from mnemolog.infrastructure.event_store import audits
 from mnemolog.infrastructure.event_store.directory import Directory, Head, all_heads, get_head
@@ -161,7 +161,7 @@ def _one(runtime: Runtime, job: _Job) -> SpaceAudit:
             head = get_head(connection, head.stream) or head
         report = verify_log(runtime, open_log, job.anchors)
         if report.ok:
-            problems = read_table_audit.problems_in(runtime, head, name, job.read_tables)
+            problems = problems_in(runtime, head, name, job.read_tables)
             report = replace(report, ok=not problems, problems=tuple(problems))
     except (MissingKey, StorageError) as error:
         return _failed(runtime, head, name, str(error))

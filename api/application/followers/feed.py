@@ -1,28 +1,32 @@
-"""The change feed.
-
-Streams commit in parallel and share no order, so the cursor keeps one position for each. Within a
-stream, the head's lock makes commits visible in order, which is why nothing can be missed.
-"""
+"""The ways to follow a store's events: the feed, a fold of one's own, and waiting for a replica."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries import listings
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.domain.errors import MissingKey
+from mnemolog.domain.errors import Busy, InvalidInput, MissingKey
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.fields import Count, Frozen, Name, parse
 from mnemolog.domain.results.records import LoggedEvent
 from mnemolog.infrastructure.event_store.directory import Head, all_heads
 from mnemolog.infrastructure.event_store.mapper import DamagedEvent
-from mnemolog.projections.cut import Cut
+from mnemolog.projections.state.cut import Cut
+
+# The change feed.
+#
+# Streams commit in parallel and share no order, so the cursor keeps one position for each. Within a
+# stream, the head's lock makes commits visible in order, which is why nothing can be missed.
+
 
 _logger = logging.getLogger(__name__)
 PAGE_LIMIT = 10_000
@@ -192,3 +196,112 @@ def events_of(access: Access, head: Head, after: int, limit: int) -> list[Logged
     """Of this very stream, whatever its name has come to stand for. Expired content is hidden."""
     cut = Cut.present(head.position, access.runtime.now(head))
     return listings.events(access.at(head.stream, cut), after, limit)
+
+
+# A projection of the caller's own.
+
+
+_State = TypeVar("_State")
+
+
+class Fold(Generic[_State]):
+    """A value of your own that follows a space's events. Make one with `MemoryStore.fold`.
+
+    It is kept in this process only, and is safe to share between threads.
+    """
+
+    def __init__(
+        self,
+        access: Access,
+        start: Callable[[], _State],
+        apply: Callable[[_State, LoggedEvent], _State],
+    ) -> None:
+        if not callable(start) or not callable(apply):
+            raise InvalidInput("start and apply must be functions")
+        self._access, self._start, self._apply = access, start, apply
+        self._lock = threading.Lock()
+        self._state = start()
+        self._folded: Head | None = Head("")
+
+    @property
+    def position(self) -> int:
+        """The number of the last event in the value that `current` gave, or 0."""
+        return self._folded.position if self._folded else 0
+
+    def current(self) -> _State:
+        """Apply the events that are new since the last call, and give the value.
+
+        After an erasure it starts again from the first event. So it does after your `apply` has
+        raised an error, which reaches you unchanged.
+        """
+        with self._lock:
+            head = self._access.head()
+            while True:
+                self._advance(head)
+                read, head = head, self._access.head()
+                if _same_past(read, head):
+                    return self._state
+
+    def _advance(self, head: Head) -> None:
+        # If `apply` raises, it may have changed half of the state, so the next call starts again.
+        folded, self._folded = self._folded, None
+        if folded is None or not self._continues(folded, head):
+            folded, self._state = Head(""), self._start()
+        for after in range(folded.position, head.position, PAGE_LIMIT):
+            for event in events_of(self._access, head, after, PAGE_LIMIT):
+                self._state = self._apply(self._state, event)
+        self._folded = head
+
+    def _continues(self, folded: Head, head: Head) -> bool:
+        if not folded.position or not _same_past(folded, head):
+            return not folded.position
+        if head.position <= folded.position:
+            return head.hash == folded.hash
+        # A rollback or a restored backup can put other events at the same positions.
+        with self._access.runtime.connection() as connection:
+            last = self._access.open_log(connection).at([folded.position]).get(folded.position)
+        return last is not None and last.hash == folded.hash
+
+
+def _same_past(earlier: Head, later: Head) -> bool:
+    return (earlier.stream, earlier.erased) == (later.stream, later.erased)
+
+
+# Waits for a replica to catch up with a write that was made elsewhere.
+
+
+_FIRST_PAUSE_SECONDS = 0.002
+_LONGEST_PAUSE_SECONDS = 0.1
+
+
+class _WaitRequest(Frozen):
+    position: Count
+    timeout: float = Field(ge=0, le=86_400)
+
+
+class Wait:
+    """One wait for a position: how long to pause after each look, and when to give up."""
+
+    def __init__(self, position: int, timeout: float) -> None:
+        self._request = parse(_WaitRequest, {"position": position, "timeout": timeout})
+        self._deadline = time.monotonic() + self._request.timeout
+        self._pause = _FIRST_PAUSE_SECONDS
+
+    def pause_after(self, reached: int) -> float:
+        """0 once the position is reached. Raises `Busy` when the time is up."""
+        request, left = self._request, self._deadline - time.monotonic()
+        if reached >= request.position:
+            return 0
+        if left <= 0:
+            raise Busy(
+                f"After {request.timeout:g} s the space is at position {reached}, not yet at "
+                f"{request.position}. Try again, or read from the primary."
+            )
+        pause, self._pause = self._pause, min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
+        return min(pause, left)
+
+
+def wait_for(access: Access, position: int, timeout: float) -> None:
+    wait = Wait(position, timeout)
+    while pause := wait.pause_after(access.head().position):
+        time.sleep(pause)

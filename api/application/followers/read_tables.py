@@ -1,20 +1,209 @@
-"""Keeps the read tables."""
+"""Keeps the read tables, and checks that they say what the log says."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from datetime import datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
+import orjson
 from pydantic import BeforeValidator, Field
 
-from mnemolog.api.application.access import Access
-from mnemolog.api.application.followers.rows import next_expiry, rows_of
+from mnemolog.api.application.access import Access, Reading
+from mnemolog.api.application.queries.receipts import receipts_at
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import Busy, InvalidInput, MissingKey, StorageError
 from mnemolog.domain.fields import Frozen, Name, parse, to_duration
-from mnemolog.infrastructure.event_store.directory import Head, all_heads, lock_head
-from mnemolog.infrastructure.read_tables import tables, writer
-from mnemolog.infrastructure.read_tables.writer import Stamp
-from mnemolog.projections.state import DERIVATION_VERSION
+from mnemolog.domain.ids import position_of
+from mnemolog.domain.results.memories import Point
+from mnemolog.domain.results.recalls import Receipt
+from mnemolog.domain.results.reports import Problem
+from mnemolog.domain.work.items import falls_due
+from mnemolog.infrastructure.event_store.directory import Head, all_heads, get_head, lock_head
+from mnemolog.infrastructure.read_tables import tables
+from mnemolog.infrastructure.read_tables.rows import (
+    Row,
+    Stamp,
+    StoredRow,
+    clear,
+    remove_rows,
+    remove_rows_of_erased_spaces,
+    rows_in,
+    stamped,
+    storable,
+    write,
+)
+from mnemolog.infrastructure.read_tables.tables import Layout
+from mnemolog.projections.queries import beliefs, changes, link_listing, lookup, timeline
+from mnemolog.projections.queries.appraisal import all_weighed, build
+from mnemolog.projections.queries.cascade import events_resting_on
+from mnemolog.projections.queries.patterns import possible_names
+from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.registry import DERIVATION_VERSION
+from mnemolog.projections.state.view import View
+
+# What a view of a space puts in each read table.
+
+
+def rows_of(reading: Reading) -> dict[str, Iterator[Row]]:
+    view, receipts = reading.view, _known_receipts(reading)
+    return {
+        tables.MEMORIES.name: _memories(view),
+        tables.FACTS.name: map(_row, beliefs.facts(view)),
+        tables.CONFLICTS.name: _conflicts(view),
+        tables.CORRECTIONS.name: _corrections(view),
+        tables.STAGE_CHANGES.name: _stage_changes(view),
+        tables.CHANGES.name: _changes(view),
+        tables.LINKS.name: _links(view),
+        tables.RECORDS.name: _records(view),
+        tables.ITEMS.name: _items(view),
+        tables.RECEIPTS.name: _receipts(view, receipts),
+        tables.HANDOUTS.name: _handouts(view, receipts),
+    }
+
+
+def next_expiry(view: View) -> datetime | None:
+    ends = []
+    for record in view.records():
+        ends += [record.expires, *(claim.until for claim in view.claims(record))]
+    consent = view.state.consents.at(view.cut.known)
+    if consent.retention and view.retained_after < view.cut.known:
+        starts = [decision.recorded for decision in view.state.consents.rows.values()]
+        starts.append(view.state.ledger.recorded(view.retained_after + 1))
+        ends += [start + consent.retention for start in starts]
+    return min((end for end in ends if end and end > view.now), default=None)
+
+
+def _row(result: Any, **more: object) -> Row:
+    return {**{field.name: getattr(result, field.name) for field in fields(result)}, **more}
+
+
+def _memories(view: View) -> Iterator[Row]:
+    for each in all_weighed(view):
+        memory = build(view, each)
+        yield _row(memory, memory_id=memory.id, record_id=next(iter(memory.record_ids), None))
+
+
+def _conflicts(view: View) -> Iterator[Row]:
+    for dispute in beliefs.conflicts(view):
+        challengers = dispute.challenger_ids
+        yield _row(dispute, challenger_id=challengers[0], challengers=len(challengers))
+
+
+def _corrections(view: View) -> Iterator[Row]:
+    records = view.state.records
+    # To undo a retraction is to change a record that it had retracted.
+    retracted = {
+        each.position: target
+        for target, retractions in view.state.amendments.retractions.items()
+        if records.get(target)
+        for each in retractions
+    }
+    for change in changes.with_authors(view, changes.corrections(view)):
+        position = lookup.position(view, change.previous_id or change.record_id or "") or 0
+        record = records[retracted.get(position, position)]
+        memory = view.memory_of(view.successor(record) or record)
+        yield _row(change, memory_id=memory, event_position=change.position)
+
+
+def _changes(view: View) -> Iterator[Row]:
+    for change in reversed(changes.all_changes(view)):
+        yield _row(change, event_position=change.position)
+
+
+def _links(view: View) -> Iterator[Row]:
+    for link in link_listing.links(view):
+        yield _row(link, link_id=link.id, target_id=link.target, event_position=link.position)
+
+
+def _stage_changes(view: View) -> Iterator[Row]:
+    for memory, points in _timelines(view):
+        stage = None
+        for point in points:
+            if point.stage != stage:
+                yield _row(
+                    point, memory_id=memory, event_position=point.position, previous_stage=stage
+                )
+                stage = point.stage
+
+
+def _timelines(view: View) -> Iterator[tuple[str, list[Point]]]:
+    for memory in list(view.state.records.twins):
+        if view.joined(memory)[0] == memory:
+            yield memory, timeline.of_records(view, memory)
+    for memory, name in possible_names(view, view.state.items.changes).items():
+        if name.rule in view.rules:
+            yield memory, timeline.of_pattern(view, memory, name)
+
+
+def _records(view: View) -> Iterator[Row]:
+    for record in view.records():
+        status: str = view.status(record)
+        if status == "unseen" or view.expired(record):
+            continue
+        if status == "live" and record.text and view.text(record) is None:
+            status = "replaced"
+        shown = lookup.show(view, record)
+        yield _row(
+            shown,
+            record_id=shown.id,
+            memory_id=view.memory_of(record) or None,
+            status=status,
+            event_position=shown.position,
+            metadata=orjson.dumps(shown.metadata).decode() if shown.metadata else None,
+        )
+
+
+def _items(view: View) -> Iterator[Row]:
+    for item in view.items():
+        due = falls_due(item.due, view.policy.tzinfo) if item.due else None
+        yield _row(item, item_id=item.id, due=due)
+
+
+def _known_receipts(reading: Reading) -> list[Receipt]:
+    view = reading.view
+    return receipts_at(reading, [at for at in view.state.reuse.receipts if at <= view.happened])
+
+
+def _receipts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
+    """A query is hidden as soon as a sweep would erase it."""
+    hidden = events_resting_on(view, view.expired_content())
+    for receipt in receipts:
+        row = _row(
+            receipt,
+            recall_id=receipt.id,
+            event_position=receipt.position,
+            ranked=len(receipt.ranked),
+            admitted=len(receipt.admitted),
+        )
+        if receipt.erased or receipt.position in hidden:
+            row.update(query=None, session=None, context=None)
+        if receipt.erased:
+            row.update(kind=None, ranked=None)
+        yield row
+
+
+def _handouts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
+    for receipt in receipts:
+        submitted = {id for delivery in receipt.deliveries for id in delivery.submitted}
+        for place, id in enumerate(receipt.admitted, 1):
+            record_id: str | None = None
+            memory_id: str | None = id
+            if position_of(view.state.stream, id) is not None:
+                record = lookup.record(view, id)
+                record_id = id
+                memory_id = view.memory_of(record) if record and not view.expired(record) else None
+            yield {
+                "recall_id": receipt.id,
+                "place": place,
+                "record_id": record_id,
+                "memory_id": memory_id,
+                "submitted": id in submitted if receipt.deliveries else None,
+            }
+
+
+# Keeps the read tables.
+
 
 _TRIES = 3
 
@@ -54,9 +243,9 @@ def _prepare_tables(runtime: Runtime, request: _Request) -> None:
         with database.schema_transaction() as connection:
             tables.install(connection)
             if request.rebuild and request.spaces is None and database.is_sqlite:
-                writer.clear(connection)
+                clear(connection)
             elif request.rebuild:
-                writer.remove_rows_of_erased_spaces(connection)
+                remove_rows_of_erased_spaces(connection)
 
 
 def is_current(stamp: Stamp) -> bool:
@@ -67,7 +256,7 @@ def is_current(stamp: Stamp) -> bool:
 
 def _due(runtime: Runtime, request: _Request) -> list[Head]:
     with runtime.connection() as connection:
-        stamps = writer.stamped(connection)
+        stamps = stamped(connection)
         if request.spaces is None:
             heads = all_heads(connection)
         else:
@@ -105,16 +294,98 @@ def _refresh(runtime: Runtime, head: Head, rebuild: bool) -> bool:
                 head.stream, view.cut.known, view.now, DERIVATION_VERSION, next_expiry(view)
             )
             found = rows_of(reading)
-            rows = {t.name: writer.storable(t, found[t.name], log.cipher) for t in tables.TABLES}
+            rows = {t.name: storable(t, found[t.name], log.cipher) for t in tables.TABLES}
         with runtime.database.transaction() as connection:
             locked = lock_head(connection, head.stream)
             if locked is None or locked.erased != log.head.erased:
                 continue
-            other = writer.stamped(connection, head.stream).get(head.stream)
+            other = stamped(connection, head.stream).get(head.stream)
             if rebuild or (other and not is_current(other)):
-                writer.remove_rows(connection, head.stream)
+                remove_rows(connection, head.stream)
             elif other and stamp.position < other.position <= locked.position:
                 return False
-            writer.write(connection, stamp, rows)
+            write(connection, stamp, rows)
             return True
     raise Busy("Records were erased during each of several tries. Try again.")
+
+
+# Checks that the read tables say what the log says. It covers each table in `tables.TABLES`.
+
+
+_AUDIT_TRIES = 5
+_REMEDY = "Run `mnemolog project --rebuild`."
+_Stored = Mapping[str, list[StoredRow] | None]
+
+
+def problems_in(runtime: Runtime, head: Head, name: str | None, layout: Layout) -> list[Problem]:
+    """One for each table whose rows of this stream are not those that the projector wrote."""
+    if not layout:
+        return []
+    for _ in range(_AUDIT_TRIES):
+        with runtime.connection() as connection:
+            stamp = stamped(connection, head.stream).get(head.stream)
+            head = get_head(connection, head.stream) or head
+            stored = {}
+            for table in tables.TABLES:
+                if table.name in layout:
+                    stored[table.name] = rows_in(connection, table, layout[table.name], head.stream)
+            if stamped(connection, head.stream).get(head.stream) != stamp:
+                continue
+        faults = _faults(runtime, head, name, stamp, stored, layout)
+        with runtime.connection() as connection:
+            # An erasure changes the past view with which the rows were compared.
+            if (get_head(connection, head.stream) or head).erased != head.erased:
+                continue
+        return [
+            Problem(message=f"The read table {table} differs from the log: {fault}. {_REMEDY}")
+            for table, fault in faults.items()
+            if fault
+        ]
+    raise Busy("The read tables were written during each of several audits. Try again.")
+
+
+def _faults(
+    runtime: Runtime,
+    head: Head,
+    name: str | None,
+    stamp: Stamp | None,
+    stored: _Stored,
+    layout: Layout,
+) -> dict[str, str | None]:
+    """The rows may lag behind the log, so they are compared with the past view of their stamp."""
+    expected: dict[str, list[Row]] | None = {table: [] for table in stored}
+    if stamp and not is_current(stamp):
+        expected = None
+    elif stamp and stamp.position > head.position:
+        return dict.fromkeys(stored, "its position is past the last event")
+    elif stamp and name is not None:
+        past = Access(runtime, name).at(head.stream, Cut.present(stamp.position, stamp.as_of))
+        cipher = runtime.directory.cipher(head)
+        with past.read() as reading:
+            found = rows_of(reading)
+            expected = {t.name: storable(t, found[t.name], cipher) for t in tables.TABLES}
+
+    faults: dict[str, str | None] = {}
+    for table, rows in stored.items():
+        if rows is None:
+            faults[table] = "a value does not fit its column"
+        elif expected is None:
+            faults[table] = _edited(rows)
+        else:
+            faults[table] = _difference(rows, expected[table], layout[table])
+    return faults
+
+
+def _edited(rows: list[StoredRow]) -> str | None:
+    """Rows that another version wrote cannot be worked out again. Each still has a fingerprint."""
+    edited = sum(not row.matches_fingerprint() for row in rows)
+    return f"{edited} row(s) were edited or added" if edited else None
+
+
+def _difference(rows: list[StoredRow], expected: list[Row], columns: Sequence[str]) -> str | None:
+    present = Counter(tuple(row.values.values()) for row in rows)
+    wanted = Counter(tuple(row[column] for column in columns) for row in expected)
+    extra, missing = (present - wanted).total(), (wanted - present).total()
+    edited = min(extra, missing)
+    counts = {"edited": edited, "added": extra - edited, "deleted": missing - edited}
+    return ", ".join(f"{count} row(s) were {how}" for how, count in counts.items() if count) or None

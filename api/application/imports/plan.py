@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mnemolog.api.application.caches import Progress
-from mnemolog.api.application.imports.differences import ItemStep
-from mnemolog.api.application.imports.edits import Edits, Origin, current_refs
-from mnemolog.api.application.imports.items import ERASED, ItemCheck
-from mnemolog.api.application.imports.records import RecordCheck
+from mnemolog.api.application.imports.items import ERASED, ItemCheck, ItemStep, TaskRow
+from mnemolog.api.application.imports.records import (
+    AlreadyStored,
+    Edits,
+    Origin,
+    RecordCheck,
+    current_refs,
+)
 from mnemolog.api.application.imports.report import Report
-from mnemolog.api.application.imports.rows import TaskRow
-from mnemolog.api.application.imports.stored import AlreadyStored
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mnemolog.domain.results.imports import ImportCounts, ImportRemark, ImportReport
+from mnemolog.domain.results.reports import ImportCounts, ImportRemark, ImportReport
 
 _PLACES_KEPT = 5
 _SUMMED = ("added", "changed", "already_there", "retracted", "events")

@@ -1,36 +1,44 @@
 """The owner's listings of a space."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
+from math import ceil
 
 import numpy as np
 
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments, checked
+from mnemolog.api.application.queries.searches import whole_space
 from mnemolog.domain.errors import EmbedderError, InvalidInput
-from mnemolog.domain.events import Entry
+from mnemolog.domain.events import Entry, Linked
 from mnemolog.domain.filters import conditions
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.memory.confidence import STAGES, Stage
+from mnemolog.domain.results.links import Link, Suggestion, Suggestions
 from mnemolog.domain.results.memories import Memories, Memory
-from mnemolog.domain.results.records import LoggedEvent, Record
+from mnemolog.domain.results.recalls import Hit
+from mnemolog.domain.results.records import Change, LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
-from mnemolog.infrastructure.event_store import erasure
-from mnemolog.projections.cut import END_OF_TIME, Cut
-from mnemolog.projections.erasure import cascade
-from mnemolog.projections.history.digest import digest as digest_of
-from mnemolog.projections.log.ledger import from_micros, micros
-from mnemolog.projections.memories import monitors, related
-from mnemolog.projections.memories.appraisal import Weighed, build, weighed
-from mnemolog.projections.memories.evidence import Group
-from mnemolog.projections.memories.roster import roster
-from mnemolog.projections.memories.working_tier import working_set
-from mnemolog.projections.records import lookup
-from mnemolog.projections.search.filters import passing
-from mnemolog.projections.view import View
-from mnemolog.projections.work import item_hits
+from mnemolog.infrastructure import erasure
+from mnemolog.projections.queries import cascade, changes, link_listing, lookup, monitors
+from mnemolog.projections.queries.appraisal import Weighed, build, weighed, working_set
+from mnemolog.projections.queries.census import roster
+from mnemolog.projections.queries.comparison import digest as digest_of
+from mnemolog.projections.queries.evidence import Group
+from mnemolog.projections.queries.scope import Scope, passing
+from mnemolog.projections.recall import item_hits
+from mnemolog.projections.recall.conversation import Conversation
+from mnemolog.projections.recall.hits import look_alikes, near_duplicates, plain_hit
+from mnemolog.projections.recall.repeats import served
+from mnemolog.projections.recall.restatements import suggested_restatements
+from mnemolog.projections.recall.suggestions import suggested_changes
+from mnemolog.projections.state.cut import END_OF_TIME, Cut
+from mnemolog.projections.state.ledger import from_micros, micros
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
 
 
 def as_of(access: Access, known: object, now: object) -> Access:
@@ -77,10 +85,10 @@ def _with_related(access: Access, reading: Reading, found: list[Weighed]) -> lis
     head = reading.log.head
     if access.runtime.embedding.of(head).made(head.embedder) and view.policy.collapse:
         shown = [each.basis.shown for each in found if isinstance(each.basis, Group)]
-        if alike := related.look_alikes(view, shown):
+        if alike := look_alikes(view, shown):
             caches.load_vectors(access.runtime, reading)
         for records in alike:
-            pairs = related.near_duplicates(view, records, 1)
+            pairs = near_duplicates(view, records, 1)
             first = records[0]
             others = {view.memory_of(other): None for one, other in pairs if one is first}
             others.pop(view.memory_of(first), None)
@@ -196,3 +204,108 @@ def health(access: Access) -> Health:
             scrub_pending=erasure.is_pending(reading.log),
         )
         return monitors.health(reading.view, upkeep)
+
+
+# What changed, with who changed it and why.
+
+
+def history(view: View, id: str) -> list[Change]:
+    """Of a memory or, if the id names no record, of an item."""
+    if hit := item_hits.named(view, id):
+        id = hit.item.id
+    if not lookup.records(view, id) and (of_item := changes.item_history(view, id)):
+        return of_item
+    lines = changes.with_authors(view, changes.history(view, id))
+    origins = set()
+    for line in lines:
+        if record := lookup.record(view, line.record_id or ""):
+            origins.add(record.origin)
+    if pins := changes.pin_changes(view, sorted(origins)):
+        lines = sorted([*lines, *pins], key=lambda line: line.at)
+    return lines
+
+
+def corrections(view: View, limit: int | None, offset: int) -> list[Change]:
+    return changes.with_authors(view, changes.corrections(view)[offset:][:limit])
+
+
+def between(earlier: Access, later: Access) -> tuple[Change, ...]:
+    """What people did that the later view knows of and the earlier does not, oldest first."""
+    known = {line.position for line in _deliberate(earlier)}
+    new = [line for line in _deliberate(later) if line.position not in known]
+    return tuple(sorted(new, key=lambda line: line.position or 0))
+
+
+def _deliberate(access: Access) -> list[Change]:
+    with access.view() as view:
+        amendments = [line for line in corrections(view, None, 0) if line.kind != "replaced"]
+        return [*changes.all_changes(view), *amendments]
+
+
+# `links`.
+
+
+def links(view: View, id: str | None, model: str | None) -> list[Link]:
+    found = link_listing.links(view) if id is None else _named(view, id)
+    return [link for link in found if model in (None, link.model)]
+
+
+def _named(view: View, id: str) -> list[Link]:
+    """The link with this id, or the links of the memory that the id names."""
+    if position := lookup.position(view, id, Linked.topic):
+        return link_listing.link_at(view, position)
+    named = [record for record in lookup.records(view, id) if not view.expired(record)]
+    if not named:
+        raise lookup.not_found(id, "link, record or memory")
+    latest = view.successor(named[-1]) or named[-1]
+    return link_listing.links(view, [*named, *view.records_of(latest.memory)])
+
+
+# Lists what one session may know, without a query.
+
+
+def latest_statements(access: Access, session: str | None, offset: int, limit: int) -> list[Hit]:
+    """Each memory once, as it stands, the last stored first. It obeys consent."""
+    with access.view() as view:
+        scope = Scope(view, session, [])
+        hits = []
+        for record, text in islice(_standing(scope), offset, offset + limit):
+            if memory := weighed(view, record.memory):
+                hits.append(plain_hit(scope, memory, record, text))
+        return hits
+
+
+def _standing(scope: Scope) -> Iterator[tuple[StoredRecord, str]]:
+    view, seen = scope.view, set()
+    for doc in np.flatnonzero(scope.mask)[::-1].tolist():
+        record = view.state.records[view.documents.positions[doc]]
+        memory = view.memory_of(record)
+        if memory not in seen and not record.is_carrier and (text := served(view, record)):
+            seen.add(memory)
+            yield record, text
+
+
+# `suggestions`: likely links, which are worked out when they are asked for.
+
+
+BATCH = 100
+"""How many records a batch judges: few enough for a page to wait for."""
+
+
+def suggestions(access: Access, which: Arguments) -> Suggestions:
+    """The likeliest first, with one relation for each pair."""
+    with whole_space(access) as search:
+        conversation = Conversation(search.scope, with_vectors=search.embedder is not None)
+        batches = max(1, ceil(int(search.scope.mask.sum()) / BATCH))
+        if which.batch is None:
+            found = suggested_changes(conversation, search.embedder)
+            found += suggested_restatements(conversation, search.embedder)
+        else:
+            skip = (which.batch - 1) * BATCH
+            found = suggested_changes(conversation, search.embedder, BATCH, skip)
+            batch = slice(skip, skip + BATCH)
+            found += suggested_restatements(conversation, search.embedder, batch=batch)
+    likeliest: dict[tuple[str, str], Suggestion] = {}
+    for each in sorted(found, key=lambda suggestion: -suggestion.score):
+        likeliest.setdefault((each.id, each.target), each)
+    return Suggestions(list(likeliest.values())[which.offset :][: which.limit], batches)

@@ -9,15 +9,13 @@ from mnemolog.api.application.queries.listings import logged
 from mnemolog.domain.commands.erasures import About
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import event_of
-from mnemolog.domain.people.names import Names
-from mnemolog.domain.people.places import places_in
+from mnemolog.domain.people import Names, places_in
 from mnemolog.domain.results.records import Mention, Mentions
-from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.event_store.scans import events_with
-from mnemolog.projections.erasure import cascade
-from mnemolog.projections.records.record import StoredRecord
-from mnemolog.projections.records.replies import replies_to
-from mnemolog.projections.view import View
+from mnemolog.infrastructure.event_store.log import Log, events_with
+from mnemolog.projections.queries import cascade
+from mnemolog.projections.queries.replies import replies_to
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
 
 REPLY = "reply"
 

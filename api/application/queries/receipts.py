@@ -5,18 +5,51 @@ from dataclasses import replace
 
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments
-from mnemolog.api.application.queries.replays import replay_entry
+from mnemolog.api.application.queries.answers import Answer, answer, share
 from mnemolog.domain.errors import EmbedderError
 from mnemolog.domain.events import Entry, Recalled
-from mnemolog.domain.ids import position_of
-from mnemolog.domain.results.recalls import Recall, Receipt, Trace
+from mnemolog.domain.ids import event_id, position_of
+from mnemolog.domain.results.recalls import Hits, Recall, Receipt, Trace
 from mnemolog.domain.text.blocks import block_hash, find_blocks
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import damaged
-from mnemolog.projections.receipts import traces
-from mnemolog.projections.receipts.blocks import with_blocks
-from mnemolog.projections.records import lookup
-from mnemolog.projections.view import View
+from mnemolog.projections.queries import lookup
+from mnemolog.projections.recall import traces
+from mnemolog.projections.recall.traces import with_blocks
+from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.view import View
+
+_ERASED = "This recall was erased, so it cannot be replayed."
+_DIFFERS = (
+    "This differs from what was handed out, which the receipt shows. Since then something "
+    "was erased, or the rules, the embedder or the token counter changed."
+)
+
+
+def replay_entry(access: Access, entry: Entry) -> Recall:
+    return replayed(access, entry).as_recall(event_id(entry.stream, entry.position))
+
+
+def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
+    """`query` is for the receipt of a joint recall that does not hold it."""
+    receipt = entry.event
+    assert isinstance(receipt, Recalled)
+    if entry.erased:
+        notices = (_ERASED,)
+        empty = Recall(
+            id="", hits=Hits((), notices), admitted=(), text="", tokens=0, notices=notices
+        )
+        return Answer(entry.stream, receipt, empty)
+    then = access.at(entry.stream, Cut.present(receipt.known, receipt.now or entry.recorded))
+    by_words, may_mark = receipt.embedder is None, receipt.outdated is not None
+    if receipt.joint is None:
+        again = answer(then, receipt, by_words=by_words, may_mark=may_mark)
+    else:
+        call = receipt.model_copy(update={"query": receipt.query or query})
+        again = share(then, call, by_words=by_words, may_mark=may_mark).as_recorded(receipt)
+    if again.receipt.blocks == receipt.blocks:
+        return again
+    return again._replace(recall=again.as_recall("", _DIFFERS))
 
 
 def receipt_entry(log: Log, id: str, known: int) -> Entry:

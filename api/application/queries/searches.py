@@ -10,12 +10,13 @@ from mnemolog.domain.events import Recalled
 from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.profile.weights import PROBE_EMBEDDER
 from mnemolog.domain.results.recalls import Hit, Hits
-from mnemolog.projections.change import marks
-from mnemolog.projections.search.hits import SearchRequest, find
-from mnemolog.projections.search.index.arrays import Array
-from mnemolog.projections.search.pattern_index import unembedded_patterns
-from mnemolog.projections.search.scope import Scope
-from mnemolog.projections.view import View
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall import marks
+from mnemolog.projections.recall.candidates import unembedded_patterns
+from mnemolog.projections.recall.hits import SearchRequest, find
+from mnemolog.projections.recall.ranking.matches import wording_to_embed
+from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.view import View
 
 _EMBEDDED_CHARACTERS = 4000
 
@@ -138,7 +139,9 @@ def _scope(view: View, call: Recalled) -> Scope:
 
 def _wanted(access: Access, reading: Reading, scope: Scope, query: str) -> _Wanted:
     view = reading.view
-    wording = view.documents.index.wording(query[:_EMBEDDED_CHARACTERS], visible=scope.mask)
+    wording = wording_to_embed(
+        view.documents.index, query[:_EMBEDDED_CHARACTERS], visible=scope.mask
+    )
     patterns = [] if scope.filtered else unembedded_patterns(view)
     return _Wanted(wording, caches.load_vectors(access.runtime, reading), patterns)
 

@@ -10,20 +10,7 @@ Link to something only where `visit.record(id)`, `visit.memory(id)`, `visit.link
 
 from collections.abc import Callable
 
-from mnemolog.api.atlas.pages import (
-    beliefs,
-    insights,
-    links,
-    log,
-    memories,
-    people,
-    profile,
-    recalls,
-    records,
-    sessions,
-    upkeep,
-    work,
-)
+from mnemolog.api.atlas.pages import beliefs, memories, recalls, records, upkeep
 from mnemolog.api.atlas.visit import Content, Visit
 
 PAGES: dict[str, Callable[[Visit], Content]] = {
@@ -31,24 +18,24 @@ PAGES: dict[str, Callable[[Visit], Content]] = {
     "memories": memories.memories,
     "memory": memories.memory,
     "record": records.record,
-    "profile": profile.profile,
+    "profile": beliefs.profile,
     "recalls": recalls.recalls,
     "recall": recalls.recall,
-    "sessions": sessions.sessions,
-    "conversation": sessions.conversation,
+    "sessions": records.sessions,
+    "conversation": records.conversation,
     "corrections": beliefs.corrections,
     "conflicts": beliefs.conflicts,
-    "links": links.links,
-    "suggestions": links.suggestions,
+    "links": beliefs.links,
+    "suggestions": beliefs.suggestions,
     "facts": beliefs.facts,
-    "insights": insights.insights,
-    "insight": insights.insight,
-    "work": work.work,
-    "item": work.item,
-    "about": people.about,
-    "changes": people.changes,
+    "insights": beliefs.insights,
+    "insight": beliefs.insight,
+    "work": records.work,
+    "item": records.item,
+    "about": records.about,
+    "changes": records.changes,
     "health": upkeep.health,
-    "log": log.log,
+    "log": upkeep.log,
 }
 
 SECTIONS = {

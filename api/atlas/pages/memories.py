@@ -8,10 +8,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from mnemolog.api.atlas import pager
-from mnemolog.api.atlas.charts.formula import formula_bar
-from mnemolog.api.atlas.charts.recency import recency
-from mnemolog.api.atlas.charts.timeline import timeline_chart
+from mnemolog.api.atlas.address import counted, sliced
+from mnemolog.api.atlas.charts import formula_bar, recency, timeline_chart
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain.errors import EmbedderError, InvalidInput, NotFound
 from mnemolog.domain.memory.confidence import STAGES
@@ -33,7 +31,7 @@ def memories(visit: Visit) -> Content:
         raise InvalidInput(f"stage: give one of {', '.join(STAGES)}")
     words = address.get("q")
     listing = partial(view.memories, stage=stage, containing=words, count_all=True)
-    page, found = pager.counted(
+    page, found = counted(
         address, listing, lambda rows: rows.stages[stage] if stage else sum(rows.stages.values())
     )
     return {"stages": found.stages, "page": page, "hits": _ranked(visit, words) if words else None}
@@ -60,7 +58,7 @@ def memory(visit: Visit) -> Content:
         "chart": timeline_chart(points, visit.now),
         "just_before": _just_before(points),
         "linked": _links(visit, id),
-        "history": pager.sliced(visit.address, changes[::-1]),
+        "history": sliced(visit.address, changes[::-1]),
     }
     return content | (_arithmetic(visit, found) if found else {})
 
@@ -128,9 +126,9 @@ def _evidence(visit: Visit, memory: Memory) -> Content:
             if item.team == memory.team:
                 items[item.id].append(item)
     return {
-        "evidence": pager.sliced(visit.address, newest, "evidence"),
+        "evidence": sliced(visit.address, newest, "evidence"),
         "shown_behind": _BEHIND_AN_OCCURRENCE,
         "whole": visit.address.number("whole", 0),
         "items": items,
-        "signals": pager.sliced(visit.address, visit.view.signals(memory.id)[::-1], "signals"),
+        "signals": sliced(visit.address, visit.view.signals(memory.id)[::-1], "signals"),
     }

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from mnemolog.api.atlas import pager
-from mnemolog.api.atlas.charts.path import STATES, path_graph
+from mnemolog.api.atlas.address import fetched, length, sliced
+from mnemolog.api.atlas.charts import STATES, path_graph
 from mnemolog.api.atlas.visit import Content, Visit
-from mnemolog.domain import limits
+from mnemolog.domain import fields
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.ids import EVENT_ID, MEMORY_ID
 from mnemolog.domain.results.recalls import Receipt, Step, Trace
@@ -22,7 +22,7 @@ def recalls(visit: Visit) -> Content:
     listing = partial(visit.view.receipts, session=session, newest_first=session is None)
     return {
         "session": session,
-        "page": pager.fetched(visit.address, listing, pager.length(listing, visit.position)),
+        "page": fetched(visit.address, listing, length(listing, visit.position)),
         "working": visit.view.working(session) if session else [],
     }
 
@@ -35,14 +35,14 @@ def recall(visit: Visit) -> Content:
         raise InvalidInput(f"state: give one of {', '.join(STATES)}")
     trace = visit.view.trace(
         address.required("id"),
-        limit=None if state or words else limits.HITS,
+        limit=None if state or words else fields.HITS,
         containing=None if _ID.fullmatch(words or "") else words,
     )
     if words:
         steps = _found(visit, trace, words)
     else:
         steps = [step for step in trace.steps if (step.state == state if state else step.rank)]
-    page = pager.sliced(address, steps)
+    page = sliced(address, steps)
     unranked = words and any(step.state == "eligible" for step in page.rows)
     return {
         "trace": trace,
@@ -59,7 +59,7 @@ def recall(visit: Visit) -> Content:
 def _found(visit: Visit, trace: Trace, words: str) -> list[Step]:
     """The steps of a record's or a memory's id, or else those whose text holds every word."""
     ids = {words.strip()}
-    if len(words) <= limits.NAME_CHARACTERS and words.strip().startswith("m-"):
+    if len(words) <= fields.NAME_CHARACTERS and words.strip().startswith("m-"):
         memory = visit.memory(words.strip())
         ids.update(memory.record_ids if memory else ())
     if named := [step for step in trace.steps if step.record_id in ids]:

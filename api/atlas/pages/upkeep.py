@@ -1,6 +1,12 @@
-"""The state of a space as a whole: a summary, its health and its audit."""
+"""The state of a space as a whole: a summary, its health, its audit and its raw log."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from mnemolog.api.atlas.address import PAGE_SIZE
 from mnemolog.api.atlas.visit import Content, Visit
+from mnemolog.domain.ids import event_id, event_of
+from mnemolog.domain.results.records import LoggedEvent
 
 _GLIMPSE = 5
 
@@ -34,3 +40,82 @@ def health(visit: Visit) -> Content:
 def audit(visit: Visit) -> Content:
     """An audit run now. Its result is shown and not saved."""
     return {"audit": visit.space.verify()}
+
+
+# The raw log, with each value whole and linked to what it names.
+
+
+_NAME_EVENTS = frozenset(
+    {
+        *("target", "targets", "record", "origin", "sources", "shown", "insights", "positions"),
+        *("recall", "recalls", "ranked", "over_budget", "handed", "submitted"),
+        "origins",
+    }
+)
+"""The fields that hold the positions of other events."""
+_MOST_LINKS = 30
+
+
+@dataclass(frozen=True)
+class LogValue:
+    """A field's value, or one of the values in its list."""
+
+    shown: Any
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class LogRow:
+    """An event, the link to what it made, and its fields."""
+
+    event: LoggedEvent
+    link: str | None
+    fields: dict[str, list[LogValue]]
+
+
+def log(visit: Visit) -> Content:
+    latest = max(0, visit.position - PAGE_SIZE)
+    after = visit.address.number("after", 0) if visit.address.get("after") else latest
+    events = visit.view.events(after, limit=PAGE_SIZE, check=True)
+    links = _Links(visit)
+    return {"rows": [links.row(each) for each in events], "after": after, "size": PAGE_SIZE}
+
+
+class _Links:
+    """Makes a link only where its page exists at this point in time."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+
+    def row(self, event: LoggedEvent) -> LogRow:
+        fields = {}
+        for name, value in event.data.items():
+            if value is not False and value not in (None, "", [], {}):
+                fields[name] = self._values(event, name, value)
+        return LogRow(event, self._visit.address_of(event), fields)
+
+    def _values(self, event: LoggedEvent, name: str, value: Any) -> list[LogValue]:
+        address = self._visit.address
+        if self._visit.damage and name not in _NAME_EVENTS:
+            return [LogValue(value)]
+        if name == "session":
+            return [LogValue(value, address.to("conversation", session=value))]
+        if (event.topic, name) == ("tracked", "id"):
+            return [LogValue(value, self._visit.address_of(event))]
+        if name not in _NAME_EVENTS:
+            return [LogValue(value)]
+        # A list of a pattern's name, which holds words, is one value.
+        several = isinstance(value, list) and not isinstance(value[0], str)
+        values = value if several else [value]
+        linked = [self._position(event, each) for each in values[:_MOST_LINKS]]
+        return linked + [LogValue(each) for each in values[_MOST_LINKS:]]
+
+    def _position(self, event: LoggedEvent, position: Any) -> LogValue:
+        if not isinstance(position, int) or not 0 < event_of(position) < event.position:
+            return LogValue(position)
+        # Every id of a space begins as its stream's name does.
+        page = self._visit.page_of(event_id(event.id, position))
+        link = self._visit.address.to(page, id=event_id(event.id, position)) if page else None
+        return LogValue(
+            position, link or self._visit.address.to("log", after=event_of(position) - 1)
+        )

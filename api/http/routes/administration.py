@@ -1,12 +1,18 @@
 """Policy, consent, erasure and upkeep. A change takes the role admin, or the right to consent."""
 
 from mnemolog.api.http import bodies
-from mnemolog.api.http.access import Administered, Caller, Consentable, Readable, View
-from mnemolog.api.http.admission import guarded_router
+from mnemolog.api.http.admission import (
+    Administered,
+    Caller,
+    Consentable,
+    Readable,
+    View,
+    guarded_router,
+)
 from mnemolog.api.http.principal import Refusal
 from mnemolog.api.http.replies import Formed, Prepared, Reindexed
 from mnemolog.domain.policy import Policy
-from mnemolog.domain.results.proposals import Extraction, Withdrawal
+from mnemolog.domain.results.links import Extraction, Withdrawal
 from mnemolog.domain.results.records import Consent, Erasure
 from mnemolog.domain.results.reports import Health
 

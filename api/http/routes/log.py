@@ -10,11 +10,9 @@ from fastapi.responses import StreamingResponse
 
 from mnemolog.api.application.followers.feed import FeedPage
 from mnemolog.api.http import bodies
-from mnemolog.api.http.access import Administered, Caller, Readable, Store, View
-from mnemolog.api.http.admission import guarded_router
-from mnemolog.api.http.pages import Page, Paged
+from mnemolog.api.http.admission import Administered, Caller, Readable, Store, View, guarded_router
 from mnemolog.api.http.principal import SOURCES, Principal, Refusal
-from mnemolog.api.http.replies import Appended, Digest
+from mnemolog.api.http.replies import Appended, Digest, Page, Paged
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.json_size import TOO_MANY_PARTS, safe_length

@@ -5,8 +5,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 
 from mnemolog.api.http import problems
-from mnemolog.api.http.access import Caller, Store
-from mnemolog.api.http.admission import guarded_router, service_of
+from mnemolog.api.http.admission import Caller, Store, guarded_router, service_of
 from mnemolog.api.http.replies import Alive
 from mnemolog.domain.errors import MnemologError, StorageError
 

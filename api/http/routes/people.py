@@ -5,9 +5,8 @@ from typing import Annotated
 
 from fastapi import Query
 
-from mnemolog.api.http.access import Caller, View
-from mnemolog.api.http.admission import guarded_router
-from mnemolog.api.http.pages import Page, Paged
+from mnemolog.api.http.admission import Caller, View, guarded_router
+from mnemolog.api.http.replies import Page, Paged
 from mnemolog.domain.results.records import Change, Mention
 
 router = guarded_router("People")

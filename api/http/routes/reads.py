@@ -5,21 +5,18 @@ from typing import Annotated, Any
 
 from fastapi import Query
 
-from mnemolog.api.http.access import Readable, View
-from mnemolog.api.http.admission import guarded_router
-from mnemolog.api.http.pages import Page, Paged
+from mnemolog.api.http.admission import Readable, View, guarded_router
 from mnemolog.api.http.past import past
-from mnemolog.api.http.replies import Summary
+from mnemolog.api.http.replies import Page, Paged, Summary
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.memory.confidence import Stage
-from mnemolog.domain.results.links import Link
+from mnemolog.domain.results.links import Link, Suggestion
 from mnemolog.domain.results.memories import Diff, Explanation, Memory, Point, Signal
 from mnemolog.domain.results.recalls import Recall
 from mnemolog.domain.results.records import Change, Dispute, Insight, Record
-from mnemolog.domain.results.suggestions import Suggestion
 from mnemolog.domain.work.items import Item, Kind
 
 router = guarded_router("Read")

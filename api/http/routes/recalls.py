@@ -2,16 +2,14 @@
 
 from functools import partial
 
-from mnemolog.api.http import bodies, limits
-from mnemolog.api.http.access import Caller, Store, View, Writable
-from mnemolog.api.http.admission import guarded_router
-from mnemolog.api.http.pages import Limit, Page, Paged
+from mnemolog.api.http import bodies
+from mnemolog.api.http.admission import Caller, Store, View, Writable, guarded_router
 from mnemolog.api.http.principal import Principal
-from mnemolog.api.http.replies import Found, Reached, Surfaced
+from mnemolog.api.http.replies import Found, Limit, Page, Paged, Reached, Surfaced
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
-from mnemolog.domain.commands.joint_recalls import is_joint_id
-from mnemolog.domain.commands.lookups import not_found
+from mnemolog.domain.commands.base import not_found
+from mnemolog.domain.commands.receipts import is_joint_id
 from mnemolog.domain.results.recalls import Delivery, JointRecall, Recall, Receipt, Trace
 
 router = guarded_router("Recall")
@@ -115,7 +113,7 @@ def receipt(view: View, id: str) -> Receipt:
 
 
 @router.get("/recalls/{id}/trace")
-def trace(view: View, id: str, limit: Limit = limits.DEFAULT_PAGE) -> Trace:
+def trace(view: View, id: str, limit: Limit = bodies.DEFAULT_PAGE) -> Trace:
     """Each record's furthest state in a recall and why it stopped, furthest first."""
     return view.trace(id, limit=limit)
 

@@ -3,12 +3,11 @@
 from typing import Any
 
 from mnemolog.api.http import bodies
-from mnemolog.api.http.access import Caller, Writable
-from mnemolog.api.http.admission import guarded_router
+from mnemolog.api.http.admission import Caller, Writable, guarded_router
 from mnemolog.api.http.principal import Principal
 from mnemolog.api.http.replies import Appended, Stored
 from mnemolog.domain.results.records import Record, Retraction
-from mnemolog.domain.text.messages.chat import read_chat
+from mnemolog.domain.text.chats import read_chat
 from mnemolog.domain.work.items import Item
 
 router = guarded_router("Write")

@@ -1,25 +1,71 @@
 """ChatGPT's export. A conversation is a tree, of which the user last saw one branch."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from mnemolog.domain.text.messages import Turn
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded
-from mnemolog.infrastructure.importers.conversations.chatgpt_markup import without_markup
 from mnemolog.infrastructure.importers.conversations.turns import (
     EXPORT_AGAIN,
     entries_of,
     object_at,
 )
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Moment, Notice, Skipped
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    Moment,
+    Notice,
+    Skipped,
+    fingerprint,
+    guarded,
+)
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, first_of, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.chat import turns_in
-from mnemolog.infrastructure.importers.refs import fingerprint
 from mnemolog.infrastructure.importers.spelling import keyword
+
+# The markup that ChatGPT leaves in its answers, which its app shows as links and cards.
+#
+# It is written in private-use characters: U+E200, a kind, values that U+E202 divides, and U+E201.
+
+
+_MARKUP = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
+_DIVIDER = "\ue202"
+_LEFTOVERS = re.compile("[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】\n]{0,200}】")
+"""The marks around a cited passage, and the citations of older answers."""
+_WITH_A_LABEL = ("url", "link_title", "video")
+
+
+def without_markup(answer: str) -> str:
+    """The answer as it was read: a thing's name stays, and a citation or a card goes."""
+    plain = _LEFTOVERS.sub("", _MARKUP.sub(_shown, answer))
+    return answer if plain == answer else plain.strip()
+
+
+def _shown(markup: re.Match[str]) -> str:
+    kind, *values = markup[2].split(_DIVIDER)
+    if not values:
+        return ""
+    if kind.endswith("entity") or kind == "product":
+        return markup[1] + _name_in(values[0])
+    if kind in _WITH_A_LABEL:
+        has_address = len(values) > 1 and values[1].startswith("http") and values[1] != values[0]
+        return markup[1] + (f"{values[0]} ({values[1]})" if has_address else values[0])
+    return ""
+
+
+def _name_in(entity: str) -> str:
+    """An entity is a JSON list of its kind, its name and more, or else just its name."""
+    with suppress(ValueError, RecursionError):
+        parts = json.loads(entity)
+        if isinstance(parts, list) and parts:
+            return str(parts[1] if len(parts) > 1 else parts[0])
+    return entity
+
 
 _LEFT_OUT = {
     "user_editable_context": "system prompt",

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import SOURCE_OF_ROLE, Piece, turns_of
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded, shown
 from mnemolog.infrastructure.importers.conversations.turns import (
     EXPORT_AGAIN,
     entries_of,
@@ -13,12 +12,18 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     read_pieces,
     text_at,
 )
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Skipped
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    Skipped,
+    fingerprint,
+    guarded,
+    shown,
+)
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
-from mnemolog.infrastructure.importers.refs import fingerprint
 
 _SPOKEN_BLOCKS = ("text", "voice_note")
 _WORDLESS_BLOCKS = ("thinking", "tool_use", "token_budget")

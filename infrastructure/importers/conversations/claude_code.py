@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import Piece, turns_of
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
 from mnemolog.infrastructure.importers.conversations.turns import (
     UNDONE,
     as_typed,
@@ -18,8 +17,8 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     text_at,
     without_tags,
 )
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Skipped
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import BadRow, Finding, Skipped
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format

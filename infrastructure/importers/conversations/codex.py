@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import Piece, Turn, read_message, turns_of
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
 from mnemolog.infrastructure.importers.conversations.turns import (
     UNDONE,
     as_typed,
@@ -21,12 +20,11 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     read_pieces,
     text_at,
 )
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Moment, Skipped
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import BadRow, Finding, Moment, Refs, Skipped
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
-from mnemolog.infrastructure.importers.refs import Refs
 
 _HOUSEKEEPING = "housekeeping of the app"
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from weakref import WeakKeyDictionary
 
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
 from mnemolog.infrastructure.importers.conversations.turns import (
     identified,
     object_at,
     objects_at,
     text_at,
 )
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Notice, Skipped
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import BadRow, Finding, Notice, Skipped
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
     first_of,

@@ -7,8 +7,7 @@ from typing import Any
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.text.messages import Piece, Turn, pieces_of
-from mnemolog.infrastructure.importers.bad_rows import BadRow
-from mnemolog.infrastructure.importers.entries import Entry, RecordEntry, Skipped
+from mnemolog.infrastructure.importers.entries import BadRow, Entry, RecordEntry, Skipped
 from mnemolog.infrastructure.importers.files.json_files import JsonObject
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 

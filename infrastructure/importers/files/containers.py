@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import IO
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.infrastructure.importers.limits import (
+from mnemolog.infrastructure.importers.entries import (
     HARMLESS_UNPACKED_BYTES,
     MAX_PACKING_RATIO,
     MAX_UNPACKED_BYTES,

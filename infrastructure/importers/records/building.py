@@ -5,14 +5,18 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
-from mnemolog.domain.limits import TEXT_BYTES
-from mnemolog.domain.sources import Source
-from mnemolog.domain.text.words import normalize
-from mnemolog.infrastructure.importers.bad_rows import BadRow
+from mnemolog.domain.fields import TEXT_BYTES, Source
+from mnemolog.domain.language.words import normalize
 from mnemolog.infrastructure.importers.dates import as_datetime
-from mnemolog.infrastructure.importers.entries import Entry, Notice, RecordEntry, Skipped
-from mnemolog.infrastructure.importers.limits import KIB
-from mnemolog.infrastructure.importers.refs import Refs
+from mnemolog.infrastructure.importers.entries import (
+    KIB,
+    BadRow,
+    Entry,
+    Notice,
+    RecordEntry,
+    Refs,
+    Skipped,
+)
 
 _NAMES = ("space", "session", "actor", "context", "ref")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.text.messages import PROMPT_ROLES, Turn, former_fields, read_message
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import RecordEntry, Skipped
+from mnemolog.domain.text.chats import former_fields
+from mnemolog.domain.text.messages import PROMPT_ROLES, Turn, read_message
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import BadRow, Finding, RecordEntry, Refs, Skipped
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
     first_of,
@@ -21,7 +21,6 @@ from mnemolog.infrastructure.importers.files.json_files import (
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
-from mnemolog.infrastructure.importers.refs import Refs
 
 _SESSION_KEYS = ("session", "session_id", "conversation_id", "thread_id", "chat_id")
 _TIME_KEYS = ("at", "timestamp", "created_at", "create_time", "created", "time", "date", "ts")

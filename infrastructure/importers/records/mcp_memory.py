@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mnemolog.domain.sources import Source
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded
+from mnemolog.domain.fields import Source
+from mnemolog.infrastructure.importers.entries import BadRow, Finding, guarded
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, read_object, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format

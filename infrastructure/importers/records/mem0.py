@@ -6,12 +6,17 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import SOURCE_OF_ROLE
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.dates import as_datetime
-from mnemolog.infrastructure.importers.entries import Moment, Notice, RecordEntry, Skipped
+from mnemolog.infrastructure.importers.dates import FileDates, as_datetime
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    Moment,
+    Notice,
+    RecordEntry,
+    Skipped,
+)
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
     first_of,

@@ -7,17 +7,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
-from mnemolog.domain.fields import to_duration
-from mnemolog.domain.sources import Source
+from mnemolog.domain.fields import Source, to_duration
+from mnemolog.domain.language.words import normalize
 from mnemolog.domain.text.messages import PROMPT_ROLES, SOURCE_OF_ROLE
-from mnemolog.domain.text.words import normalize
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded, shown
-from mnemolog.infrastructure.importers.columns import Columns, Row
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.entries import Notice, Skipped
+from mnemolog.infrastructure.importers.columns import NOTE_HEADERS, Columns, Row
+from mnemolog.infrastructure.importers.dates import FileDates
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    Notice,
+    Skipped,
+    guarded,
+    shown,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
-from mnemolog.infrastructure.importers.headers import NOTE_HEADERS
 from mnemolog.infrastructure.importers.options import NOTE_FIELDS
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 from mnemolog.infrastructure.importers.spelling import is_placeholder, keyword, name_key, truth

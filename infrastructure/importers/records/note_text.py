@@ -1,26 +1,182 @@
 """Notes in plain text or Markdown: one record for each paragraph, list item or line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.limits import YEARS
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded
-from mnemolog.infrastructure.importers.date_order import FileDates
-from mnemolog.infrastructure.importers.dates import as_datetime, calendar_day
-from mnemolog.infrastructure.importers.entries import Moment, Notice, RecordEntry, Skipped
-from mnemolog.infrastructure.importers.files.front_matter import FrontMatter, front_matter
+from mnemolog.domain.fields import TEXT_BYTES, YEARS
+from mnemolog.infrastructure.importers.dates import FileDates, as_datetime, calendar_day
+from mnemolog.infrastructure.importers.entries import (
+    KIB,
+    BadRow,
+    Finding,
+    Moment,
+    Notice,
+    RecordEntry,
+    Refs,
+    Skipped,
+    guarded,
+)
 from mnemolog.infrastructure.importers.files.text import Bundle, InputFile, printable
 from mnemolog.infrastructure.importers.formats import TEXT_SUFFIXES, Format, Sample
-from mnemolog.infrastructure.importers.records.blocks import TextBlock, blocks, without_bullet
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
-from mnemolog.infrastructure.importers.refs import Refs
-from mnemolog.infrastructure.importers.spelling import name_key
+from mnemolog.infrastructure.importers.spelling import keyword, name_key
+
+# The YAML at the top of a Markdown note, between lines of three hyphens.
+
+
+_MOST_LINES = 200
+_MOST_CHARACTERS = 32 * KIB
+_DEEPEST = 32
+"""The parser takes seconds over a thousand open brackets."""
+_BRACKET = re.compile(r"[][{}]")
+_OPENING, _CLOSINGS = "---", ("---", "...")
+_FIRST_KEY = re.compile(r"[\w-]+:")
+_DATE_KEYS = ("date", "created", "datecreated", "createdat", "creationdate")
+
+
+class FrontMatter(NamedTuple):
+    """What is used of it. A note without any has the length 0."""
+
+    length: int
+    """In lines."""
+    date: str | None
+    title: str
+    problem: str | None
+
+
+def front_matter(file: InputFile) -> FrontMatter:
+    """A tool that adds its own block puts it above the note's, so there can be several."""
+    lines = [line[:_MOST_CHARACTERS].rstrip() for line in islice(file.lines(), _MOST_LINES)]
+    length, problem = 0, None
+    values: dict[str, str] = {}
+    while block := _next_block(lines, length):
+        start, end = block
+        parsed = _parse("\n".join(lines[start:end]))
+        if parsed is None:
+            if length or not _FIRST_KEY.match(lines[start]):
+                break  # It is text between two rules.
+            problem = "its front matter is not valid YAML, or is too large"
+        values |= parsed or {}
+        length = end + 1
+    date = next((values[key] for key in _DATE_KEYS if values.get(key)), None)
+    return FrontMatter(length, date, values.get("title", ""), None if date else problem)
+
+
+def _next_block(lines: list[str], at: int) -> tuple[int, int] | None:
+    """The first and the closing line of a block that follows `at`, but for blank lines."""
+    while at < len(lines) and not lines[at]:
+        at += 1
+    if lines[at : at + 1] != [_OPENING] or lines[at + 1 : at + 2] == [""]:
+        return None
+    ends = (end for end in range(at + 2, len(lines)) if lines[end] in _CLOSINGS)
+    return next(((at + 1, end) for end in ends), None)
+
+
+def _parse(text: str) -> dict[str, str] | None:
+    """The plain values of a YAML mapping, by keyword. Aliases are never expanded."""
+    import yaml
+
+    parsed = None
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(text))
+    if len(text) < _MOST_CHARACTERS and max(depths, default=0) <= _DEEPEST:
+        # The base loader builds only strings, lists and dicts, and leaves the dates to us.
+        with suppress(yaml.YAMLError, RecursionError, ValueError, OverflowError):
+            parsed = yaml.load(text, yaml.BaseLoader)
+    if not isinstance(parsed, dict):
+        return None
+    return {
+        keyword(key): " ".join(value.split()).removeprefix("[[").removesuffix("]]")
+        for key, value in parsed.items()
+        if isinstance(value, str)
+    }
+
+
+# Cutting lines of text into paragraphs, list items, headings and fenced code.
+
+
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
+_CLOSING_HASHES = re.compile(r"\s#+$")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_RULE = re.compile(r"([-*_=] ?){3,}")
+_BULLET = re.compile(r"([-*+•]|\d{1,3}[.)])\s+(?=\S)")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+
+
+class TextBlock(NamedTuple):
+    line: int
+    text: str
+    level: int = 0
+    """The depth of a heading; 0 for anything else."""
+
+
+def blocks(lines: Iterable[tuple[int, str]], *, markdown: bool) -> Iterator[TextBlock]:
+    pending = _Pending()
+    fence = ""
+    for number, raw in lines:
+        line = raw.rstrip()
+        if fence:
+            pending.add(number, line)
+            fence = "" if line.lstrip().startswith(fence) else fence
+        elif markdown and (opening := _FENCE.match(line)):
+            pending.add(number, line)
+            fence = opening[1]
+        elif markdown and (heading := _HEADING.match(line)):
+            yield from pending.flush()
+            yield TextBlock(number, _CLOSING_HASHES.sub("", heading[2]).strip(), len(heading[1]))
+        elif markdown and pending.can_be_heading and _UNDERLINE.fullmatch(line):
+            yield from pending.flush(level=1 if line[0] == "=" else 2)
+        elif not line or _RULE.fullmatch(line):
+            yield from pending.flush()
+        else:
+            yield from pending.add_prose(number, line)
+    yield from pending.flush()
+
+
+def without_bullet(line: str) -> str:
+    """The marker is dropped, so that renumbering a list does not make its items new."""
+    bullet = _BULLET.match(line)
+    return line[bullet.end() :] if bullet else line
+
+
+class _Pending:
+    """The lines of the block that is being read."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._first = 0
+        self._size = 0
+        self._is_item = False
+
+    @property
+    def can_be_heading(self) -> bool:
+        return len(self._lines) == 1 and not self._is_item
+
+    def add(self, number: int, line: str) -> None:
+        if not self._lines:
+            self._first = number
+        # Past the limit the block is refused anyway, so the rest need not be held.
+        if self._size <= 2 * TEXT_BYTES:
+            self._lines.append(line)
+            self._size += len(line) + 1
+
+    def add_prose(self, number: int, line: str) -> Iterator[TextBlock]:
+        if _BULLET.match(line):
+            yield from self.flush()
+            self._is_item = True
+        self.add(number, without_bullet(line))
+
+    def flush(self, level: int = 0) -> Iterator[TextBlock]:
+        if self._lines:
+            yield TextBlock(self._first, "\n".join(self._lines).strip(), level)
+        self._lines, self._size, self._is_item = [], 0, False
+
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
 _WRAPPED_LINE_LENGTH = 60

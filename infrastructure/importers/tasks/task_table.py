@@ -6,20 +6,32 @@ from datetime import UTC, datetime, time
 from itertools import count
 
 from mnemolog.domain.work.items import Status
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded, shown
-from mnemolog.infrastructure.importers.columns import Columns, Row
+from mnemolog.infrastructure.importers.columns import TASK_HEADERS, Columns, Row
 from mnemolog.infrastructure.importers.dates import calendar_day
-from mnemolog.infrastructure.importers.entries import ItemEntry, Moment, Notice, Skipped
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    ItemEntry,
+    Moment,
+    Notice,
+    Skipped,
+    guarded,
+    shown,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
-from mnemolog.infrastructure.importers.headers import TASK_HEADERS
 from mnemolog.infrastructure.importers.options import NOTE_FIELDS, TASK_FIELDS
 from mnemolog.infrastructure.importers.spelling import keyword, truth
 from mnemolog.infrastructure.importers.tables import find_table
-from mnemolog.infrastructure.importers.tasks.doubts import Doubts
-from mnemolog.infrastructure.importers.tasks.groups import TeamsAndContexts, stand_in_context
-from mnemolog.infrastructure.importers.tasks.identities import Identities
-from mnemolog.infrastructure.importers.tasks.states import FINISHED, Statuses, kind_of
+from mnemolog.infrastructure.importers.tasks.task_rows import (
+    FINISHED,
+    Doubts,
+    Identities,
+    Statuses,
+    TeamsAndContexts,
+    kind_of,
+    stand_in_context,
+)
 
 _DATE_FIELDS = ("due", "created", "started", "finished", "cancelled", "updated")
 _TICK_FIELDS = ("started", "finished", "cancelled")

@@ -6,13 +6,21 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from mnemolog.infrastructure.importers.bad_rows import BadRow, Finding, guarded, shown
 from mnemolog.infrastructure.importers.columns import Columns, Row
 from mnemolog.infrastructure.importers.dates import calendar_day, parse_moment
-from mnemolog.infrastructure.importers.entries import ItemEntry, Moment, Notice, Skipped
+from mnemolog.infrastructure.importers.entries import (
+    BadRow,
+    Finding,
+    ItemEntry,
+    Moment,
+    Notice,
+    Refs,
+    Skipped,
+    guarded,
+    shown,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
-from mnemolog.infrastructure.importers.refs import Refs
 from mnemolog.infrastructure.importers.spelling import keyword, name_key
 from mnemolog.infrastructure.importers.tables import find_table
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from mnemolog.domain.work.items import Status
-from mnemolog.infrastructure.importers.bad_rows import Finding
 from mnemolog.infrastructure.importers.columns import Row
-from mnemolog.infrastructure.importers.entries import ItemEntry, Moment
+from mnemolog.infrastructure.importers.entries import Finding, ItemEntry, Moment
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.spelling import keyword, truth, vocabulary
-from mnemolog.infrastructure.importers.tasks.states import FINISHED
+from mnemolog.infrastructure.importers.tasks.task_rows import FINISHED
 from mnemolog.infrastructure.importers.tasks.task_table import TaskTable
 
 _HEADERS = vocabulary({

@@ -13,12 +13,12 @@ import pytest
 from starlette.testclient import TestClient
 
 from mnemolog.api.atlas import create_atlas
-from mnemolog.api.atlas.differences import compare
 from mnemolog.api.atlas.pages import PAGES
+from mnemolog.api.atlas.wording import compare
 from mnemolog.api.cli import main
-from mnemolog.api.http.app import create_app
 from mnemolog.api.http.guard import Guard, guard_for
 from mnemolog.api.http.tokens import Tokens
+from mnemolog.api.service import create_app
 from tests.fakes import WordEmbedder
 
 

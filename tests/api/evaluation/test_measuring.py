@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 from mnemolog import ChatModel
-from mnemolog.api.evaluation.fidelity import quotes_truly
+from mnemolog.api.evaluation.measures import quotes_truly
 from tests.fakes import ScriptedModel
 
 BOILER = {"question": "Where is the boiler?", "evidence": ["boiler"], "answer": "attic"}

@@ -11,8 +11,8 @@ import pytest
 from mnemolog.domain import json_size
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers import ReadOptions, detect, json_lines, read
-from mnemolog.infrastructure.importers.files import delimited, json_stream
-from mnemolog.infrastructure.importers.limits import MAX_LINE_CHARACTERS
+from mnemolog.infrastructure.importers.entries import MAX_LINE_CHARACTERS
+from mnemolog.infrastructure.importers.files import grids, json_files
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_an_over_long_line_is_refused(load):
 
 
 def test_an_endless_json_value_is_refused(load, monkeypatch):
-    monkeypatch.setattr(json_stream, "MAX_JSON_VALUE_CHARACTERS", 1000)
+    monkeypatch.setattr(json_files, "MAX_JSON_VALUE_CHARACTERS", 1000)
     with pytest.raises(InvalidInput, match="line 1: one JSON value is longer than"):
         load("a.jsonl", '{"text": "' + "x" * 2000)
 
@@ -97,7 +97,7 @@ def test_the_parts_of_json_are_counted_by_value_and_not_inside_strings(load, mon
 
 
 def test_a_row_that_runs_over_endless_lines_is_refused(load, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_LINE_CHARACTERS", 1000)
+    monkeypatch.setattr(grids, "MAX_LINE_CHARACTERS", 1000)
     with pytest.raises(InvalidInput, match="line 2: the row is longer than"):
         load("a.csv", "text\n" + '"a\n",' * 1000)
 
@@ -194,7 +194,7 @@ def test_json_is_the_same_wherever_the_chunks_end(size):
     values = [{"text": "é😀" * n, "n": -1.5e10, "t": [True, None]} for n in range(40)]
     text = json.dumps({"results": values}, indent=1)
     chunks = (text[start : start + size] for start in range(0, len(text), size))
-    assert [value.data for value in json_stream.json_values("a", chunks)][:-1] == values
+    assert [value.data for value in json_files.json_values("a", chunks)][:-1] == values
 
 
 def test_one_large_array_is_not_held_in_memory(save):

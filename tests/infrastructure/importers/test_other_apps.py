@@ -6,7 +6,7 @@ import pytest
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers import read
-from mnemolog.infrastructure.importers.files import outlines
+from mnemolog.infrastructure.importers.records import outlines
 
 GRAPH = [
     {"type": "entity", "name": "Ada_Voss", "entityType": "person", "observations": ["Rows", " "]},

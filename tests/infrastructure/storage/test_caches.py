@@ -19,7 +19,7 @@ from tests.fakes import WordEmbedder
     ],
 )
 def test_a_lost_or_damaged_cache_changes_no_answer(location, open_store, damage, monkeypatch):
-    monkeypatch.setattr("mnemolog.api.application.snapshots.WORTH_A_SNAPSHOT", 10)
+    monkeypatch.setattr("mnemolog.api.application.states.WORTH_A_SNAPSHOT", 10)
 
     def answers(embedder):
         space = open_store(location, embedder=embedder).space("alice")

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import Engine, event
 
 from mnemolog import Conflict, MemoryStore
-from mnemolog.infrastructure.event_store import erasure
+from mnemolog.infrastructure import erasure
 from mnemolog.infrastructure.snapshots import snapshots
 from tests.databases import forked, found_in, in_processes, sql
 from tests.fakes import WordEmbedder
@@ -73,7 +73,7 @@ class Churn:
 
 
 def test_no_file_holds_what_was_erased_after_churn_vacuum_and_backup(path, open_store, monkeypatch):
-    monkeypatch.setattr("mnemolog.api.application.snapshots.WORTH_A_SNAPSHOT", 100)
+    monkeypatch.setattr("mnemolog.api.application.states.WORTH_A_SNAPSHOT", 100)
     store = open_store(embedder=WordEmbedder())
     churn = Churn(store, path)
     for _ in range(30):

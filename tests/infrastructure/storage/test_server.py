@@ -116,7 +116,7 @@ def test_a_reader_on_a_streaming_replica_can_wait_for_a_position(cluster, open_s
 def test_with_encryption_the_servers_folder_wal_and_log_hold_no_content(
     cluster, open_store, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("mnemolog.api.application.snapshots.WORTH_A_SNAPSHOT", 2)
+    monkeypatch.setattr("mnemolog.api.application.states.WORTH_A_SNAPSHOT", 2)
     open_store(cluster.url).space("open").remember("Plainword")
     logging = "?options=-clog_statement%3Dall"
     store = open_store(cluster.url + logging, keys=tmp_path, embedder=WordEmbedder())

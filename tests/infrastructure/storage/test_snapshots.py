@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from mnemolog.infrastructure.snapshots import snapshots, versions
-from mnemolog.projections.analysis import cache
-from mnemolog.projections.records.pins import Pins
-from mnemolog.projections.records.projection import Records
-from mnemolog.projections.search.text import document
+from mnemolog.infrastructure.snapshots import snapshots
+from mnemolog.projections.state import analyses
+from mnemolog.projections.state.index import document
+from mnemolog.projections.state.pins import Pins
+from mnemolog.projections.state.records import Records
 from tests.databases import found_in, sql
 
 
@@ -23,7 +23,7 @@ def saved(location, open_store):
     space.pin(space.remember("The boiler is in the attic").id)
     space.prepare()
     yield lambda: open_store(location).space("alice")
-    versions.version_of.cache_clear()
+    snapshots.version_of.cache_clear()
 
 
 def calls(monkeypatch, owner, name):
@@ -35,7 +35,7 @@ def calls(monkeypatch, owner, name):
 def test_a_new_version_of_one_projection_spares_the_others(saved, monkeypatch):
     before = saved().digest()
     monkeypatch.setattr(Pins, "version", Pins.version + 1)
-    versions.version_of.cache_clear()
+    snapshots.version_of.cache_clear()
     pins, records = calls(monkeypatch, Pins, "apply"), calls(monkeypatch, Records, "apply")
     assert saved().digest() == before
     assert len(pins) == 62
@@ -45,7 +45,7 @@ def test_a_new_version_of_one_projection_spares_the_others(saved, monkeypatch):
 def test_a_rebuild_reads_no_text_again_but_verify_does(saved, location, monkeypatch):
     before = saved().digest()
     sql(location, "DELETE FROM mnemolog_checkpoints")
-    analysed = calls(monkeypatch, cache, "analyse")
+    analysed = calls(monkeypatch, analyses, "analyse")
     space = saved()
     assert (space.digest(), len(analysed)) == (before, 0)
     assert space.verify().ok
@@ -56,16 +56,16 @@ def test_another_stemmer_finds_what_this_one_indexed(saved, monkeypatch):
     installed = metadata.version
     monkeypatch.setattr(metadata, "version", lambda n: "0" if n == "pystemmer" else installed(n))
     monkeypatch.setattr(document, "stem", str.upper)
-    monkeypatch.setattr("mnemolog.projections.search.ranking.query.stem", str.upper)
+    monkeypatch.setattr("mnemolog.projections.recall.ranking.query.stem", str.upper)
     assert not saved().search("added evening"), "the index is of no use to another stemmer"
-    versions.version_of.cache_clear()
+    snapshots.version_of.cache_clear()
     assert saved().search("added evening")
 
 
 def test_damaged_analyses_are_made_and_stored_again(saved, location, monkeypatch):
     before = saved().digest()
     sql(location, "UPDATE mnemolog_analyses SET data = substr(data, 1, 30) WHERE position < 9")
-    analysed = calls(monkeypatch, cache, "analyse")
+    analysed = calls(monkeypatch, analyses, "analyse")
     for _ in range(2):
         sql(location, "DELETE FROM mnemolog_checkpoints")
         assert (saved().digest(), len(analysed)) == (before, 8)

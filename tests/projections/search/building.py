@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mnemolog.projections.search import Match, SearchIndex, pack_vectors, passages
+from mnemolog.domain.language.passages import passages
+from mnemolog.projections.recall.ranking.matches import Match, rank
+from mnemolog.projections.state.index.search_index import SearchIndex
+from mnemolog.projections.state.index.vectors import pack_vectors
 
 NOW = datetime(2024, 5, 15, 12, tzinfo=UTC)
 
@@ -52,7 +55,7 @@ def dialogue(*turns: str, session: str = "chat", **fields: Any) -> list[Record]:
 
 def ask(index: SearchIndex, query: str, embed: Embed | None = None, **options: Any) -> list[Match]:
     usual = {"visible": np.ones(len(index), bool), "now": NOW, "zone": UTC, "limit": 30}
-    return index.rank(query, vector=embed([query])[0] if embed else None, **usual | options)
+    return rank(index, query, vector=embed([query])[0] if embed else None, **usual | options)
 
 
 def docs(matches: list[Match]) -> list[int]:

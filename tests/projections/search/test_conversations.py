@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from mnemolog.projections.recall.ranking.matches import wording_to_embed
 from tests.projections.search.building import ask, bag_of_words, dialogue, docs, indexed
 
 CHAT = dialogue(
@@ -92,4 +93,4 @@ def test_the_asker_and_the_assistant_are_told_apart(query, doc):
 )
 def test_a_query_is_embedded_as_its_speaker_would_put_it(query, wording):
     index = indexed(dialogue("Ana Reis: Hi", "user: Hi", "Billing Service: Hi", "Noor: Hi"))
-    assert index.wording(query, visible=np.array([True, True, True, False])) == wording
+    assert wording_to_embed(index, query, visible=np.array([True, True, True, False])) == wording

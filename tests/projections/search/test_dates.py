@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from mnemolog.projections.search.text.dates import mentions
-from mnemolog.projections.search.text.words import search_form, words
+from mnemolog.domain.language.dates import mentions
+from mnemolog.domain.language.terms import search_form, words
 from tests.projections.search.building import ask, docs, indexed
 
 WEDNESDAY = date(2021, 3, 10)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from mnemolog.domain.errors import EmbedderError, InvalidInput, StorageError
-from mnemolog.projections.search import SearchIndex, pack_vectors, packed_dimension
-from mnemolog.projections.search.index.arrays import best
-from mnemolog.projections.search.index.vectors import dots
+from mnemolog.projections.state.index.arrays import best
+from mnemolog.projections.state.index.search_index import SearchIndex
+from mnemolog.projections.state.index.vectors import dots, pack_vectors, packed_dimension
 from tests.projections.search.building import add, ask, bag_of_words, docs, indexed, packed
 
 LONG = "The boiler is in the attic. " * 60

@@ -6,7 +6,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from mnemolog.projections.search import SearchIndex
+from mnemolog.projections.recall.ranking.matches import wording_to_embed
+from mnemolog.projections.state.index.search_index import SearchIndex
 from tests.projections.search.building import NOW, add, ask, bag_of_words, indexed
 
 WORDS = [
@@ -47,7 +48,9 @@ def test_ranking_under_a_mask_equals_ranking_only_those_documents(seed):
     whole, part = built(entries), built([entries[doc] for doc in kept])
     for _ in range(8):
         query = rng.choice(["", "When ", "Who "]) + sentence(rng)
-        assert whole.wording(query, visible=visible) == part.wording(query, visible=visible[kept])
+        assert wording_to_embed(whole, query, visible=visible) == wording_to_embed(
+            part, query, visible=visible[kept]
+        )
         for embed in (None, bag_of_words):
             alone = [match._replace(doc=kept[match.doc]) for match in ask(part, query, embed)]
             assert ask(whole, query, embed, visible=visible) == alone

@@ -1,7 +1,7 @@
 import pytest
 
-from mnemolog.projections.search import best_window, passages
-from mnemolog.projections.search.text.passages import PASSAGE_BYTES
+from mnemolog.domain.language.passages import PASSAGE_BYTES, passages
+from mnemolog.projections.recall.packer import best_window
 
 
 @pytest.mark.parametrize("text", ["", " ", "One. Two! Three?", " " * 5000])

@@ -1,1 +1,0 @@
-"""The geometry of the charts. Templates draw them as SVG."""

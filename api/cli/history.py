@@ -1,0 +1,224 @@
+"""The commands that show what happened: changes, the raw log, and past recalls."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from mnemolog.api.application.arguments import position_or_time
+from mnemolog.api.cli import output
+from mnemolog.api.cli.options import Json, Limit, Offset, PastOptions, Session, SpaceOptions, option
+from mnemolog.api.cli.searches import OnlyText, show_recall
+from mnemolog.api.space_view import SpaceView
+from mnemolog.domain.results.memories import Diff, Memory
+from mnemolog.domain.results.records import Change
+
+
+def history(
+    id: Annotated[str, typer.Argument(metavar="ID", help="A memory, a record or an item.")],
+    target: SpaceOptions,
+    past: PastOptions,
+    as_json: Json = False,
+) -> None:
+    """Show every version, correction and stage change, with who, when and why."""
+    with target.existing() as space:
+        changes = past.view(space).history(id)
+    if as_json:
+        output.print_json(changes)
+    else:
+        history_table(changes)
+
+
+def changes(
+    target: SpaceOptions, past: PastOptions, limit: Limit = None, as_json: Json = False
+) -> None:
+    """List who changed an item, the policy, consent or a pin, or erased something. Newest first."""
+    with target.existing() as space:
+        found = past.view(space).changes(limit=limit)
+    if as_json:
+        output.print_json(found)
+    else:
+        history_table(found)
+
+
+def history_table(changes: Sequence[Change]) -> None:
+    output.table(
+        ("At", "Event", "Change", "By", "What", "Why"),
+        (
+            (c.at, c.position, c.kind, _by(c), _what(c), c.why or c.reason or c.cause)
+            for c in changes
+        ),
+    )
+
+
+def _by(change: Change) -> str | None:
+    who = change.actor or change.source
+    if change.via in (None, who):
+        return who
+    return f"{who} via {change.via}" if who else f"via {change.via}"
+
+
+def _what(change: Change) -> str:
+    if change.kind != "stage":
+        return output.excerpt(change.text or change.previous or "")
+    confidence = f" ({change.confidence})" if change.stage else ""
+    return f"{change.previous_stage or 'none'} -> {change.stage or 'none'}{confidence}"
+
+
+def diff(
+    since: Annotated[str, typer.Argument(metavar="FROM", help="A position in the log, or a time.")],
+    target: SpaceOptions,
+    past: PastOptions,
+    until: Annotated[str | None, typer.Argument(metavar="TO", help="Default: now.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two points of the log or the calendar."""
+    with target.existing() as space:
+        view = past.view(space)
+        found = (_at(view, until) if until else view).diff(_at(view, since))
+    if as_json:
+        output.print_json(found)
+    else:
+        _diff_table(found)
+
+
+def _at(view: SpaceView, given: str) -> SpaceView:
+    point = position_or_time(given)
+    return view.as_of(point) if isinstance(point, int) else view.as_of(now=point)
+
+
+def _diff_table(found: Diff) -> None:
+    rows: list[tuple[object, ...]] = []
+    for shift in found.memories:
+        texts = dict.fromkeys(side.text for side in (shift.before, shift.after) if side)
+        what = " -> ".join(map(output.excerpt, texts))
+        rows.append((shift.id, _standing(shift.before), _standing(shift.after), what))
+    for facts, sides in ((found.facts_removed, ("held", "-")), (found.facts_added, ("-", "holds"))):
+        rows += [(f.record_id, *sides, f"{f.subject}, {f.attribute}: {f.value}") for f in facts]
+    if rows or not found.changes:
+        output.table(("Id", "Before", "After", "Memory or fact"), rows, empty="Nothing changed.")
+    if found.changes:
+        history_table(found.changes)
+
+
+def _standing(memory: Memory | None) -> str:
+    return f"{memory.stage} {memory.confidence}" if memory else "-"
+
+
+def events(
+    target: SpaceOptions,
+    past: PastOptions,
+    after: Annotated[int, option(min=0, metavar="POSITION", help="Start after this one.")] = 0,
+    limit: Limit = None,
+    check: Annotated[bool, option("--check", help="Mark damaged events, and go on.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the raw log."""
+    with target.existing() as space:
+        found = past.view(space).events(after, limit=limit, check=check)
+    output.listing(
+        found,
+        {
+            "Position": lambda event: event.position,
+            "Recorded": lambda event: event.recorded,
+            "Topic": lambda event: event.topic,
+            "Data": lambda event: (
+                event.damage or ("(erased)" if event.erased else _given(event.data))
+            ),
+        },
+        "No events.",
+        as_json,
+    )
+
+
+def _given(data: dict[str, object]) -> str:
+    present = {name: value for name, value in data.items() if value not in (None, [], {}, False)}
+    return output.excerpt(output.json_text(present))
+
+
+# `receipts`, `trace` and `replay`.
+
+
+RecallId = Annotated[str, typer.Argument(metavar="RECALL_ID")]
+_STEPS_SHOWN = 50
+
+
+def receipts(
+    target: SpaceOptions,
+    past: PastOptions,
+    session: Session = None,
+    using: Annotated[
+        str | None, option(metavar="ID", help="Only those that handed out this record or memory.")
+    ] = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    as_json: Json = False,
+) -> None:
+    """List the receipts of recalls, oldest first."""
+    with target.existing() as space:
+        found = past.view(space).receipts(session=session, using=using, limit=limit, offset=offset)
+    output.listing(
+        found,
+        {
+            "Id": lambda each: each.id,
+            "Recorded": lambda each: each.recorded,
+            "Kind": lambda each: each.kind,
+            "Session": lambda each: each.session,
+            "Query": lambda each: "(erased)" if each.erased else output.excerpt(each.query),
+            "Admitted": lambda each: len(each.admitted),
+            "Checked against": lambda each: [delivery.model for delivery in each.deliveries],
+        },
+        "No receipts.",
+        as_json,
+    )
+
+
+def trace(
+    recall_id: RecallId,
+    target: SpaceOptions,
+    past: PastOptions,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """Show each record's furthest state in a recall and why it stopped, as it was then."""
+    page = _STEPS_SHOWN if limit is None and not as_json else limit
+    with target.existing() as space:
+        found = past.view(space).trace(recall_id, limit=page)
+    if as_json:
+        output.print_json(found)
+        return
+    receipt = found.receipt
+    asked = "(erased)" if receipt.erased else output.excerpt(receipt.query)
+    output.say(
+        f"{receipt.kind} {receipt.id}, {output.plain(receipt.recorded)}: {asked}", style="bold"
+    )
+    output.table(
+        ("Rank", "Id", "State", "Check", "Why", "Text"),
+        (
+            (
+                s.rank,
+                s.record_id,
+                s.state,
+                s.check,
+                s.reason,
+                output.excerpt(s.text[slice(*s.span)] if s.span else s.text),
+            )
+            for s in found.steps
+        ),
+    )
+    output.say(", ".join(f"{count:,} {state}" for state, count in found.counts.items() if count))
+    if len(found.steps) < sum(found.counts.values()):
+        output.say(f"The furthest {len(found.steps):,} are listed. See --limit.")
+
+
+def replay(
+    recall_id: RecallId,
+    target: SpaceOptions,
+    past: PastOptions,
+    text: OnlyText = False,
+    as_json: Json = False,
+) -> None:
+    """Work a past recall out again. A notice says so if it differs from its receipt."""
+    with target.existing() as space:
+        result = past.view(space).replay(recall_id)
+    show_recall(result, text, as_json)

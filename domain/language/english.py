@@ -1,0 +1,260 @@
+"""The tables for English."""
+
+from mnemolog.domain.language.holding_forms import ENGLISH_HOLDINGS
+from mnemolog.domain.language.tables import (
+    Form,
+    Language,
+    LazyPattern,
+    aliases,
+    closers,
+    openers,
+    phrases,
+)
+from mnemolog.domain.language.words import word_set
+
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+_MONTH = r"""(?:january|february|march|april|may|june|july|august|september|october|november
+    |december|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"""
+_ORDINAL = r"\d\d?(?:st|nd|rd|th)"
+_DATE = rf"""(?:(?:the )?(?:{_ORDINAL}|\d\d?) (?:of )?{_MONTH}
+    |{_MONTH}(?: (?:the )?(?:{_ORDINAL}|\d\d?))?|the {_ORDINAL}
+    |\d{{4}}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{{2,4}})?)(?:,? \d{{4}})?"""
+_CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]\.?m\.?|o'clock)|\d\d?:\d\d|noon|midnight|midday"
+_FROM = r"(?P<aside>from (?:\S+ ){1,4}?)?"
+
+_FORMS = (
+    Form(
+        "live lives living reside resides based lived",
+        phrases(r"""(?:lives?|living|resides?|based) in
+            |(?:(?<=ve )|(?<=has ))lived in(?= .* (?:for|since) )"""),
+        "place",
+        "home",
+    ),
+    Form(
+        "moved relocated emigrated",
+        phrases(rf"(?:moved|relocated|emigrated) (?:back |over |house |home )?{_FROM}to"),
+        "place",
+        "home",
+        marks_change=True,
+    ),
+    Form("moved", phrases("moved (?:out of|away from)"), "place", "home", negated=True),
+    Form(
+        "work works working employed",
+        phrases(
+            r"(?:works?|working)(?P<aside> as an? (?:\w+ ){0,2}\w+)? (?:at|for)|employed (?:at|by)"
+        ),
+        "organisation",
+        "employer",
+    ),
+    Form(
+        "started job joined switched changed",
+        phrases(r"""started (?:working|work|a (?:new )?job|my new job) (?:at|for)|started at
+            |(?:got|took) a (?:new )?job at|(?:switched|changed) (?:jobs|employers?) to
+            |joined(?= .* as an? )"""),
+        "organisation",
+        "employer",
+        marks_change=True,
+    ),
+    Form(
+        "left quit resigned stopped retired",
+        phrases("""(?:left|quit) (?:my|his|her) job at|stopped working (?:at|for)
+            |(?:resigned|retired) from|left|quit"""),
+        "organisation",
+        "employer",
+        negated=True,
+    ),
+    Form("work works working", phrases("(?:works?|working) as an?"), "phrase", "occupation"),
+    Form(
+        "like likes love loves enjoy enjoys adore adores fan fond into",
+        phrases("""likes?|loves?|enjoys?|adores?|an? (?:big |huge )?fan of|fond of
+            |(?:(?<='m )|(?<= am )|(?<= is )|(?<= not )|(?<= really )|(?<= longer ))into"""),
+        "things",
+        "likes",
+        many=True,
+        negated_attribute="dislikes",
+    ),
+    Form(
+        "hate hates dislike dislikes detest detests loathe loathes stand bear gone liking liked",
+        phrases("""hates?|dislikes?|detests?|loathes?|can(?:'?t|not| no longer) (?:stand|bear)
+            |gone off|stopped liking|never liked"""),
+        "things",
+        "likes",
+        many=True,
+        negated=True,
+        negated_attribute="dislikes",
+    ),
+    Form("prefer prefers", phrases("prefers?"), "preference"),
+    Form("allergic", phrases("allergic to"), "things", "allergy", many=True),
+    Form(
+        "vegetarian vegan pescatarian",
+        phrases("(?:an?|am|is|not|longer|now|i'?m)(?= (?:vegetarian|vegan|pescatarian))"),
+        "phrase",
+        "diet",
+    ),
+    Form(
+        """changed moved switched rescheduled postponed pushed updated went gone increased
+        decreased rose""",
+        phrases(rf"""(?:was )?(?:changed|moved|rescheduled|postponed|pushed(?: back)?|updated
+            |switched|increased|decreased|rose|(?:went|gone) (?:up|down))
+            \s{_FROM}(?:to|until)"""),
+        "property",
+        marks_change=True,
+    ),
+    Form("old", phrases(r"(?:am|is|i'?m)(?= \d{1,3} years old)"), "phrase", "age"),
+    Form("is isn't isnt", phrases("is(?:n'?t)?"), "property"),
+    Form(
+        "name's number's email's",
+        LazyPattern(r"(?:(?<=name)|(?<=number)|(?<=email))'s(?= )"),
+        "property",
+    ),
+    Form("are aren't", phrases("are(?:n't)?"), "property", many=True),
+)
+
+ENGLISH = Language(
+    forms=(*ENGLISH_HOLDINGS, *_FORMS),
+    telltales=word_set("the of my correction actually update"),
+    joint=LazyPattern(r"""
+        ,? (?:and|but|so(?! much)|because|although|though(?= ))\s|,\s(?!\d{4}\b)|\s[-–]+\s|\s?—\s?
+        |\s\((?!\d+\))"""),
+    opener=openers("""
+        correction|corrected|update|edit(?=:)|actually|in fact|i meant?|scratch that|my mistake
+        |my bad|oops|sorry|wait|no(?=,| wait)|nope|yes|yeah|yep|ok|okay|oh|well|hi|hey|hello|thanks
+        |so|and|but|also|anyway|btw|by the way|fyi|just so you know|for the record|honestly|please
+        |(?:just )?to (?:be clear|clarify)|(?:remember|note)(?: that)?|reminder|heads up|ps
+        |(?:good|big|great) news|guess what|(?:quick|small) (?:update|correction)|change of plans?
+        |(?:like|as) i said|right now|now|nowadays|these days|currently|from now on|personally
+        |um+|uh+|basically|literally|really
+        |as of (?:today|now)|recently|yesterday|last (?:week|month)"""),
+    helpers=word_set("""
+        am is are have has been do does don't dont doesn't doesnt isn't aren't not no longer never
+        now actually currently still also just recently finally already really absolutely totally
+        truly definitely literally basically simply quite honestly both called named always
+    """),
+    closer=closers("""
+        right now|now|nowadays|these days|any ?more|any longer|from now on|instead|actually|too
+        |as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently"""),
+    negation=phrases(r"not|no longer|never|\w+n't|dont|doesnt|isnt"),
+    change=phrases("""
+        now(?!,)|now on|as of now|nowadays|these days|instead|as of today|change of plans?|update
+        |any ?more|no longer"""),
+    correction=phrases("""
+        correction|corrected|edit|actually|i meant|scratch that|my mistake|my bad|oops
+        |no,? wait"""),
+    heading=phrases("correction|corrected|update|edit|scratch that|change of plans?"),
+    addition=phrases("also|too|as well|both"),
+    contrast=LazyPattern(
+        r"(?:(?:,|,? and) not| \(not|,? instead of) (?!only|just|far|that|too|sure|bad)"
+    ),
+    unreal=phrases("""
+        if|unless|whether|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetically|wish|hope
+        |maybe|perhaps|probably|possibly|apparently|allegedly|supposedly|reportedly|rumou?rs?
+        |thinks?|thought|guess(?! what)|believes?|doubt|reckon|not sure|not true|false|lied?
+        |(?<!like i )(?<!as i )said|says?|saying|told|tells|claims?|claimed|heard|wrote|writes
+        |mentioned|according to|dream(?:t|ed)?|for example|e\\.g"""),
+    frame=phrases("""
+        in|on|at|for|during|when|whenever|while|back|before|until|once|as an?|next|tomorrow|soon
+        |someday|one day|sometimes|years ago|growing up|ideally|previously|originally"""),
+    question=phrases("""
+        what|what's|where|when|which|who|how|why|any|(?:can|could|would|do|will) (?:you|i) \\w+"""),
+    restriction=phrases(rf"""
+        until|till|during|when|whenever|while|sometimes|occasionally|temporarily|part[ -]time|or
+        |only|on the side|next|tomorrow|today|tonight|soon|starting|briefly|early|then|before
+        |(?:on|at|every|most) (?:the )?(?:weekends?|weekdays?|nights?|{_WEEKDAY})
+        |(?:in|for|over|this) (?:the )?(?:summer|winter|weekend|holidays?|week|day)s?
+        |for (?:an?|one|two|three|a few|\d+) (?:day|night|week|semester|while|bit)s?
+        |for (?:a|one) month|half (?:of )?the|in my (?:dreams?|head)
+        |as a (?:kid|child|teen\w*|student|volunteer)"""),
+    long_ago=phrases(r"years ago|in (?:19|20)\d\d|for (?:\w+ ){1,2}(?:months?|years?)"),
+    sequel=phrases("""
+        with|since|for|as|in|near|on|from|last|this|yesterday|recently|now|after|to|not|instead
+        |which|where|full[ -]time|permanently|(?:\\w+ ){1,3}ago"""),
+    speaker=word_set("i we i'm im ive"),
+    speaker_verbs=word_set("""
+        live reside work like love enjoy adore hate dislike detest loathe prefer am i'm im
+        drive ride bank weigh earn take use own
+    """),
+    drops_subject=False,
+    never_before_verbs=word_set("""
+        it that this these those there here you they he she what which who how where why when the
+        your to would could will should things
+    """),
+    plural_subjects=word_set("parents"),
+    third_person_helpers=word_set("does doesn't doesnt"),
+    possessives=word_set("my our"),
+    articles=word_set("the"),
+    genitive=LazyPattern(r"(?P<attribute>.+) (?:of|for) (?P<owner>.+)"),
+    function_words=word_set("""
+        a an the i we you he she it they me us him her them my our your his its their this that
+        these those there here who what which where when why how whose all some any each every both
+        either neither none no not nobody everyone everybody someone somebody anyone everything
+        something nothing anything one ones people other another such many most more much few same
+        and or but if so as than then of for to in on at by with from about like is are was were be
+        been am do does did have has had will would can could should may might must let's i'd i'll
+        it's that's there's here's what's he's she's old former previous last next first second
+        third future ex only just even also never always often sometimes today tomorrow yesterday
+        tonight now thing things part point problem issue truth fact idea reason question answer
+        best worst biggest hardest rest yours mine mijn ik ons onze i'm i've two three
+    """),
+    pointers=word_set("""
+        it it's its this that that's these those them they they're you you're your yours he she him
+        her his their we us our i i'm i've me myself mine there here how what when where why who
+        which whatever one ones everything anything something nothing both all such same is are was
+        were will would can could has have had if than or today tonight idea
+    """),
+    current=word_set("new current updated correct"),
+    descriptive=phrases(r"""
+        \w{2,}(?:[^e]ed|ing|ful|ous|less|able|ible|\w\wive|ly)
+        |(?:dirt|rust|nois|mess|craz|funn|eas
+        |bus|happ|heav|empt|read|prett|laz|tin|trick|scar|angr|hungr|health|cos|coz|love)y
+        |so|too|very|quite|pretty|super|rather|more|less|much|way|such|kind|sort|bit|always|often
+        |good|great|bad|nice|fine|ok|okay|awesome|cool|fun|best|better|worse|worst|wrong|right|weak
+        |strong|long|short|big|small|huge|little|old|new|hard|tough|difficult|simple|slow|fast|high
+        |low|full|dead|sick|ill|broken|gone|lost|down|up|off|out|over|back|away|safe|secure|secret
+        |private|different|important|perfect|special|cute|sweet|hot|cold|warm|wet|dry|clean|cheap
+        |real|true|key|tight|close|near|far|soon|done|due|unknown|invalid|incorrect|correct|clear
+        |fantastic|excellent|brilliant|unique|mess|nightmare|pain|joke|disaster|blast|well|sore
+        |to|into|in|on|at|for|with|about|like|as|from|of|by|under|the|my|no|not|worth|still|just"""),
+    list_joint=LazyPattern(r",? and |, "),
+    changed_by_speaker=LazyPattern(r"""
+        (?:i|we)(?:'ve| have)? (?:just )?(?:changed|moved|updated|rescheduled|switched)
+        \s(?P<topic>(?:my|our|the) .+?) to """),
+    kinds={
+        "day": LazyPattern(rf"""(?:due )?(?:on |in )?(?P<value>(?:by )?(?:
+            (?:(?:next|this|every) )?{_WEEKDAY}(?: {_DATE}| morning| afternoon| evening| night)?
+            |{_DATE}|tomorrow|today|tonight|next (?:week|month)))(?![\w/-])"""),
+        "time": LazyPattern(rf"(?:at )?(?P<value>{_CLOCK}|(?<=at )\d\d?$)(?!\w)"),
+        "location": LazyPattern(r"""
+            (?:(?:in|at|on) (?=room |floor |gate |building )|(?:in|at) (?=(?-i:[A-ZÀ-Þ])))?
+            (?P<value>(?:room|floor|gate|building) \w+|(?:(?<=in )|(?<=at ))(?-i:[A-ZÀ-Þ]).*
+            |(?:(?:in|at|on|under|behind|inside|next to) |(?<=moved to ))(?:the|my|our)
+            \s(?!way|mood|works|details|past|future|same|air|rise|process|cards|.*list|mind|heart
+            |thoughts|blood|middle of).+|(?:on|under|behind|next to) (?-i:[A-ZÀ-Þ]).*)"""),
+        "colour": LazyPattern("""(?P<value>(?:light |dark )?(?:red|green|blue|yellow|orange
+            |purple|pink|brown|black|white|gr[ae]y|teal|silver|gold|navy|beige))$"""),
+    },
+    attributes=aliases("""
+        phone number = telephone number, mobile number, cell number, cell phone number, number,
+            mobile phone number;
+        email = email address, e-mail, e-mail address;
+        address = home address, street address, postal address;
+        birthday = date of birth, birth date;
+        home = city, home city;
+        employer = workplace;
+        occupation = job, profession;
+        manager = boss;
+        deadline = due date;
+        reference = ref, reference number;
+        surname = last name, family name;
+        name = first name;
+        time zone = timezone;
+        postcode = zip code, postal code;
+        colour = color;
+        favourite = favorite, fav, fave;
+        film = movie;
+        wifi = wi-fi;
+        mother = mom, mum;
+        father = dad;
+        neighbour = neighbor;
+        colleague = coworker, co-worker;
+    """),
+)

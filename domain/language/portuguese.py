@@ -1,0 +1,260 @@
+"""The tables for Portuguese, of Portugal and of Brazil."""
+
+from mnemolog.domain.language.holding_forms import PORTUGUESE_HOLDINGS
+from mnemolog.domain.language.tables import (
+    Form,
+    Language,
+    LazyPattern,
+    aliases,
+    closers,
+    openers,
+    phrases,
+)
+from mnemolog.domain.language.words import word_set
+
+_IN = "(?:em|n[oa]s?)"
+_OF = "(?:de|d[oa]s?)"
+_TO = "(?:para|pra|pro)(?: [oa]s?)?"
+_FROM = rf"(?P<aside>{_OF} (?:\S+ ){{1,4}}?)?"
+_ADVERB = "(?: (?:agora|mais|atualmente|muito|imenso|bastante|mesmo|tanto|nada|também))?"
+_WEEKDAY = r"(?:(?:segunda|ter[çc]a|quarta|quinta|sexta)s?(?:[- ]feiras?)?|s[áa]bados?|domingos?)"
+_MONTH = """(?:janeiro|fevereiro|mar[çc]o|abril|maio|junho|julho|agosto|setembro|outubro|novembro
+    |dezembro)"""
+_DATE = rf"""(?:(?:dia )?\d\d?º? de {_MONTH}|{_MONTH}|dia \d\d?|\d{{4}}-\d\d-\d\d
+    |\d\d?/\d\d?(?:/\d{{2,4}})?)(?: de \d{{4}})?"""
+
+_FORMS = (
+    Form(
+        "moro mora moramos vivo vive vivemos resido reside morando morar viver",
+        phrases(f"""(?:mor(?:o|a|amos|ando)|viv(?:o|e|emos)|resid[oe]
+            |est(?:ou|á) a (?:morar|viver)){_ADVERB} {_IN}"""),
+        "place",
+        "home",
+    ),
+    Form(
+        "mudei mudei-me mudou mudou-se mudamos mudámos mudámo-nos mudamo-nos fui foi",
+        phrases(f"""(?:nos )?mud(?:ei(?:-me)?|ou(?:-se)?|[aá]mos|[aá]mo-nos) {_FROM}{_TO}
+            |f(?:ui|oi) (?:morar|viver) (?:{_IN}|{_TO})"""),
+        "place",
+        "home",
+        marks_change=True,
+    ),
+    Form(
+        "trabalho trabalha trabalhando trabalhar",
+        phrases(f"""(?:trabalh(?:o|a|ando)|est(?:ou|á) a trabalhar){_ADVERB}
+            (?P<aside> como \\w+)? (?:n[oa]s?|{_TO})"""),
+        "organisation",
+        "employer",
+    ),
+    Form(
+        "comecei começou",
+        phrases(f"come(?:cei|çou) a trabalhar (?:n[oa]s?|{_TO})"),
+        "organisation",
+        "employer",
+        marks_change=True,
+    ),
+    Form(
+        "saí saiu deixei deixou despedi-me demiti demiti-me",
+        phrases("""(?:saí|saiu|despedi-me|demiti(?:-me)?) d[oa]
+            |deix(?:ei|ou) de trabalhar n[oa]"""),
+        "organisation",
+        "employer",
+        negated=True,
+    ),
+    Form("trabalho trabalha", phrases(f"trabalh[oa]{_ADVERB} como"), "phrase", "occupation"),
+    Form(
+        "gosto gosta gostamos adoro adora adoramos amo ama curto curte",
+        phrases(f"gost(?:o|a|amos){_ADVERB} {_OF}|ador(?:o|a|amos)|am[oa]|curt[oe]"),
+        "things",
+        "likes",
+        many=True,
+        negated_attribute="dislikes",
+    ),
+    Form(
+        "odeio odeia detesto detesta suporto suporta deixei deixou",
+        phrases(f"""odei[oa]|detest[oa]|n[ãa]o suport[oa](?: mais)?
+            |deix(?:ei|ou) de gostar {_OF}"""),
+        "things",
+        "likes",
+        many=True,
+        negated=True,
+        negated_attribute="dislikes",
+    ),
+    Form(
+        "alérgico alérgica alergia",
+        phrases("(?:(?:sou|é)(?: mais)? alérgic[oa]|te(?:nho|m) alergia) (?:aos?|às?|a)"),
+        "things",
+        "allergy",
+        many=True,
+    ),
+    Form(
+        "vegetariano vegetariana vegano vegana",
+        phrases("(?:sou|é)(?: mais)?(?= veg(?:etari)?an[oa])"),
+        "phrase",
+        "diet",
+    ),
+    Form("anos", phrases(r"te(?:nho|m)(?= \d{1,3} anos(?! de))"), "phrase", "age"),
+    Form("chamo chamo-me", phrases("chamo(?:-me)?"), "phrase", "name"),
+    Form(
+        "mudou passou subiu baixou foi mudei alterei troquei adiei",
+        phrases(f"""(?:mudou|passou|subiu|baixou|foi (?:adiad|alterad|remarcad|antecipad|mudad)[oa])
+            \\s{_FROM}(?:para|pra)|passou a ser"""),
+        "property",
+        marks_change=True,
+    ),
+    Form("é está fica", phrases("(?<=não )(?:é|está|fica) mais|é|está|fica"), "property"),
+    Form("são", phrases("são"), "property", many=True),
+)
+
+PORTUGUESE = Language(
+    forms=(*PORTUGUESE_HOLDINGS, *_FORMS),
+    telltales=word_set("de do da dos das meu minha correção correcção afinal projeto atualização"),
+    joint=LazyPattern(r",? (?:e|mas|porque|pois|então)\s|,\s|\s[-–]+\s|\s?—\s?|\s\("),
+    opener=openers("""
+        correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|na verdade|na realidade|afinal|aliás
+        |ou melhor|quer dizer|enganei-me|me enganei|desculp[ae]|ops|n[ãa]o(?=,)|sim|ok|olá|oi|olha
+        |bem(?=,)|bom(?=,)|então|e|mas|ah|já agora|a propósito|nota|lembrete|lembr[ae](?:-te)? que
+        |sinceramente|basicamente
+        |a partir de (?:agora|hoje)|agora|ac?tualmente|hoje em dia|recentemente|ontem"""),
+    helpers=word_set("""
+        não nao já ja nunca agora afinal ainda também atualmente actualmente realmente
+        recentemente simplesmente me se estou está tô estamos
+    """),
+    closer=closers("""
+        agora|afinal|na verdade|atualmente|hoje em dia|também|muito|demais|imenso|de novo"""),
+    negation=phrases("n[ãa]o|nunca"),
+    change=phrases("(?<!já )agora|hoje em dia|a partir de hoje|ac?tualiza[çc][ãa]o|j[áa] n[ãa]o"),
+    correction=phrases("""
+        correc?[çc][ãa]o|corrigindo|na verdade|na realidade|afinal|ou melhor|enganei-me
+        |me enganei"""),
+    heading=phrases("correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|enganei-me|me enganei"),
+    addition=phrases("também"),
+    contrast=LazyPattern(r"(?:,|,? e) n[ãa]o (?!s[óo]|sei|gost)|,? em vez d"),
+    unreal=phrases("""
+        se(?! mud| cham)(?<!-se)|caso|talvez|provavelmente|aparentemente|supostamente|imagin[ae]
+        |suponha|supondo|acho|acha|achava|penso|pensa|creio|duvido|espero|parece|oxalá|tomara
+        |disse(?:ram)?|diz(?:em)?|contou|falou|ouvi|escreveu|segundo (?:[oa]|(?-i:[A-Z])\\w+)
+        |de acordo com|mentira|sonh(?:o|ei)|por exemplo|n[ãa]o sei|será"""),
+    frame=phrases("""
+        em|n[oa]s?|aos?|às|para|durante|quando|enquanto|antes|antigamente|até|amanhã|um dia|há"""),
+    question=phrases("qual|quais|onde|quando|quem|como|o que|podes?|conheces?|sabes?|algum[a]?"),
+    restriction=phrases(rf"""
+        até|durante|quando|enquanto|às vezes|temporariamente|ou|só|apenas|amanhã|hoje|próxim[oa]
+        |que vem|cedo|antes|depois|meio período|tempo parcial|em criança
+        |(?:aos?|às|n[oa]s?) (?:fi(?:m|ns|nais) de semana|verão|inverno|férias|{_WEEKDAY})
+        |por (?:uma?|dois|duas|\d+) (?:dia|semana|tempo)s?"""),
+    long_ago=phrases(r"há \w+ anos|anos atrás|em (?:19|20)\d\d|por \w+ (?:meses|anos?)"),
+    sequel=phrases(
+        "com|desde|há|faz|como|em|n[oa]|perto|ontem|est[ea]|recentemente|agora|para|por"
+    ),
+    speaker=word_set("eu nós"),
+    speaker_verbs=word_set("""
+        moro moramos vivo vivemos resido mudei mudei-me mudamos mudámos mudámo-nos mudamo-nos fui
+        trabalho comecei saí deixei despedi-me demiti demiti-me gosto gostamos adoro adoramos amo
+        curto odeio detesto suporto sou tenho chamo chamo-me estou tô estamos
+        temos passei troquei migrei conduzo dirijo peso ganho tomo
+    """),
+    drops_subject=True,
+    never_before_verbs=word_set("isso isto aquilo ele ela eles elas você que qual como onde quem"),
+    plural_subjects=frozenset(),
+    third_person_helpers=frozenset(),
+    possessives=word_set("meu minha meus minhas nosso nossa nossos nossas"),
+    articles=word_set("o a os as"),
+    genitive=LazyPattern(r"(?P<attribute>.+) (?:d[oa]s?|de(?= (?-i:[A-ZÀ-Þ]))) (?P<owner>.+)"),
+    function_words=word_set("""
+        o a os as um uma uns umas eu tu você vocês ele ela eles elas nós gente me te se lhe meu
+        minha teu tua seu sua dele dela deles delas isto isso aquilo este esta esse essa aquele
+        aquela aqui ali lá quem que qual onde quando como quanto tudo nada todos todas ninguém
+        alguém cada outro outra mesmo e ou mas em no na nos nas por para com sem não já é são foi
+        era está antigo antiga anterior último última próximo próxima primeiro primeira ex hoje
+        amanhã ontem agora coisa parte problema questão verdade ideia melhor pior resto mi tu su el
+    """),
+    pointers=word_set("""
+        isto isso aquilo disto disso daquilo este esta esse essa desse dessa deste desta aquele
+        aquela ele ela eles elas dele dela você vocês ti te mim me eu nós teu tua seu sua aqui ali
+        lá que quando como onde quem tudo nada é são foi era está ou se hoje ideia
+    """),
+    current=word_set("novo nova atual actual correto correta"),
+    descriptive=phrases(r"""
+        \w{2,}(?:[ai]d[oa]s?|[aei]ndo|os[oa]s?|vel|mente|nte)|muito|tão|bem|mal|mais|menos|demais
+        |bo[ma]|ótim[oa]|mau|má|ruim|péssim[oa]|lind[oa]|bonit[oa]|fei[oa]|legal|fixe|fácil|difícil
+        |grande|pequen[oa]|velh[oa]|nov[oa]|car[oa]|barat[oa]|lent[oa]|frac[oa]|forte|long[oa]
+        |curt[oa]|suj[oa]|limp[oa]|chei[oa]|vazi[oa]|cert[oa]|segur[oa]|chat[oa]|melhor|pior|feliz
+        |triste|fri[oa]|alt[oa]|baix[oa]|perto|longe|sempre|em|n[oa]|com|sem|para|por|de|a|não"""),
+    list_joint=LazyPattern(rf",? (?:e|nem) (?:{_OF} )?|, (?:{_OF} )?"),
+    changed_by_speaker=LazyPattern("(?:eu )?(?:mudei|alterei|troquei|adiei) (?P<topic>.+?) para "),
+    kinds={
+        "day": LazyPattern(rf"""(?:(?:n[oa]|em|às?|aos?|a|o) )?(?P<value>
+            (?:próxim[oa] )?{_WEEKDAY}|{_DATE}|amanhã|hoje)(?![\w/-])"""),
+        "time": LazyPattern(r"""(?:(?:às?|as|ao) )?(?P<value>
+            \d\d?(?:h(?:\d\d)?|:\d\d)|(?<=s )\d\d?(?: horas|$)|meio-dia|meia-noite)(?!\w)"""),
+        "location": LazyPattern(r"""
+            (?:(?:n[oa]|em) (?=sala |(?-i:[A-ZÀ-Þ]))|a (?=sala ))?
+            (?P<value>sala \w+|(?:(?<=n[oa] )|(?<=em ))(?-i:[A-ZÀ-Þ]).*
+            |(?:n[oa]s?|(?:debaixo|atrás|dentro|em cima) d[oa]) .+)"""),
+        "colour": LazyPattern("""(?P<value>vermelh[oa]|verde|azul|amarel[oa]|laranja|rox[oa]|rosa
+            |castanh[oa]|marrom|pret[oa]|branc[oa]|cinza|cinzent[oa])$"""),
+    },
+    attributes=aliases("""
+        phone number = número de telefone, número de telemóvel, número de celular, número;
+        phone = telefone, telemóvel, celular;
+        email = endereço de email, endereço de e-mail;
+        address = morada, endereço;
+        birthday = aniversário, data de nascimento;
+        home = cidade;
+        employer = empregador;
+        occupation = profissão;
+        manager = chefe, gerente, gestor, gestora;
+        name = nome;
+        surname = sobrenome;
+        age = idade;
+        password = senha, palavra-passe;
+        code = código;
+        reference = referência, referencia;
+        deadline = prazo, data limite;
+        budget = orçamento;
+        owner = responsável, dono, dona;
+        status = estado, situação;
+        rent = renda, aluguel;
+        salary = salário;
+        price = preço;
+        size = tamanho;
+        plan = plano;
+        time zone = fuso horário;
+        postcode = código postal, cep;
+        colour = cor;
+        folder colour = cor da pasta;
+        favourite = favorito, favorita, preferido, preferida;
+        food = comida, prato;
+        drink = bebida;
+        film = filme;
+        book = livro;
+        band = banda;
+        team = equipa;
+        favourite team = time favorito, time preferido;
+        project = projeto, projecto;
+        client = cliente;
+        doctor = médico, médica;
+        dentist = dentista;
+        mother = mãe;
+        father = pai;
+        wife = esposa, mulher;
+        husband = marido;
+        girlfriend = namorada;
+        boyfriend = namorado;
+        parents = pais;
+        sister = irmã;
+        brother = irmão;
+        son = filho;
+        daughter = filha;
+        dog = cão, cachorro, cadela;
+        cat = gato, gata;
+        friend = amigo, amiga;
+        colleague = colega;
+        cousin = primo, prima;
+        neighbour = vizinho, vizinha;
+        aunt = tia;
+        uncle = tio;
+        hobby = passatempo;
+    """),
+)

@@ -1,0 +1,161 @@
+"""The shape of a language's tables. Adding a language or a form is adding data."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from mnemolog.domain.language.words import word_set
+from mnemolog.domain.lazy import lazy_property
+
+Reading = Literal[
+    "place", "organisation", "things", "phrase", "preference", "property",
+    "plan", "count", "named", "measure",
+]  # fmt: skip
+"""What follows a verb. With "property", the words before the verb name the attribute.
+With "preference", the last word does: "dark mode" is a "preferred mode". The last four are
+read by `holdings`.
+"""
+Kind = Literal["day", "time", "location", "colour", "amount", "name", "plain"]
+"""What sort of value something is."""
+
+
+class LazyPattern:
+    """A regular expression that ignores case, compiled on first use to keep imports quick.
+
+    Line breaks in the source, with the indentation after them, are only layout.
+    """
+
+    def __init__(self, source: str, template: str = "{}") -> None:
+        self._source = source
+        self._template = template
+
+    @lazy_property
+    def regex(self) -> re.Pattern[str]:
+        source = re.sub(r"\n *", "", self._source)
+        return re.compile(self._template.replace("{}", source), re.IGNORECASE)
+
+
+def phrases(alternatives: str) -> LazyPattern:
+    """Any one of the alternatives, as whole words."""
+    return LazyPattern(alternatives, r"(?<!\w)(?:{})(?![\w']|-\w)")
+
+
+def openers(alternatives: str) -> LazyPattern:
+    """A run of the alternatives, each with the punctuation that follows it."""
+    return LazyPattern(alternatives, r"(?:(?:{})(?![\w']|-\w)[\s,:!.–—-]*){0,6}")
+
+
+def closers(alternatives: str) -> LazyPattern:
+    """A run of the alternatives that ends a clause."""
+    return LazyPattern(alternatives, r"(?:,? (?:{})){1,3}$")
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """One way of saying one thing: a subject, this verb, then a value."""
+
+    triggers: str
+    """The pattern is tried only on a clause that holds one of these words."""
+    verb: LazyPattern
+    """A group `aside` holds content that is no part of the claim: "moved *from Porto* to"."""
+    reading: Reading
+    attribute: str = ""
+    many: bool = False
+    marks_change: bool = False
+    negated: bool = False
+    negated_attribute: str | None = None
+    value: LazyPattern | None = None
+    """For `holdings`: all that follows the verb, with the groups `value` and perhaps `of`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    forms: tuple[Form, ...]
+    telltales: frozenset[str]
+    """Words that give the language away in a `Key: value`, which has no verb."""
+
+    joint: LazyPattern
+    """Where one clause may end and another begin."""
+    opener: LazyPattern
+    helpers: frozenset[str]
+    """Auxiliaries and adverbs that may stand around the verb."""
+    closer: LazyPattern
+    negation: LazyPattern
+    change: LazyPattern
+    correction: LazyPattern
+    heading: LazyPattern
+    """A marker that governs its whole sentence and not just its clause."""
+    addition: LazyPattern
+    """Words like "also", with which even a home or an employer displaces nothing."""
+    contrast: LazyPattern
+    """What may follow a value to reject another: "Thursday, not Tuesday"."""
+
+    unreal: LazyPattern
+    """Doubt, condition and report: the sentence states nothing."""
+    frame: LazyPattern
+    """Opens a phrase that confines what follows it to some other time or place."""
+    question: LazyPattern
+    """Opens a clause that asks something by itself, leaving the clauses before it stated."""
+    restriction: LazyPattern
+    """After a value: it holds only at times, or no longer, or not yet."""
+    long_ago: LazyPattern
+    sequel: LazyPattern
+    """What may follow a name without changing what it names."""
+
+    speaker: frozenset[str]
+    speaker_verbs: frozenset[str]
+    """Verb forms that cannot have a name as their subject."""
+    drops_subject: bool
+    """Those verb forms mean the speaker even when no pronoun is written."""
+    never_before_verbs: frozenset[str]
+    """After these, a trigger is not worth a closer look."""
+    plural_subjects: frozenset[str]
+    """Relatives who take the speaker's verb forms: "my parents live"."""
+    third_person_helpers: frozenset[str]
+    """With these, anyone takes those forms: "Ivo doesn't work"."""
+    possessives: frozenset[str]
+    articles: frozenset[str]
+    genitive: LazyPattern
+    """Splits "the reference of Harbour" into the groups `attribute` and `owner`."""
+    function_words: frozenset[str]
+    """Words that are no part of a subject or an attribute."""
+    pointers: frozenset[str]
+    """Words that make a value depend on the conversation, or turn it into a clause."""
+    current: frozenset[str]
+    """Adjectives, like "new", that mark a change and are no part of the attribute."""
+    descriptive: LazyPattern
+    """A word that comments on a thing without giving its value."""
+    list_joint: LazyPattern
+    changed_by_speaker: LazyPattern
+    """Matches "I changed my email to ", with the group `topic`."""
+    kinds: Mapping[Kind, LazyPattern]
+    """Each has a group `value`, which leaves out the preposition."""
+    attributes: Mapping[str, str]
+    """Wordings of attributes and relatives, to their canonical names."""
+
+    @lazy_property
+    def forms_by_trigger(self) -> Mapping[str, tuple[Form, ...]]:
+        return {
+            word: tuple(form for form in self.forms if word in word_set(form.triggers))
+            for word in self.triggers
+        }
+
+    @lazy_property
+    def before_speaker_verbs(self) -> frozenset[str]:
+        joints = word_set("and but")
+        return self.speaker | self.helpers | self.plural_subjects | joints
+
+    @lazy_property
+    def triggers(self) -> frozenset[str]:
+        return word_set(" ".join(form.triggers for form in self.forms))
+
+
+def aliases(table: str) -> dict[str, str]:
+    """Read entries of the form `canonical = wording, wording;`."""
+    entries = (entry.split("=") for entry in table.split(";") if entry.strip())
+    return {
+        " ".join(wording.split()): canonical.strip()
+        for canonical, wordings in entries
+        for wording in wordings.split(",")
+    }

@@ -1,0 +1,151 @@
+"""How text is cut into words, and when two wordings count as the same."""
+
+import re
+import unicodedata
+from itertools import pairwise
+from typing import Literal
+
+import Stemmer
+
+# Written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
+# `\w` leaves out combining marks, which would cut Hindi, Hebrew or Arabic words to pieces.
+MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
+# Unicode's own limit for real text. Normalising a longer run of marks takes quadratic time.
+_LONGEST_MARK_RUN = 30
+
+_ASCII_WORD = re.compile(r"\w+(?:'\w+)*", re.ASCII)
+_WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
+_UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
+# The half-width voicing signs count as letters, and decompose to marks.
+_MARK_RUN = re.compile(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
+
+
+def word_set(words: str) -> frozenset[str]:
+    """A table written as words with spaces between them."""
+    return frozenset(words.split())
+
+
+STOP_WORDS = word_set("""
+    a about above after again all also am an and any are aren't as at be because been before being
+    below between both but by can can't cannot could couldn't did didn't do does doesn't doing don't
+    down during each even few for from further get got had hadn't has hasn't have haven't having he
+    he'd he'll he's her here here's hers herself him himself his how i i'd i'll i'm i've if in into
+    is isn't it it'll it's its itself just let's me more most much my myself no nor not now of off
+    on once only or other our ours ourselves out over own really same she she'd she'll she's should
+    shouldn't so some such than that that's the their theirs them themselves then there there's
+    these they they'd they'll they're they've this those through to too under until up us very was
+    wasn't we we'd we'll we're we've were weren't what what's when where which while who who's whom
+    why will with won't would wouldn't you you'd you'll you're you've your yours yourself
+    à às ao aos aquela aquele aquilo até com como da das de dela delas dele deles depois dos e é ela
+    elas ele eles em entre essa essas esse esses esta está estão estas este estes estou eu foi foram
+    há isso isto já lhe mais mas mesmo meu meus minha minhas muito na não nas nem nos nós nossa
+    nossas nosso nossos num numa o os ou para pela pelas pelo pelos por pra qual quando que quem são
+    se sem ser seu seus só sou sua suas também te têm tem tenho teu tu tua um uma você vocês
+""")
+
+
+def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """As `unicodedata` does it, but in linear time on any text."""
+    if text.isascii():
+        return text
+    cuts = [0, *(run.end() for run in _MARK_RUN.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize(form, text[a:b]) for a, b in pairwise(cuts))  # noqa: TID251
+
+
+def compose(text: str) -> str:
+    """The text with its accents in one Unicode form and its apostrophes straight."""
+    return normalize("NFC", text.replace("’", "'"))
+
+
+def lower(text: str) -> str:
+    """The composed text without case. Unlike `match_key`, it keeps spacing and line breaks."""
+    return text.lower() if text.isascii() else compose(compose(text).casefold())
+
+
+def match_key(text: str) -> str:
+    """The key under which subjects, attributes and values match.
+
+    Case, spacing and the Unicode form of accents are ignored. The accents themselves are not:
+    "avó" and "avô" are different people.
+    """
+    return " ".join(lower(text).split())
+
+
+def words(text: str) -> list[str]:
+    """Every word, folded. Scripts without spaces give overlapping pairs of characters."""
+    text = lower(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    return _split(text)
+
+
+def content_words(text: str) -> list[str]:
+    """The folded words that carry meaning, in order and with repeats."""
+    return without_stop_words(words(text))
+
+
+def without_stop_words(said: list[str]) -> list[str]:
+    """The content words of a text whose `words` are at hand."""
+    return [word.removesuffix("'s") for word in said if word not in STOP_WORDS]
+
+
+def _split(text: str) -> list[str]:
+    found: list[str] = []
+    position = 0
+    for run in _UNSPACED_RUN.finditer(text):
+        found += _WORD.findall(text, position, run.start())
+        found += [a + b for a, b in pairwise(run[0])] or [run[0]]
+        position = run.end()
+    return found + _WORD.findall(text, position)
+
+
+# Regular plurals, which let "a window seat" and "window seats" be matched.
+#
+# The forms are only compared with each other, so a wrong one costs a missed match.
+
+
+_IRREGULAR = {"child": "children", "person": "people", "mouse": "mice", "wife": "wives"}
+_UNCHANGED = frozenset({"fish", "sheep", "staff", *_IRREGULAR.values()})
+_PORTUGUESE_ENDINGS = (("cão", "cães"), ("ão", "ões"), ("m", "ns"), ("l", "is"), ("r", "res"))
+
+
+def english_plural(noun: str) -> str:
+    """The plural of a lower-case noun. One that looks plural already is left as it is."""
+    if noun in _IRREGULAR or noun in _UNCHANGED:
+        return _IRREGULAR.get(noun, noun)
+    if noun.endswith(("ss", "us", "x", "ch", "sh")):
+        return noun + "es"
+    if noun.endswith("s"):
+        return noun
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return noun[:-1] + "ies"
+    return noun + "s"
+
+
+def portuguese_plural(noun: str) -> str:
+    """The plural of a lower-case noun. One that looks plural already is left as it is."""
+    for singular, plural in _PORTUGUESE_ENDINGS:
+        if noun.endswith(singular):
+            return noun.removesuffix(singular) + plural
+    return noun if noun.endswith("s") else noun + "s"
+
+
+# Lets "paints" and "painting" count as one word.
+
+
+_NO_CACHE = 0
+
+
+class WordStems(dict[str, str]):
+    """Each word's stem, on demand.
+
+    One is made per task, so that no word outlives its erasure in a cache.
+    """
+
+    def __init__(self) -> None:
+        self._stemmer = Stemmer.Stemmer("english", _NO_CACHE)
+
+    def __missing__(self, word: str) -> str:
+        stem = self[word] = str(self._stemmer.stemWord(word))
+        return stem

@@ -1,0 +1,332 @@
+"""The built-in rules, which find patterns in live work."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta, tzinfo
+
+from mnemolog.domain.language.words import match_key
+from mnemolog.domain.policy import RuleSettings
+from mnemolog.domain.work.items import Item, Kind, falls_due, overdue_from
+from mnemolog.domain.work.rule import Pattern, Rule, Work, counted, occurrence
+
+# Rules that count tasks by the ISO week in which they fell due.
+
+
+_Week = tuple[int, int]
+
+
+class _WeeklyRule(Rule):
+    headline: str
+    fate: str
+    ongoing: bool
+
+    @abstractmethod
+    def dated(self, task: Item, due: date, work: Work) -> datetime | None:
+        """The date that this task gives its week, if it counts."""
+
+    def find(self, work: Work) -> Iterator[Pattern]:
+        enough = work.settings.min_tasks
+        weeks = [
+            occurrence(
+                max(at for at, _ in tasks), [task for _, task in tasks], ongoing=self.ongoing
+            )
+            for _, tasks in sorted(self._weeks(work).items())
+            if len(tasks) >= enough
+        ]
+        if weeks:
+            resolved = {each.id: each.finished for each in work.of("incident") if each.finished}
+            yield Pattern(
+                f"{work.team_name} {self.headline}: in {counted(len(weeks), 'week')}, "
+                f"{enough} or more tasks fell due that {self.fate}.",
+                weeks,
+                list(resolved.values()),
+                signal_ids=list(resolved),
+            )
+
+    def nearest(self, work: Work) -> str | None:
+        sizes = [(len(tasks), week) for week, tasks in self._weeks(work).items()]
+        if not sizes:
+            return None
+        size, (year, week) = max(sizes)
+        return (
+            f"{work.team_name}: week {year}-W{week:02} has {size} of the "
+            f"{work.settings.min_tasks} tasks needed that {self.fate}."
+        )
+
+    def _weeks(self, work: Work) -> dict[_Week, list[tuple[datetime, Item]]]:
+        weeks = defaultdict(list)
+        for task in work.of("task"):
+            if (due := task.due) and (at := self.dated(task, due, work)):
+                local = due.astimezone(work.zone) if isinstance(due, datetime) else due
+                weeks[local.isocalendar()[:2]].append((at, task))
+        return weeks
+
+
+class Overload(_WeeklyRule):
+    name = "overload"
+    headline = "has an overload of overdue tasks"
+    fate = "are still unfinished"
+    ongoing = True
+
+    def dated(self, task: Item, due: date, work: Work) -> datetime | None:
+        if task.unfinished and overdue_from(due, work.zone) <= work.now:
+            return falls_due(due, work.zone)
+        return None
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return item.kind == "incident" or (item.due is not None and item.unfinished)
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        if item.kind == "task" and item.due and item.unfinished:
+            return (overdue_from(item.due, zone),)
+        return ()
+
+
+class LateDelivery(_WeeklyRule):
+    name = "late_delivery"
+    headline = "has a pattern of late delivery"
+    fate = "were finished late"
+    ongoing = False
+
+    def dated(self, task: Item, due: date, work: Work) -> datetime | None:
+        return task.finished if _was_late(task, work.zone) else None
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return item.kind == "incident" or _was_late(item, zone)
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        return ()
+
+
+def _was_late(task: Item, zone: tzinfo) -> bool:
+    return bool(task.due and task.finished and task.finished >= overdue_from(task.due, zone))
+
+
+# Rules about decisions and plans that wait too long.
+
+
+class _StallRule(Rule):
+    kind: Kind
+    headline: str
+    fate: str
+
+    @abstractmethod
+    def moved(self, item: Item, work: Work) -> datetime | None:
+        """When the wait ended, if it has."""
+
+    def find(self, work: Work) -> Iterator[Pattern]:
+        patience = timedelta(days=work.settings.after_days)
+        stalled, signals = [], {}
+        for item, moved in self._waits(work):
+            limit = item.created + patience
+            if moved is None and work.now > limit:
+                stalled.append(occurrence(limit, [item], ongoing=item.unfinished))
+            elif moved is not None and moved > limit:
+                signals[item.id] = moved
+        if stalled:
+            yield Pattern(
+                f"{work.team_name} {self.headline}: {counted(len(stalled), self.kind)} "
+                f"{self.fate} after {counted(patience.days, 'day')}.",
+                stalled,
+                list(signals.values()),
+                signal_ids=list(signals),
+            )
+
+    def nearest(self, work: Work) -> str | None:
+        waiting = [item.created for item, moved in self._waits(work) if moved is None]
+        if not waiting:
+            return None
+        return (
+            f"{work.team_name}: the oldest {self.kind} has waited "
+            f"{(work.now - min(waiting)).days} of the {work.settings.after_days} days needed."
+        )
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        if item.kind != self.kind:
+            return ()
+        return (item.created + timedelta(days=settings.after_days) + timedelta.resolution,)
+
+    def _waits(self, work: Work) -> list[tuple[Item, datetime | None]]:
+        items = work.of(self.kind)
+        return [(item, self.moved(item, work)) for item in items if item.status != "cancelled"]
+
+
+class StalledDecision(_StallRule):
+    name = "stalled_decision"
+    kind = "decision"
+    headline = "has stalled decisions"
+    fate = "still unfinished"
+
+    def moved(self, item: Item, work: Work) -> datetime | None:
+        return item.finished
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return item.kind == self.kind
+
+
+class UnexecutedPlan(_StallRule):
+    name = "unexecuted_plan"
+    kind = "plan"
+    headline = "has unexecuted plans"
+    fate = "with no task started"
+
+    def moved(self, item: Item, work: Work) -> datetime | None:
+        starts, seen, parents = [], {item.id}, [item.id]
+        while parents:
+            for child in work.children.get(parents.pop(), ()):
+                if child.kind == "task" and child.status in ("started", "done") and child.started:
+                    starts.append(max(child.started, child.attached or child.started))
+                if child.id not in seen:
+                    seen.add(child.id)
+                    parents.append(child.id)
+        return min(starts, default=None)
+
+
+# The rule about an action that is prepared again and again.
+
+
+class RepeatedAction(Rule):
+    name = "repeated_action"
+
+    def find(self, work: Work) -> Iterator[Pattern]:
+        by_title = defaultdict(list)
+        for action in work.of("action"):
+            if action.title and action.status != "cancelled":
+                by_title[match_key(action.title)].append(action)
+        for title, actions in by_title.items():
+            yield Pattern(
+                f'{work.team_name} prepared the action "{actions[0].title}" '
+                f"{counted(len(actions), 'time')}.",
+                [occurrence(each.created, [each], ongoing=each.unfinished) for each in actions],
+                [each.finished for each in actions if each.finished],
+                title,
+                [each.id for each in actions if each.finished],
+            )
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return item.kind == "action"
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        return ()
+
+
+# Rules about trouble that comes back. They need no due dates, so any tracker can show them.
+
+
+class RecurringIncidents(Rule):
+    """Incidents that are opened week after week. Each one that is resolved is a signal."""
+
+    name = "recurring_incidents"
+
+    def find(self, work: Work) -> Iterator[Pattern]:
+        weeks = self._weeks(work)
+        if len(weeks) < work.settings.min_weeks:
+            return
+        occurrences, resolved = [], {}
+        for incidents in weeks:
+            latest = max(incident.created for incident in incidents)
+            occurrences.append(occurrence(latest, incidents, ongoing=False))
+            resolved.update({each.id: each.finished for each in incidents if each.finished})
+        total = sum(map(len, weeks))
+        yield Pattern(
+            f"{work.team_name} has recurring incidents: {counted(total, 'incident')} opened "
+            f"in {counted(len(weeks), 'week')}, {len(resolved)} of them resolved.",
+            occurrences,
+            list(resolved.values()),
+            signal_ids=list(resolved),
+        )
+
+    def nearest(self, work: Work) -> str | None:
+        if not (weeks := self._weeks(work)):
+            return None
+        return (
+            f"{work.team_name}: incidents were opened in {len(weeks)} of the "
+            f"{work.settings.min_weeks} weeks needed."
+        )
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return item.kind == "incident"
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        return ()
+
+    def _weeks(self, work: Work) -> list[list[Item]]:
+        """The incidents of each ISO week that had enough, the earliest week first."""
+        by_week = defaultdict(list)
+        for incident in work.of("incident"):
+            if incident.status != "cancelled":
+                by_week[incident.created.astimezone(work.zone).isocalendar()[:2]].append(incident)
+        weeks = [by_week[week] for week in sorted(by_week)]
+        return [incidents for incidents in weeks if len(incidents) >= work.settings.min_incidents]
+
+
+class ReopenedWork(Rule):
+    """Work that was done and then opened again. Finishing it once more is a signal."""
+
+    name = "reopened_work"
+
+    def find(self, work: Work) -> Iterator[Pattern]:
+        items = self._reopened(work)
+        occurrences = []
+        for item in items:
+            for at in item.reopened:
+                still_open = item.unfinished and at == item.reopened[-1]
+                occurrences.append(occurrence(at, [item], ongoing=still_open))
+        if len(occurrences) < work.settings.min_reopenings:
+            return
+        finished = {item.id: item.finished for item in items if item.finished}
+        yield Pattern(
+            f"{work.team_name} reopens finished work: {counted(len(items), 'item')} went back "
+            f"from done, {counted(len(occurrences), 'time')} in all.",
+            sorted(occurrences, key=lambda each: each.at),
+            list(finished.values()),
+            signal_ids=list(finished),
+        )
+
+    def nearest(self, work: Work) -> str | None:
+        times = sum(len(item.reopened) for item in self._reopened(work))
+        if not times:
+            return None
+        return (
+            f"{work.team_name}: work was reopened {times} of the "
+            f"{work.settings.min_reopenings} times needed."
+        )
+
+    def concerns(self, item: Item, zone: tzinfo) -> bool:
+        return bool(item.reopened)
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        return ()
+
+    def _reopened(self, work: Work) -> list[Item]:
+        return [item for item in work.items if item.reopened]
+
+
+# Rules find patterns in live work.
+
+
+BUILT_IN: dict[str, Rule] = {
+    rule.name: rule
+    for rule in (
+        Overload(),
+        LateDelivery(),
+        StalledDecision(),
+        UnexecutedPlan(),
+        RepeatedAction(),
+        RecurringIncidents(),
+        ReopenedWork(),
+    )
+}

@@ -1,1 +1,0 @@
-"""What is read from a record's text, once, for all the projections that need it."""

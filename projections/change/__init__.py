@@ -1,1 +1,0 @@
-"""What later statements do to earlier ones. It is worked out when read, and never kept."""

@@ -1,1 +1,0 @@
-"""What an erasure takes with it, and what a sweep may take."""

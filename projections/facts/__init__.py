@@ -1,1 +1,0 @@
-"""What was claimed, and which claims hold."""

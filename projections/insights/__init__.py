@@ -1,1 +1,0 @@
-"""Insights, and what models were asked."""

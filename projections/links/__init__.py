@@ -1,1 +1,0 @@
-"""Links between records: which were made, which stand, and what they do."""

@@ -1,1 +1,0 @@
-"""What is known of every event, whatever it says."""

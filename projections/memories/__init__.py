@@ -1,1 +1,0 @@
-"""Memories: their evidence, strength and tier."""

@@ -1,1 +1,0 @@
-"""What goes into a prompt, and how it is written."""

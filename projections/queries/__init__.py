@@ -1,0 +1,1 @@
+"""What is worked out from a view: memories, history, health and plans of erasure."""

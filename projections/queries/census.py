@@ -1,0 +1,253 @@
+"""Counts a space's memories by tier and by stage, without putting each one together."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from math import log
+
+import numpy as np
+
+from mnemolog.domain.fields import Source
+from mnemolog.domain.language.terms import finder_of_words
+from mnemolog.domain.memory.confidence import GATES, STAGES, Stage, Standing, turning_ages
+from mnemolog.domain.memory.strength import RECALLS_REACHED
+from mnemolog.domain.memory.uncertainty import ESSENCE_CERTAINTY, TextTraits, assess
+from mnemolog.domain.policy import STATED
+from mnemolog.projections.queries import appraisal
+from mnemolog.projections.queries.appraisal import (
+    Weighed,
+    all_weighed,
+    presence,
+    uncertainty_of,
+    weighed,
+)
+from mnemolog.projections.queries.evidence import Group
+from mnemolog.projections.queries.patterns import patterns
+from mnemolog.projections.queries.scope import (
+    current_documents,
+    undisturbed_documents,
+    with_doubtful_claims,
+)
+from mnemolog.projections.state.catalog import memory_key
+from mnemolog.projections.state.index.arrays import Array, runs
+from mnemolog.projections.state.ledger import micros
+from mnemolog.projections.state.receipts import last
+from mnemolog.projections.state.view import View
+
+# Counts a space's memories by tier, without putting each one together.
+#
+# Most memories are plain: one note that nothing has happened to since. A plain one's uncertainty
+# follows from its words and source alone, so it is worked out once, and they are counted as
+# columns.
+
+
+STALLED_FROM = 2 * GATES["reusable"]["occurrences"]
+_NO_NOTE = -1.0
+_ROUNDING = 0.001
+_MICROSECONDS_A_DAY = 86_400e6
+
+
+@dataclass
+class Census:
+    """All but `stalled` are about stated memories."""
+
+    tiers: dict[str, int] = field(
+        default_factory=lambda: {"essence": 0, "working": 0, "archive": 0}
+    )
+    """How many records are in each."""
+    memories: int = 0
+    working: int = 0
+    uncertainties: set[float] = field(default_factory=set)
+    stalled: int = 0
+    """Current memories that have `STALLED_FROM` occurrences and are not reusable."""
+
+    def add(self, view: View, each: Weighed) -> None:
+        standing = each.standing
+        if standing.occurrences >= STALLED_FROM and standing.recency >= 0:
+            self.stalled += standing.stage != "reusable"
+        if each.rule == STATED and isinstance(each.basis, Group):
+            uncertainty = uncertainty_of(view, each, each.basis)
+            tier = presence(view, each, uncertainty).tier
+            self.tiers[tier] += len(each.basis.records)
+            self.memories += 1
+            self.working += tier == "working"
+            self.uncertainties.add(uncertainty.value)
+
+
+def take_census(view: View) -> Census:
+    census, documents = Census(), view.documents
+    doubts = _plain_doubts(view)
+    current = current_documents(view)
+    keys, counts = runs(np.sort(documents["memory"]))
+    eventful = [memory_key(memory) for memory in _eventful_memories(view)]
+    others = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *eventful])
+    others |= doubts == _NO_NOTE
+
+    memories = dict.fromkeys(patterns(view))
+    for position in documents["position"][others & current].tolist():
+        memories[view.memory_of(view.state.records[position])] = None
+    for memory in memories:
+        if each := weighed(view, memory):
+            census.add(view, each)
+
+    plain = current & ~others
+    fading = plain & (np.round(1 - doubts, 3) < ESSENCE_CERTAINTY)
+    working = int(np.count_nonzero(fading[documents.docs(_present_turns(view, fading))]))
+    count, unsure = int(np.count_nonzero(plain)), int(np.count_nonzero(fading))
+    census.memories += count
+    census.working += working
+    census.tiers["essence"] += count - unsure
+    census.tiers["working"] += working
+    census.tiers["archive"] += unsure - working
+    census.uncertainties.update(np.unique(doubts[plain]).tolist())
+    return census
+
+
+def _eventful_memories(view: View) -> set[str]:
+    """Those that something other than their own words bears on."""
+    state = view.state
+    memories = set(state.signals.by_memory)
+    for recall in last(state.reuse.receipts, RECALLS_REACHED, view.happened):
+        memories.update(state.reuse.memories.get(recall, ()))
+    doubtful = with_doubtful_claims(view)
+    for position in state.revisions.targets.copy().union(state.pins.changes, doubtful):
+        if record := state.records.get(position):
+            memories.add(record.memory)
+    return memories
+
+
+def _plain_doubts(view: View) -> Array:
+    """For each document, its uncertainty if it is a plain memory. Reads share the column."""
+    documents = view.documents
+    doubts: Array = view.state.memo.get("plain_doubts", np.zeros(0))
+    if len(doubts) < len(documents):
+        known: dict[tuple[TextTraits, Source, bool], float] = {}
+        new = []
+        for position in documents.positions[len(doubts) : len(documents)]:
+            record = view.state.records.get(position)
+            if record is None or record.kind != "note":
+                new.append(_NO_NOTE)
+                continue
+            key = (record.traits, record.source, bool(record.facts or record.statements))
+            if key not in known:
+                known[key] = _doubt(*key)
+            new.append(known[key])
+        doubts = view.state.memo["plain_doubts"] = np.concatenate([doubts, new])
+    return doubts[: len(documents)]
+
+
+def _doubt(traits: TextTraits, source: Source, states_fact: bool) -> float:
+    return assess(traits, source, disputed=False, corroborations=0, states_fact=states_fact).value
+
+
+def _present_turns(view: View, fading: Array) -> Iterator[int]:
+    """The last turns that have not faded, of each session where one of these documents may be."""
+    documents, policy = view.documents, view.policy
+    may_be_present = fading.copy()
+    if policy.fade_below > _ROUNDING and not view.times.is_doubtful:
+        # Even at full salience, what was never reused has faded by this age.
+        days = -log(policy.fade_below - _ROUNDING) * policy.decay_days
+        is_young = documents["at"] >= micros(view.now) - days * _MICROSECONDS_A_DAY
+        reused = [memory_key(memory) for memory in view.state.reuse.by_memory]
+        may_be_present &= is_young | np.isin(documents["memory"], reused)
+    _, one_of_each = np.unique(documents["session"][may_be_present], return_index=True)
+    for position in documents["position"][may_be_present][one_of_each].tolist():
+        session = view.state.records[position].session
+        for turn in appraisal.last_turns(view, session or "", policy.working_turns):
+            if turn.text and not appraisal.faded(view, turn):
+                yield turn.position
+
+
+# Counts a space's memories by stage and puts them in order, without weighing each one.
+#
+# Most memories are a single note that nothing has happened to. Such notes weigh the same if they
+# are about as old and all have a context or all lack one, so one is weighed for each of those sets.
+
+
+class Roster:
+    """Some memories, each with no more than it takes to count and sort them."""
+
+    def __init__(self) -> None:
+        self._ids: list[str] = []
+        self._latest: list[int] = []
+        self._standings: list[int] = []
+        """For each memory, the number of its standing."""
+        self._numbers: dict[Standing, int] = {}
+
+    def add(self, standing: Standing, ids: list[str], latest: list[int]) -> None:
+        """Memories that weigh the same, with the time of each one's latest occurrence."""
+        number = self._numbers.setdefault(standing, len(self._numbers))
+        self._ids += ids
+        self._latest += latest
+        self._standings += [number] * len(ids)
+
+    def counts(self) -> Counter[Stage]:
+        sizes, counts = Counter(self._standings), Counter[Stage]()
+        for standing, number in self._numbers.items():
+            counts[standing.stage] += sizes[number]
+        return counts
+
+    def surest_first(self, stage: Stage | None) -> list[str]:
+        """The ids of all, or of one stage, in the order of `appraisal.surest_first`."""
+        numbers = np.array(self._standings, np.intp)
+        confidence = np.array([each.confidence for each in self._numbers])[numbers]
+        occurrences = np.array([each.occurrences for each in self._numbers])[numbers]
+        wanted = np.array([stage in (None, each.stage) for each in self._numbers], bool)[numbers]
+        latest = np.array(self._latest, np.int64)
+        order = np.lexsort((np.array(self._ids, bytes), -latest, -occurrences, -confidence))
+        return [self._ids[place] for place in order[wanted[order]].tolist()]
+
+
+def roster(
+    view: View, stage: Stage | None = None, rule: str | None = None, containing: str | None = None
+) -> Roster:
+    """The memories of that stage and rule whose text holds all those words."""
+    found, has_words = Roster(), finder_of_words(containing)
+    others: Iterable[Weighed]
+    if stage in (None, STAGES[0]):
+        notes, memories = _single_notes_and_the_rest(view)
+        others = filter(None, (weighed(view, memory) for memory in memories))
+        if rule in (None, STATED):
+            _add_notes(found, view, notes, has_words)
+    else:
+        others = all_weighed(view, stage)
+    for each in others:
+        is_wanted = stage in (None, each.standing.stage) and rule in (None, each.rule)
+        if is_wanted and has_words(each.text):
+            found.add(each.standing, [each.id], [micros(each.latest)])
+    return found
+
+
+def _single_notes_and_the_rest(view: View) -> tuple[Array, list[str]]:
+    """The documents that are each a whole memory with no signal, and the other memories' ids."""
+    documents, records = view.documents, view.state.records
+    keys, counts = runs(np.sort(documents["memory"]))
+    signalled = [memory_key(memory) for memory in view.state.signals.by_memory]
+    has_more = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *signalled])
+    single = undisturbed_documents(view) & ~has_more
+    kinds = [records[position].kind for position in documents["position"][single].tolist()]
+    single[single] = [kind == "note" for kind in kinds]
+
+    known = documents.count_up_to(view.cut.known)
+    rest = documents["position"][:known][~single[:known]].tolist()
+    memories = {view.memory_of(record) for record in map(records.get, rest) if record}
+    return single.nonzero()[0], [*memories, *patterns(view)]
+
+
+def _add_notes(found: Roster, view: View, docs: Array, has_words: Callable[[str], bool]) -> None:
+    times = view.documents["at"][docs]
+    turns = [age // timedelta.resolution for age in turning_ages(view.policy.settings(STATED))]
+    turns_passed = np.searchsorted(turns, micros(view.now) - times, "right")
+    alike: dict[tuple[int, bool], tuple[list[str], list[int]]] = {}
+    positions = view.documents["position"][docs].tolist()
+    for position, at, passed in zip(positions, times.tolist(), turns_passed.tolist(), strict=True):
+        note = view.state.records[position]
+        if has_words(note.text):
+            ids, latest = alike.setdefault((passed, bool(note.context or note.session)), ([], []))
+            ids.append(note.memory)
+            latest.append(at)
+    for ids, latest in alike.values():
+        first = weighed(view, ids[0])
+        assert first
+        found.add(first.standing, ids, latest)

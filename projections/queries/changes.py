@@ -1,0 +1,415 @@
+"""Every change of a memory, an item or a setting, and who made it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from sys import maxsize
+from typing import Any, get_args
+
+import orjson
+
+from mnemolog.domain.commands.authors import IMPORTER
+from mnemolog.domain.events import Remembered
+from mnemolog.domain.ids import event_of, log_order
+from mnemolog.domain.results.memories import Point
+from mnemolog.domain.results.records import Change, ChangeKind
+from mnemolog.domain.work.items import Item, Kind
+from mnemolog.projections.queries import lookup, timeline
+from mnemolog.projections.queries.evidence import signals_for
+from mnemolog.projections.queries.link_listing import ERASED, link_changes
+from mnemolog.projections.queries.patterns import possible_names
+from mnemolog.projections.state.amendments import Amendment
+from mnemolog.projections.state.claims import Claim, Verdict, why_disputed
+from mnemolog.projections.state.items import ItemKey, changed
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
+
+TIME_PASSING = "time passing"
+
+
+def course(view: View, id: str) -> list[Point]:
+    """The timeline of the memory that an id names now, or named last."""
+    id = _subject(view, id)
+    if named := _visible(view, lookup.records(view, id)):
+        return timeline.of_records(view, (view.successor(named[-1]) or named[-1]).memory)
+    name = possible_names(view, view.state.items.changes).get(id)
+    if name and name.rule in view.rules and (points := timeline.of_pattern(view, id, name)):
+        return points
+    raise lookup.not_found(id)
+
+
+def history(view: View, id: str) -> list[Change]:
+    changes = list(_stages(view, course(view, id)))
+    id = _subject(view, id)
+    family = _family(view, _visible(view, lookup.records(view, id)))
+    for record in family:
+        changes += _of_record(view, record)
+    for memory in {id, *(record.memory for record in family)}:
+        changes += _signals(view, memory)
+    changes += link_changes(view, family)
+    return sorted(_once_each(view, changes + _replacements(view, family)), key=_in_order)
+
+
+def _subject(view: View, id: str) -> str:
+    """A signal's id stands for its memory, and a link's for its target."""
+    position = lookup.position(view, id) or 0
+    if link := view.state.links.rows.get(position):
+        return view.id(link.target)
+    return view.state.signals.memory_of.get(position, id)
+
+
+def corrections(view: View) -> list[Change]:
+    """Every correction, retraction and replacement, by rule or by link. Newest first."""
+    state = view.state
+    amended = {*state.amendments.corrections, *state.amendments.retractions}
+    touched = [
+        record
+        for record in map(
+            state.records.get, sorted(amended.union(state.claims.by_record), key=log_order)
+        )
+        if record
+    ]
+    family = _visible(view, touched)
+    changes = [change for record in family for change in _of_record(view, record)]
+    changes += _replacements(view, family)
+    changes += (each for each in link_changes(view) if each.relation == "updates")
+    kept = (each for each in changes if each.kind in ("corrected", "retracted", "replaced"))
+    return sorted(_once_each(view, kept), key=_in_order, reverse=True)
+
+
+def _once_each(view: View, changes: Iterable[Change]) -> list[Change]:
+    """One call is one change, however many records said the same."""
+    first: dict[object, Change] = {}
+    for change in changes:
+        key: object = change
+        if change.kind in ("corrected", "retracted") and change.position and not change.link_id:
+            key = (change.kind, change.position, _memory_of(view, change.previous_id))
+        first.setdefault(key, change)
+    return list(first.values())
+
+
+def _memory_of(view: View, id: str | None) -> str | None:
+    record = lookup.record(view, id) if id else None
+    return record.memory if record else None
+
+
+def _in_order(each: Change) -> tuple[Any, ...]:
+    when = (each.at, each.position or maxsize, each.kind == "stage")
+    return *when, each.kind, each.previous or "", each.previous_id or ""
+
+
+def _visible(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+    return [
+        record for record in records if view.status(record) != "unseen" and not view.expired(record)
+    ]
+
+
+def _family(view: View, named: list[StoredRecord]) -> list[StoredRecord]:
+    """These records with their twins and restatements, and every version of any of them."""
+    records, amendments = view.state.records, view.state.amendments
+    family: dict[int, StoredRecord] = {}
+    memories = {""}
+    waiting = list(named)
+    while waiting:
+        record = waiting.pop()
+        if record.position not in family:
+            family[record.position] = record
+            later = [each.position for each in amendments.corrections.get(record.position, ())]
+            kin = [each for each in map(records.get, [record.corrects, *later]) if each]
+            if record.memory not in memories:
+                memories.add(record.memory)
+                kin += view.records_of(record.memory)
+            waiting += _visible(view, kin)
+    return [family[position] for position in sorted(family, key=log_order)]
+
+
+def _change(
+    view: View, kind: ChangeKind, at: datetime, position: int | None, **rest: Any
+) -> Change:
+    ledger = view.state.ledger
+    if position is None:
+        return Change(kind=kind, at=at, position=None, cause=TIME_PASSING, **rest)
+    position = event_of(position)
+    cause = ledger.topic(position) + (" (since erased)" if ledger.is_erased(position) else "")
+    recorded = ledger.recorded(position)
+    return Change(kind=kind, at=at, position=position, cause=cause, recorded=recorded, **rest)
+
+
+def _stages(view: View, points: list[Point]) -> Iterator[Change]:
+    stage = None
+    for point in points:
+        if point.stage != stage:
+            position = point.position or 0
+            author = view.state.records.get(position) or view.state.amendments.made_by.get(position)
+            yield _change(
+                view,
+                "stage",
+                point.at,
+                point.position,
+                actor=author.actor if author else None,
+                stage=point.stage,
+                previous_stage=stage,
+                confidence=point.confidence,
+                why=point.why,
+            )
+            stage = point.stage
+
+
+def _by(view: View, record: StoredRecord) -> dict[str, Any]:
+    return {"record_id": view.id(record.position), "actor": record.actor, "source": record.source}
+
+
+def _of_record(view: View, stored: StoredRecord) -> Iterator[Change]:
+    if not stored.corrects:
+        yield _change(
+            view, "stated", stored.at, stored.position, text=stored.text, **_by(view, stored)
+        )
+    for each in view.state.amendments.corrections.get(stored.position, ()):
+        if view.cut.sees(each.position, each.at):
+            new = view.state.records.get(each.position)
+            record, text = (new.position, new.text) if new else (stored.position, None)
+            yield _amendment(view, "corrected", each, record, text, stored.text)
+    yield from _retractions(view, stored.position, stored.text)
+
+
+def _retractions(view: View, position: int, text: str | None) -> Iterator[Change]:
+    for each in view.state.amendments.retractions.get(position, ()):
+        if view.cut.sees(each.position, each.at):
+            change = _amendment(view, "retracted", each, position, None, text)
+            undone = view.state.amendments.retraction(each.position, view.cut) is not None
+            yield replace(change, undone=undone, **_taken_back(view, position))
+            yield from _retractions(view, each.position, None)
+
+
+def _taken_back(view: View, target: int) -> dict[str, Any]:
+    """What a retraction's target is, if it is no record."""
+    state = view.state
+    if state.records.get(target):
+        return {}
+    if target not in state.amendments.made_by:
+        return {"undoes": "signal"}
+    restored = state.records.get(state.amendments.made_by[target].target)
+    return {"undoes": "retraction", "restores": restored and view.id(restored.origin)}
+
+
+def _amendment(
+    view: View,
+    kind: ChangeKind,
+    each: Amendment,
+    record: int,
+    text: str | None,
+    previous: str | None,
+) -> Change:
+    return _change(
+        view,
+        kind if each.authorised else "disputed",
+        each.at,
+        each.call or each.position,
+        record_id=view.id(record),
+        actor=each.actor,
+        source=each.source,
+        reason=each.reason,
+        text=text,
+        previous=previous,
+        previous_id=view.id(each.target) if previous else None,
+    )
+
+
+def _signals(view: View, memory: str) -> Iterator[Change]:
+    for each in signals_for(view, memory):
+        if not each.via:
+            by = {"record_id": view.id(each.position), "actor": each.actor, "source": each.source}
+            yield _change(view, "signalled", each.at, each.position, **by)
+            yield from _retractions(view, each.position, None)
+
+
+def _replacements(view: View, family: list[StoredRecord]) -> list[Change]:
+    """What became of each value that these records, or their rivals, gave an attribute."""
+    own = [claim for record in family for claim in view.claims(record)]
+    slots = {claim.slot for claim in own} & view.state.claims.contested
+    verdicts = (pair for slot in slots for pair in view.verdicts(slot).items())
+    changes = [*(_ended(view, claim) for claim in own), *(_overruled(view, *v) for v in verdicts)]
+    return [change for change in changes if change]
+
+
+def _ended(view: View, claim: Claim) -> Change | None:
+    id = view.id(claim.record)
+    was = {"previous": view.state.records[claim.record].text, "previous_id": id, "record_id": id}
+    # As while the replacement was there to be read, only a version that counts is replaced.
+    if (ending := view.ending(claim)) and view.status(view.state.records[claim.record]) == "live":
+        if ending.first_at and not view.state.records.get(ending.first_by):
+            return _change(view, "replaced", ending.first_at, ending.first_by, **was)
+        for first in view.state.claims.by_record.get(ending.first_by, ()):
+            if first.slot == claim.slot and view.takes_part(first):
+                return _overruled(view, claim, Verdict("replaced", first))
+        return _change(view, "replaced", ending.at, ending.by, **was)
+    if claim.until and claim.until <= view.now:
+        return _change(view, "replaced", claim.until, None, reason="its validity ended", **was)
+    return None
+
+
+def _overruled(view: View, claim: Claim, verdict: Verdict) -> Change | None:
+    assert verdict.by
+    kind: ChangeKind = "replaced" if verdict.kind == "replaced" else "disputed"
+    older, newer = (claim, verdict.by) if kind == "replaced" else (verdict.by, claim)
+    first, second = view.state.records[older.record], view.state.records[newer.record]
+    if view.expired(first):
+        return None
+    shown = {"record_id": view.id(first.position), "previous_id": view.id(first.position)}
+    if not view.expired(second):
+        shown |= {"text": second.text, **_by(view, second)}
+    topic = f"{claim.statement.subject}: {claim.statement.attribute}"
+    reason = f"a later statement on {topic}"
+    if kind == "disputed":
+        reason = f"{why_disputed(claim)} ({topic})"
+    return _change(
+        view, kind, second.at, newer.position, previous=first.text, reason=reason, **shown
+    )
+
+
+# Who changed an item, the policy, consent or a pin, and who erased something?
+
+
+def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
+    """The lines of a history, each with all that is known of who caused it."""
+    completed = []
+    for change in changes:
+        if change.position is None or (change.link_id and change.cause.endswith(ERASED)):
+            completed.append(change)
+            continue
+        author = view.author(change.position)
+        reason = author.reason if change.kind in ("stated", "signalled") else change.reason
+        completed.append(
+            replace(change, actor=change.actor or author.actor, reason=reason, via=author.via)
+        )
+    return completed
+
+
+def all_changes(view: View) -> list[Change]:
+    """Every change to an item, the policy, consent or a pin, and every erasure, newest first."""
+    changes = [*_settings(view), *_consents(view), *_erasures(view)]
+    changes += pin_changes(view, view.state.pins.changes)
+    for key in view.state.items.changes:
+        changes += _of_item(view, key)
+    return sorted(changes, key=lambda change: change.position or 0, reverse=True)
+
+
+def item_history(view: View, id: str) -> list[Change]:
+    """The changes of each item that has this id, in the order in which they happened."""
+    changes: list[Change] = []
+    for kind in get_args(Kind):
+        changes += _of_item(view, (kind, id))
+    return changes
+
+
+def pin_changes(view: View, origins: Iterable[int]) -> list[Change]:
+    """Each `pin` and `unpin` of these first versions, once however many of them it names."""
+    state, found = view.state, dict[int, Change]()
+    for origin in origins:
+        record = state.records.get(origin)
+        if record is None or view.expired(record):
+            continue
+        for position, pinned in state.pins.changes.get(origin, ()):
+            was_said_pinned = state.ledger.topic(position) == Remembered.topic
+            if position <= view.happened and position not in found and not was_said_pinned:
+                latest = view.successor(record) or record
+                kind: ChangeKind = "pinned" if pinned else "unpinned"
+                id = view.id(latest.position)
+                found[position] = _authored_change(
+                    view, kind, position, record_id=id, text=latest.text
+                )
+    return list(found.values())
+
+
+def _of_item(view: View, key: ItemKey) -> Iterator[Change]:
+    if key in view.expired_items:
+        return
+    kind, id = key
+    item: Item | None = None
+    for change in view.state.items.changes.get(key, ()):
+        if not view.cut.sees(change.position, change.at):
+            continue
+        previous = {name: getattr(item, name) for name in change.fields} if item else {}
+        after, before = _plain(change.fields), _plain(previous)
+        summary = _summary(after, before) or ("no change" if item else "created")
+        yield _authored_change(
+            view,
+            "tracked",
+            change.position,
+            at=change.at,
+            text=f"{kind} {id}: {summary}",
+            item_id=id,
+            item_kind=kind,
+            fields=after,
+            previous_fields=before,
+        )
+        item = changed(item or Item(kind, id, created=change.at), change)
+
+
+def _settings(view: View) -> Iterator[Change]:
+    policies = view.state.policies
+    for position, settings in policies.rows.items():
+        if position <= view.happened:
+            names = set(settings)
+            after = policies.at(position).model_dump(mode="json", include=names)
+            before = policies.at(position - 1).model_dump(mode="json", include=names)
+            text = _summary(after, before) or "no change"
+            yield _authored_change(
+                view, "configured", position, text=text, fields=after, previous_fields=before
+            )
+
+
+def _consents(view: View) -> Iterator[Change]:
+    for position, decision in view.state.consents.rows.items():
+        if position <= view.happened:
+            text = "granted" if decision.granted else "revoked"
+            yield _authored_change(
+                view, "consent", position, text=text, fields={"granted": decision.granted}
+            )
+
+
+def _erasures(view: View) -> Iterator[Change]:
+    for position, author in view.state.authors.rows.items():
+        counts = author.erased
+        if counts and any(counts.values()) and position <= view.happened:
+            text = _summary({name: count for name, count in counts.items() if count}, {})
+            yield _authored_change(view, "forgotten", position, text=text, fields=dict(counts))
+
+
+def _authored_change(
+    view: View, kind: ChangeKind, position: int, at: datetime | None = None, **rest: Any
+) -> Change:
+    ledger, author = view.state.ledger, view.author(position)
+    return Change(
+        kind=kind,
+        at=at or ledger.recorded(position),
+        position=position,
+        cause=ledger.topic(position),
+        recorded=ledger.recorded(position),
+        actor=author.actor or (IMPORTER if author.via == IMPORTER else None),
+        reason=author.reason,
+        via=author.via,
+        **rest,
+    )
+
+
+def _plain(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """With dates as ISO text, as they are in the log."""
+    return {k: v.isoformat() if isinstance(v, date) else v for k, v in fields.items()}
+
+
+def _summary(after: Mapping[str, Any], before: Mapping[str, Any]) -> str:
+    """As in "due 2026-04-01 -> 2026-04-08; team Core"."""
+    parts = []
+    for name, value in after.items():
+        previous = before.get(name)
+        if value != previous:
+            was = "" if previous is None else f"{_shown(previous)} -> "
+            parts.append(f"{name} {was}{_shown(value)}")
+    return "; ".join(parts)
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return "none"
+    return value if isinstance(value, str) else orjson.dumps(value).decode()

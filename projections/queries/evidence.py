@@ -1,0 +1,300 @@
+"""What counts as evidence for a memory?"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from mnemolog.domain.fields import TRUSTED
+from mnemolog.domain.ids import event_of
+from mnemolog.domain.language.words import content_words
+from mnemolog.domain.memory import strength
+from mnemolog.domain.memory.confidence import Evidence, Occurrence
+from mnemolog.domain.memory.strength import DIGITS, Outcome
+from mnemolog.domain.memory.uncertainty import assess
+from mnemolog.domain.policy import INSIGHT, OBSERVED, STATED
+from mnemolog.domain.profile.sentences import leads
+from mnemolog.domain.work.rule import Pattern
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.signals import Reaction, StoredSignal
+from mnemolog.projections.state.view import CROWD, View, shared, turning_points
+
+# Which wording stands for a memory of restatements, and which of its records still count?
+
+
+_CHARACTERS_READ = 1000
+_WORTH_OF_A_WORD, _ENOUGH_WORDS = 0.05, 5
+"""A terse remark, such as "not the aisle", leaves out what it is about."""
+
+
+def best_first(view: View, records: Iterable[StoredRecord]) -> list[StoredRecord]:
+    """Trusted before untrusted and whole before partly replaced; then the clearest, and latest."""
+
+    def rank(record: StoredRecord) -> tuple[bool, bool, float]:
+        return not record.trusted, view.text(record) != record.text, -_clarity(record)
+
+    latest_first = sorted(records, key=lambda record: (record.said_at, record.origin), reverse=True)
+    return sorted(latest_first, key=rank)
+
+
+def _clarity(record: StoredRecord) -> float:
+    """How plainly it reads as a lasting statement and names its subject, less its uncertainty."""
+    plainness = 0.0
+    for lead in leads(record.text[:_CHARACTERS_READ]):
+        share = (lead.end - lead.start) / len(record.text)
+        plainness = max(plainness, share / (1 + math.exp(-lead.odds)))
+    words = len(set(content_words(record.text[:_CHARACTERS_READ])))
+    detail = _WORTH_OF_A_WORD * min(words, _ENOUGH_WORDS)
+    doubt = assess(record.traits, record.source, disputed=False, corroborations=0)
+    return round(plainness + detail - doubt.value, DIGITS)
+
+
+def still_said(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+    """Those of a memory's records that are evidence for it.
+
+    A record that a link updates is not, nor is a restatement of which a part was replaced. If
+    that leaves none, the last one stands for all.
+    """
+    if not view.state.links.rows or len(records) < 2:
+        return records
+    if len(view.joined(records[0].memory)) > 1:
+        unchanged = [record for record in records if view.text(record) == record.text]
+    else:
+        unchanged = [record for record in records if not view.updates(record)]
+    return records if len(unchanged) == len(records) else unchanged or records[-1:]
+
+
+def has_given_way(view: View, record: StoredRecord) -> bool:
+    """Whether a record that a link bears on says nothing any more, and so leaves its memory."""
+    is_linked = view.updates(record) or len(view.joined(record.memory)) > 1
+    return bool(is_linked) and view.text(record) is None
+
+
+# Which recalls, feedback and signals still count for a memory?
+#
+# What rests on an expired record ends when the record does, and not when a sweep erases it.
+
+
+def recalls_of(view: View, memory: str) -> Sequence[int]:
+    """The recalls that handed it out, in any of its wordings, oldest first."""
+    wordings = view.joined(memory)
+    if len(wordings) == 1:
+        return _recalls_of_wording(view, memory)
+    return sorted({recall for each in wordings for recall in _recalls_of_wording(view, each)})
+
+
+def _recalls_of_wording(view: View, memory: str) -> Sequence[int]:
+    recalls = view.state.reuse.by_memory.get(memory, [])
+    recalls = recalls[: bisect_right(recalls, view.happened)]
+    if recalls and _may_have_lost_some(view, memory):
+        return [recall for recall in recalls if handed_out(view, recall, memory)]
+    return recalls
+
+
+def handed_out(view: View, recall: int, memory: str) -> bool:
+    state = view.state
+    if memory not in state.reuse.memories.get(recall, ()):
+        return False
+    # An erased receipt still names its records, but not its patterns.
+    if memory not in state.records.twins:
+        return not view.has_lapsed(recall)
+    handed = (state.records[position] for position in state.reuse.handed[recall])
+    return any(record.memory == memory and not view.expired(record) for record in handed)
+
+
+def last_recalls(view: View, session: str | None, count: int) -> list[int]:
+    """A session's last recalls, nearest first."""
+    recalls, found = view.state.reuse.by_session.get(session, []), list[int]()
+    for index in reversed(range(bisect_right(recalls, view.happened))):
+        if len(found) == count:
+            break
+        if not view.has_lapsed(recalls[index]):
+            found.append(recalls[index])
+    return found
+
+
+def reactions(view: View, memory: str) -> list[tuple[Outcome, float]]:
+    """Each outcome that was reported, and how far it reaches. It counts once for all wordings."""
+    nearest: dict[int, Reaction] = {}
+    for wording in view.joined(memory):
+        for each in _reactions_to_wording(view, wording):
+            if each.position not in nearest or nearest[each.position].reach < each.reach:
+                nearest[each.position] = each
+    return [(each.outcome, each.reach) for _, each in sorted(nearest.items())]
+
+
+def _reactions_to_wording(view: View, memory: str) -> list[Reaction]:
+    outcomes = view.state.outcomes
+    given = [each for each in outcomes.by_memory.get(memory, ()) if each.position <= view.happened]
+    if not given or not _may_have_lost_some(view, memory):
+        return given
+    found = []
+    for each in given:
+        feedback = outcomes.rows[each.position]
+        for distance, recall in enumerate(feedback.recalls):
+            if handed_out(view, recall, memory):
+                found.append(
+                    each._replace(reach=strength.reach(distance, trusted=feedback.trusted))
+                )
+                break
+    return found
+
+
+def signals_for(view: View, memory: str) -> Iterator[StoredSignal]:
+    """Those that have been given, from any source and whether or not they were retracted."""
+    for wording in view.joined(memory):
+        yield from _signals_for_wording(view, wording)
+
+
+def _signals_for_wording(view: View, memory: str) -> Iterator[StoredSignal]:
+    for signal in view.state.signals.by_memory.get(memory, ()):
+        if not view.cut.sees(signal.position, signal.at):
+            continue
+        if view.has_lapsed(signal.position) and not signal.rests_on:
+            continue
+        if signal.rests_on and all(map(view.has_lapsed, signal.rests_on)):
+            continue
+        if not signal.via or _is_carried_over(view, signal.via, memory):
+            yield signal
+
+
+def _is_carried_over(view: View, correction: int, memory: str) -> bool:
+    records = view.state.records
+    for position in records.versions[records[correction].call]:
+        version = records[position]
+        lasts = version.memory == memory and not view.has_lapsed(position)
+        if lasts and view.status(version) in ("live", "corrected"):
+            return True
+    return False
+
+
+def _may_have_lost_some(view: View, memory: str) -> bool:
+    if not view.may_expire:
+        return False
+    twins = view.state.records.twins.get(memory)
+    return not twins or any(map(view.has_lapsed, twins))
+
+
+_RULES = {"observation": OBSERVED, "insight": INSIGHT}
+
+
+class Live:
+    """The records of one memory that count. Reads may share it, so it never changes."""
+
+    def __init__(self, view: View, twins: list[StoredRecord]) -> None:
+        self.records = [record for record in twins if view.status(record) == "live"]
+        if view.state.links.rows:
+            self.records = [each for each in self.records if not has_given_way(view, each)]
+        self.counted = still_said(view, self.records)
+        self.ids = tuple([view.id(record.position) for record in self.records])
+        self.trusted_first = self.records
+        self.occurrences: list[Occurrence] | None = None
+        """Worked out beforehand for a crowd, as they are if it is vouched for."""
+        if len(self.records) > 1:
+            self.trusted_first = in_order_of_wording(view, self.records)
+        if len(self.records) >= CROWD:
+            self.occurrences = _occurrences(view, self.counted)
+
+
+class Group(NamedTuple):
+    """The live records of one memory, and the one whose words stand for it."""
+
+    records: list[StoredRecord]
+    shown: StoredRecord
+    text: str
+    live: Live | None = None
+
+    @property
+    def rule(self) -> str:
+        return _RULES.get(self.shown.kind, STATED)
+
+
+def in_order_of_wording(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+    """A memory's records, from the one that should stand for it to the one that least should."""
+    if len(view.joined(records[0].memory)) > 1:
+        return best_first(view, records)
+    return sorted(records, key=lambda record: (not record.trusted, bool(view.updates(record))))
+
+
+def group(view: View, memory: str) -> Group | None:
+    """None if the memory has no record that still says anything."""
+    live = _live(view, memory)
+    for record in live.trusted_first:
+        if text := view.text(record):
+            return Group(live.records, record, text, live)
+    return None
+
+
+def _live(view: View, memory: str) -> Live:
+    positions = view.state.records.twins.get(memory, ())
+    if len(positions) < CROWD or len(view.joined(memory)) > 1:
+        return Live(view, view.records_of(memory))
+    known = bisect_right(positions, view.cut.known, key=event_of)
+
+    def twins() -> list[StoredRecord]:
+        return view.state.records.of(memory)[:known]
+
+    return shared(view, memory, known, lambda: Live(view, twins()), lambda: turning_points(twins()))
+
+
+def record_ids(view: View, found: Group) -> tuple[str, ...]:
+    if found.live and found.live.records is found.records:
+        return found.live.ids
+    return tuple(view.id(record.position) for record in found.records)
+
+
+def signals(view: View, memory: str) -> list[datetime]:
+    return [signal.at for signal in given_signals(view, memory)]
+
+
+def given_signals(view: View, memory: str) -> list[StoredSignal]:
+    """Those from a trusted source that stand, however old."""
+    counted = {}
+    for signal in signals_for(view, memory):
+        retracted = view.state.amendments.retraction(signal.position, view.cut)
+        if signal.source in TRUSTED and not retracted:
+            counted[signal.position] = signal
+    return list(counted.values())
+
+
+def of_pattern(view: View, memory: str, pattern: Pattern) -> Evidence:
+    return Evidence(pattern.occurrences, [*pattern.signals, *signals(view, memory)])
+
+
+def of_group(view: View, found: Group) -> Evidence:
+    """Only trusted records count. Without any, or for junk, the latest one stands for all."""
+    shown, vouched = found.shown, signals(view, found.shown.memory)
+    if shown.kind == "insight":
+        # As old as its oldest record, so that it is never surer than that one.
+        leaves = shown.leaves
+        oldest = min(view.state.records[leaf].at for leaf in leaves)
+        return Evidence([Occurrence(oldest, (), tuple(map(view.id, leaves)))], vouched)
+    live = found.live if found.live and found.live.records is found.records else None
+    records = live.counted if live else still_said(view, found.records)
+    if len(records) == 1:
+        return Evidence([_occurrence(view, records[0])], vouched)
+    is_junk = shown.kind != "observation" and shown.traits.junk
+    if is_junk or not (vouched or any(record.trusted for record in records)):
+        latest = max(records, key=lambda record: (record.trusted, record.at, record.position))
+        return Evidence([_occurrence(view, latest)], vouched)
+    if live and live.occurrences:
+        return Evidence(live.occurrences, vouched)
+    return Evidence(_occurrences(view, records), vouched)
+
+
+def _occurrences(view: View, records: list[StoredRecord]) -> list[Occurrence]:
+    counted: dict[int, StoredRecord] = {}
+    for record in records:
+        if record.trusted:
+            # To correct many untrusted twins at once is to say the new text once.
+            was_trusted = view.state.records[record.origin].trusted
+            counted[record.position if was_trusted else record.call] = record
+    return [_occurrence(view, record) for record in counted.values() or records]
+
+
+def _occurrence(view: View, record: StoredRecord) -> Occurrence:
+    context = record.context or record.session
+    # A correction says the text anew once. The twins that it reaches keep their own dates.
+    at = record.at if record.call in (0, record.position) else record.said_at
+    return Occurrence(at, (context,) if context else (), (view.id(record.position),))

@@ -1,0 +1,1 @@
+"""From a query to a prompt: ranking, the profile and packing."""

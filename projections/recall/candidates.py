@@ -1,0 +1,352 @@
+"""Turns matches among records, items and patterns into candidates that say what holds now."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mnemolog.domain.filters import AllOf, Condition
+from mnemolog.domain.language.spans import Span, clause_around
+from mnemolog.domain.language.terms import stem
+from mnemolog.domain.language.words import content_words
+from mnemolog.projections.queries.evidence import group, in_order_of_wording
+from mnemolog.projections.queries.patterns import patterns
+from mnemolog.projections.queries.scope import Scope, rows_passing
+from mnemolog.projections.recall.item_hits import ITEM, Shown, shown
+from mnemolog.projections.recall.ranking.matches import Match, rank
+from mnemolog.projections.recall.ranking.shortlist import Crowds
+from mnemolog.projections.recall.repeats import served
+from mnemolog.projections.state.cut import END_OF_TIME
+from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.index.search_index import SearchIndex
+from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.view import View
+
+# Lets one copy of a repeated message stand for all, so that it crowds nothing out of a prompt.
+
+
+FEWEST_COPIES = 3
+
+
+class CopyCounts:
+    """How many copies each message has in one scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._counts: dict[str, int] = {}
+
+    def of(self, record: StoredRecord) -> tuple[str, int] | None:
+        """The key and the number of a record's copies, itself included, if they are enough."""
+        keys = self._scope.view.state.copies.keys.get(record.position)
+        if not keys:
+            return None
+        [key] = keys
+        if key not in self._counts:
+            self._counts[key] = self._count(key)
+        return (key, self._counts[key]) if self._counts[key] >= FEWEST_COPIES else None
+
+    def _count(self, key: str) -> int:
+        view = self._scope.view
+        known = [at for at in view.state.copies.positions[key] if view.cut.knows(at)]
+        in_scope = self._scope.mask[view.documents.docs(known)].tolist()
+        records = [view.state.records[at] for at, seen in zip(known, in_scope, strict=True) if seen]
+        return sum(view.status(record) == "live" for record in records)
+
+
+# Turns the index's matches into candidates that say what holds now, one for each memory.
+
+
+_SPARE = 12
+_WIDENING = 4
+_TWINS_RANKED = 6
+_ASIDE = 0.2
+"""Taken off whichever was not asked about: a partly replaced record, or its new value."""
+
+
+@dataclass(slots=True)
+class Candidate:
+    memory: str
+    record: StoredRecord | None
+    text: str
+    span: Span
+    why: dict[str, float]
+    score: float
+    relevance: float
+    relevant: bool
+    replaced: bool = False
+    copies: int = 1
+    item: Shown | None = None
+
+    def add(self, term: str, amount: float) -> None:
+        self.why[term] = self.why.get(term, 0) + amount
+        self.score += amount
+
+
+def from_records(
+    scope: Scope,
+    query: str,
+    vector: Array | None,
+    wanted: int,
+    *,
+    history: bool,
+    copies: CopyCounts | None = None,
+) -> list[Candidate]:
+    """Stale records can fill the top of a ranking, so it widens until it is enough."""
+    view, documents = scope.view, scope.view.documents
+    limit = 2 * wanted + _SPARE
+    crowds = (
+        Crowds(documents["memory"], _TWINS_RANKED),
+        Crowds(documents["attribute"], wanted + _SPARE // 2),
+    )
+    while True:
+        matches = rank(
+            documents.index,
+            query,
+            vector=vector,
+            visible=scope.mask,
+            now=view.now,
+            zone=view.policy.tzinfo,
+            limit=limit,
+            crowds=crowds,
+        )
+        found: dict[tuple[str, bool], Candidate] = {}
+        for match in matches:
+            record = view.state.records[documents.positions[match.doc]]
+            for candidate in _standing_for(scope, record, match, query, history):
+                key = (candidate.memory, candidate.replaced)
+                if copies and candidate.record and (counted := copies.of(candidate.record)):
+                    key, candidate.copies = (counted[0], candidate.replaced), counted[1]
+                if key not in found or found[key].score < candidate.score:
+                    found[key] = candidate
+        if len(found) >= wanted + _SPARE // 2 or len(matches) < limit:
+            return sorted(found.values(), key=lambda candidate: -candidate.score)
+        limit *= _WIDENING
+
+
+def _standing_for(
+    scope: Scope, record: StoredRecord, match: Match, query: str, history: bool
+) -> Iterator[Candidate]:
+    """A match on an old value finds the value that took its place."""
+    view = scope.view
+    text = served(view, record)
+    if text and not record.trusted and (trusted := _trusted_wording(scope, record)):
+        yield _passed(view, trusted, match, "restates a match", match.score)
+        return
+    if text == record.text:
+        yield _candidate(view, record, text, match)
+        return
+    if view.status(record) not in ("live", "corrected"):
+        return
+    wants_the_rest = text is not None and _asks_about_the_rest(view, record, query)
+    if text:
+        rest = _candidate(view, record, text, match)
+        if not wants_the_rest:
+            rest.add("partly replaced", -match.score * _ASIDE)
+        yield rest
+    if history:
+        earlier = _candidate(view, record, record.text, match)
+        earlier.replaced = True
+        yield earlier
+    score = match.score * (1 - _ASIDE * wants_the_rest)
+    for later in heirs(view, record):
+        if scope.allows(later) and view.serves(later):
+            yield _passed(view, later, match, "replaces a match", score)
+
+
+def _trusted_wording(scope: Scope, record: StoredRecord) -> StoredRecord | None:
+    """Untrusted words are not handed out under the confidence that trusted ones have earned."""
+    view = scope.view
+    if len(view.joined(record.memory)) == 1 or not (found := group(view, record.memory)):
+        return None
+    for other in in_order_of_wording(view, found.records):
+        if other.trusted and scope.allows(other) and view.text(other):
+            return other
+    return None
+
+
+def _passed(view: View, record: StoredRecord, match: Match, term: str, score: float) -> Candidate:
+    """A candidate for a record that takes the place of the one that matched."""
+    text = view.text(record) or ""
+    passed = match._replace(span=(0, len(text)), score=score, why={term: score})
+    return _candidate(view, record, text, passed)
+
+
+def _asks_about_the_rest(view: View, record: StoredRecord, query: str) -> bool:
+    """Whether the query has a word that the record holds only outside its replaced statements."""
+    parts = [claim.statement.span for claim in view.stale(record) if claim.mentions]
+    for update in view.updates(record):
+        parts += [clause_around(record.text, span) for span in update.spans]
+    replaced = " ".join(record.text[start:end] for start, end in parts)
+    own, gone, asked = (
+        {*map(stem, content_words(part))} for part in (record.text, replaced, query)
+    )
+    return bool(asked & (own - gone))
+
+
+def heirs(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
+    """What took its place and, where a link is involved, what took the place of that in turn."""
+    seen, waiting = {record.position}, [record]
+    while waiting:
+        earlier = waiting.pop()
+        linked = _heirs_by_link(view, earlier)
+        for heir in [*_heirs_by_rule(view, earlier), *linked]:
+            if heir.position not in seen:
+                seen.add(heir.position)
+                yield heir
+                if view.updates(heir) or (heir in linked and view.serves(heir) is None):
+                    waiting.append(heir)
+
+
+def _heirs_by_rule(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
+    if successor := view.successor(record):
+        yield successor
+        return
+    of_restatements = view.links.replaced_claims(record) if view.state.links.restated else []
+    for claim in [*view.stale(record), *of_restatements]:
+        if heir := view.holding(claim.slot):
+            yield view.state.records[heir.record]
+
+
+def _heirs_by_link(view: View, record: StoredRecord) -> list[StoredRecord]:
+    """Those that update it or, where nothing holds now, the last value that replaced its own."""
+    if not view.state.links.updates or view.successor(record):
+        return []
+    found = view.links.heirs(record)
+    for claim in view.stale(record):
+        if not view.holding(claim.slot):
+            rivals = filter(view.takes_part, view.state.claims.by_slot[claim.slot])
+            last = max(rivals, key=view.order, default=claim)
+            if last.record != record.position:
+                found += view.links.heirs(view.state.records[last.record])
+    return found
+
+
+def _candidate(view: View, record: StoredRecord, text: str, match: Match) -> Candidate:
+    span = match.span if text == record.text else (0, len(text))
+    return Candidate(
+        view.memory_of(record),
+        record,
+        text,
+        span,
+        dict(match.why),
+        match.score,
+        match.relevance,
+        match.relevant,
+    )
+
+
+# Finds tracked items by their titles.
+
+_FILTERED_AMONG = 500
+"""A filter is on an item's present state, so it is applied to this many of the best titles."""
+
+
+def from_items(
+    view: View, query: str, vector: Array | None, conditions: Sequence[Condition], wanted: int
+) -> list[Candidate]:
+    """Only the relevant ones: a tracker has too many short titles for a weak match to mean much."""
+    searchable, _, positions = view.state.titles.published
+    matches = rank(
+        searchable,
+        query,
+        vector=vector,
+        visible=(positions > 0) & (positions <= view.cut.known),
+        now=view.now,
+        zone=view.policy.tzinfo,
+        limit=wanted + (_FILTERED_AMONG if conditions else _SPARE),
+    )
+    found = []
+    for match in matches:
+        if match.relevant and (each := shown(view, int(positions[match.doc]))):
+            span, why = (0, len(each.text)), dict(match.why)
+            score, relevance = match.score, match.relevance
+            found.append(Candidate(each.id, None, each.text, span, why, score, relevance, True))
+            found[-1].item = each
+    if conditions and found:
+        rows = [_fields(each.item) for each in found if each.item]
+        passed = rows_passing(rows, AllOf(tuple(conditions)))
+        found = [each for each, passes in zip(found, passed, strict=True) if passes]
+    return found[:wanted]
+
+
+def _fields(each: Shown) -> dict[str, Any]:
+    item = each.item
+    own = {"kind": item.kind, "status": item.status, "team": item.team, "context": item.context}
+    return {"source": ITEM, "at": each.changed, **own}
+
+
+# Patterns change with the calendar, so they have a small index of their own.
+
+
+_MOST_EMBEDDED = 500
+
+
+class _Indexed(NamedTuple):
+    """The patterns' texts, the packed vectors that were at hand for them, and their index."""
+
+    texts: list[str]
+    vectors: dict[str, bytes]
+    searchable: SearchIndex
+
+
+def unembedded_patterns(view: View) -> list[str]:
+    """The texts whose vectors `from_patterns` would like to be given."""
+    texts, kept = _texts(view), _kept(view)
+    if len(texts) > _MOST_EMBEDDED:
+        return []
+    return [text for text in texts if kept is None or text not in kept.vectors]
+
+
+def from_patterns(
+    view: View, query: str, vector: Array | None, new_vectors: Mapping[str, bytes], wanted: int
+) -> list[Candidate]:
+    found = patterns(view)
+    if not found:
+        return []
+    ids = list(found)
+    matches = rank(
+        _index(view, new_vectors),
+        query,
+        vector=vector,
+        visible=np.ones(len(ids), bool),
+        now=view.now,
+        zone=view.policy.tzinfo,
+        limit=wanted,
+    )
+    candidates = []
+    for match in matches:
+        text = found[ids[match.doc]].pattern.text
+        why, span = dict(match.why), (0, len(text))
+        candidates.append(
+            Candidate(
+                ids[match.doc], None, text, span, why, match.score, match.relevance, match.relevant
+            )
+        )
+    return candidates
+
+
+def _texts(view: View) -> list[str]:
+    found = patterns(view).values()
+    return [f"{each.pattern.text} {each.name.rule.replace('_', ' ')}" for each in found]
+
+
+def _kept(view: View) -> _Indexed | None:
+    kept: _Indexed | None = view.state.items.memo.get("pattern_index")
+    return kept
+
+
+def _index(view: View, new_vectors: Mapping[str, bytes]) -> SearchIndex:
+    texts, kept = _texts(view), _kept(view)
+    if kept and kept.texts == texts and not new_vectors:
+        return kept.searchable
+    at_hand = {**(kept.vectors if kept else {}), **new_vectors}
+    index, vectors = SearchIndex(), {}
+    for text in texts:
+        doc = index.add(text, actor=None, session=None, at=END_OF_TIME, source="user", zone=UTC)
+        if text in at_hand:
+            vectors[text] = at_hand[text]
+            index.set_vectors(doc, at_hand[text])
+    view.state.items.memo["pattern_index"] = _Indexed(texts, vectors, index)
+    return index

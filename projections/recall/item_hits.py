@@ -1,0 +1,89 @@
+"""Tracked items as hits: found by their titles, and shown as they stand."""
+
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+
+from mnemolog.domain.events import PatternName
+from mnemolog.domain.ids import position_of
+from mnemolog.domain.memory.confidence import Evidence, weigh
+from mnemolog.domain.results.records import Record
+from mnemolog.domain.work.items import Item
+from mnemolog.domain.work.rule import Pattern, occurrence
+from mnemolog.projections.queries.appraisal import Weighed
+from mnemolog.projections.queries.patterns import FoundPattern
+from mnemolog.projections.state.view import View
+
+ITEM = "item"
+"""The `source` of an item's hit, and the `rule` of its memory."""
+
+
+class Shown(NamedTuple):
+    """An item as a hit shows it. Its id is that of the event that gave it its title."""
+
+    id: str
+    item: Item
+    changed: datetime
+    text: str
+
+
+def shown(view: View, position: int) -> Shown | None:
+    """The item whose title this event gave, if it has that title in this view."""
+    title = view.state.titles.by_position.get(position)
+    if title is None or position > view.cut.known:
+        return None
+    key = (title.kind, title.id)
+    item = view.state.items.get(key, view.cut)
+    if item is None or key in view.expired_items or item.title != title.title:
+        return None
+    changes = view.state.items.changes[key]
+    changed = max(change.at for change in changes if view.cut.sees(change.position, change.at))
+    return Shown(view.id(position), item, changed, describe(item, view.policy.tzinfo))
+
+
+def named(view: View, id: str) -> Shown | None:
+    return shown(view, position_of(view.state.stream, id) or 0)
+
+
+def weighed(view: View, each: Shown) -> Weighed:
+    """A hit needs a memory. An item's has one occurrence, dated by its last change."""
+    occurrences = [occurrence(each.changed, [each.item], ongoing=each.item.unfinished)]
+    basis = FoundPattern(PatternName(ITEM, each.item.team), Pattern(each.text, occurrences))
+    evidence = Evidence(occurrences, ())
+    standing = weigh(evidence, view.policy.settings(ITEM), view.now)
+    return Weighed(each.id, ITEM, basis, evidence, standing)
+
+
+def as_record(view: View, each: Shown) -> Record:
+    """So that the id of any hit that is no pattern can be looked up."""
+    position = position_of(view.state.stream, each.id) or 0
+    return Record(
+        id=each.id,
+        position=position,
+        kind="item",
+        text=each.text,
+        at=each.changed,
+        recorded=view.state.ledger.recorded(position),
+        context=each.item.context,
+    )
+
+
+def describe(item: Item, zone: tzinfo) -> str:
+    """As in: Decision D-4: Use Kafka for events. Status: done on 2026-03-02. Team: Core."""
+    status: str = item.status
+    if item.finished:
+        status += f" on {_day(item.finished, zone)}"
+    details = {
+        "Status": status,
+        "Due": item.due and _day(item.due, zone),
+        "Team": item.team,
+        "Context": item.context,
+        "Part of": item.parent,
+    }
+    sentences = [f"{item.kind.capitalize()} {item.id}: {item.title}"]
+    sentences += [f"{name}: {value}" for name, value in details.items() if value]
+    return " ".join(each if each[-1] in ".!?" else f"{each}." for each in sentences)
+
+
+def _day(moment: date, zone: tzinfo) -> str:
+    day = moment.astimezone(zone).date() if isinstance(moment, datetime) else moment
+    return day.isoformat()

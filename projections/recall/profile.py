@@ -1,0 +1,235 @@
+"""Fits a profile into its share of a prompt."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from heapq import merge
+from itertools import chain, islice
+from typing import NamedTuple
+
+from mnemolog.domain.events import ENTRY_KINDS, EntryKind
+from mnemolog.domain.fields import TRUSTED
+from mnemolog.domain.results.recalls import Hit
+from mnemolog.projections.queries.appraisal import weighed
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall import offers, profile_entries
+from mnemolog.projections.recall.hits import plain_hit
+from mnemolog.projections.recall.outdated_pins import with_mark
+from mnemolog.projections.recall.packer import BLOCK_TOKENS, Admitted, Packer
+from mnemolog.projections.recall.profile_entries import (
+    AT_ONCE,
+    PRIORITY,
+    Changes,
+    ProfileQuestion,
+    ProfileRecord,
+    Ranking,
+)
+
+_MISSES = 4
+"""After this many entries that did not fit, no shorter one is looked for."""
+_COUNTED = 15
+"""How many of the entries that are left out are looked at, to say what they are."""
+_PINS_JUDGED = 100
+"""Only this many pins are checked for a later change, which bounds the time that it takes."""
+_WIDENED = 3
+"""For this many of a query's best hits, an entry is widened to hold what the query matched."""
+_NEVER_CUT = 100
+"""No block holds less of a text than this many characters."""
+_DIGITS = 6
+_NOUNS = {
+    "pinned": "pinned record(s)",
+    "safety": "safety need(s)",
+    "need": "other need(s)",
+    "rule": "rule(s)",
+    "fact": "fact(s)",
+    "preference": "preference(s)",
+    "reusable": "reusable memory(ies)",
+}
+
+
+class Profile(NamedTuple):
+    """The entries that fit, in the order of the prompt, and the best of those that did not."""
+
+    admitted: Sequence[Admitted] = ()
+    left_out: Sequence[ProfileRecord | Hit] = ()
+
+    @property
+    def positions_left_out(self) -> list[int]:
+        return [
+            entry.record.position for entry in self.left_out if isinstance(entry, ProfileRecord)
+        ]
+
+    def notices_beside(self, prompt: Sequence[Admitted]) -> list[str]:
+        """What was left out, and is nowhere else in the prompt either."""
+        shown = {each.hit.memory.id for each in prompt}
+        counts = Counter(_kind(entry) for entry in self.left_out if _memory(entry) not in shown)
+        if not counts:
+            return []
+        listed = ", ".join(f"{counts[kind]} {_NOUNS[kind]}" for kind in ENTRY_KINDS if counts[kind])
+        more = ", and more" if len(self.left_out) >= _COUNTED else ""
+        return [f"The profile had no room for {listed}{more}."]
+
+
+def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: int) -> Profile:
+    """The best entries that fit the packer's budget: all pinned ones, and `most` others."""
+    waiting = _best_first(scope, question)
+    ahead = deque(islice(waiting, AT_ONCE))
+    admitted: list[Admitted] = []
+    left_out: list[ProfileRecord | Hit] = []
+    pins: list[ProfileRecord] = []
+    room, misses = packer.budget, 0
+    tags = 0  # The fewest tokens that a block has taken besides its text.
+    changes = Changes(scope, question.embedder)
+    while ahead and misses < _MISSES and most:
+        entry = ahead.popleft()
+        ahead.extend(islice(waiting, 1))
+        # Most that are passed over end here, before their memory is weighed.
+        may_fit = room is None or tags + _least_tokens(entry, packer) <= room
+        block = _block(scope, entry, packer, room) if may_fit else None
+        if block and scope.view.policy.mark_outdated and _is_outdated(changes, entry, ahead):
+            continue
+        if block is None:
+            left_out.append(entry)
+        else:
+            admitted.append(block)
+            room = None if room is None else room - packer.cost(block)
+            around = packer.cost(block) - packer.count(block.hit.text[slice(*block.span)])
+            tags = min(tags or around, around)
+        if _kind(entry) != "pinned":
+            misses += block is None
+            most -= block is not None
+        elif block and isinstance(entry, ProfileRecord):
+            pins.append(entry)
+    left_out += islice(chain(ahead, waiting), max(0, _COUNTED - len(left_out)))
+    best_first = admitted = packer.trim(admitted)
+    if scope.view.policy.mark_outdated:
+        admitted = _with_pins_marked(scope, changes, pins[:_PINS_JUDGED], admitted, packer)
+        shown = {each.hit.memory.id for each in admitted}
+        left_out[:0] = [each.hit for each in best_first if each.hit.memory.id not in shown]
+    if not question.query.strip():
+        admitted = _in_lasting_order(admitted)
+    return Profile(admitted, left_out)
+
+
+def _with_pins_marked(
+    scope: Scope,
+    changes: Changes,
+    pins: list[ProfileRecord],
+    admitted: list[Admitted],
+    packer: Packer,
+) -> list[Admitted]:
+    for place, pin in enumerate(pins):
+        id = scope.view.id(pin.record.position)
+        change = changes.of(pin, pins[place + 1 :])
+        if change and any(each.hit.record_id == id for each in admitted):
+            admitted = with_mark(scope, admitted, id, changes.latest(change), packer)
+    return admitted
+
+
+def _in_lasting_order(admitted: list[Admitted]) -> list[Admitted]:
+    """Entries keep their places from call to call, so that a provider can cache the prompt.
+
+    An outdated pin follows the statement that outdates it.
+    """
+    hits = {each.hit.record_id: each.hit for each in admitted}
+    outdating = {hit.outdated_by for hit in hits.values()}
+
+    def place(hit: Hit) -> tuple[object, ...]:
+        leader = hits[hit.outdated_by] if hit.outdated_by else hit
+        kind = "pinned" if leader.record_id in outdating else _kind(leader)
+        return ENTRY_KINDS.index(kind), leader.at, leader.text, hit is not leader, hit.at, hit.text
+
+    return sorted(admitted, key=lambda each: place(each.hit))
+
+
+def _is_outdated(
+    changes: Changes, entry: ProfileRecord | Hit, ahead: Iterable[ProfileRecord | Hit]
+) -> bool:
+    if not isinstance(entry, ProfileRecord) or entry.kind == "pinned":
+        return False
+    return bool(changes.of(entry, [each for each in ahead if isinstance(each, ProfileRecord)]))
+
+
+def widened(admitted: Sequence[Admitted], hits: Sequence[Hit], packer: Packer) -> list[Admitted]:
+    """A record has one block. So where the query wants more of an entry's text, the entry grows."""
+    blocks = list(admitted)
+    wanted = {hit.record_id: hit for hit in hits[:_WIDENED] if hit.relevant}
+    for place, entry in enumerate(admitted):
+        hit = wanted.get(entry.hit.record_id)
+        if hit and hit.text == entry.hit.text:
+            span = (min(entry.span[0], hit.span[0]), max(entry.span[1], hit.span[1]))
+            wider = [*blocks[:place], packer.excerpt(entry.hit, span), *blocks[place + 1 :]]
+            if len(packer.trim(list(wider))) == len(wider):
+                blocks = wider
+    return blocks
+
+
+def _best_first(scope: Scope, question: ProfileQuestion) -> Iterator[ProfileRecord | Hit]:
+    """Each memory once: the pinned ones, then the others by their scores."""
+    ranking = Ranking(scope, question)
+    others: Iterator[ProfileRecord | Hit] = merge(
+        profile_entries.unpinned(scope, ranking),
+        _reusable(scope),
+        key=lambda e: -sum(e.why.values()),
+    )
+    seen = set()
+    for entry in chain(profile_entries.pinned(scope, ranking), others):
+        if _memory(entry) not in seen:
+            seen.add(_memory(entry))
+            yield entry
+
+
+def _reusable(scope: Scope) -> Iterator[Hit]:
+    priority = PRIORITY["reusable"]
+    for hit in offers.reusable(scope, None):
+        is_pattern = hit.source == "rule"
+        if (is_pattern and not scope.filtered) or (hit.source in TRUSTED and not hit.disputed):
+            reason = "it has been seen and confirmed often enough to be reusable"
+            why = {"reusable": priority}
+            yield replace(hit, profile="reusable", reason=reason, why=why, score=priority)
+
+
+def _memory(entry: ProfileRecord | Hit) -> str:
+    return entry.memory if isinstance(entry, ProfileRecord) else entry.memory.id
+
+
+def _kind(entry: ProfileRecord | Hit) -> EntryKind:
+    return entry.kind if isinstance(entry, ProfileRecord) else entry.profile or "reusable"
+
+
+def _least_tokens(entry: ProfileRecord | Hit, packer: Packer) -> int:
+    start, end = (
+        profile_entries.excerpts(entry)[-1] if isinstance(entry, ProfileRecord) else entry.span
+    )
+    return packer.count(entry.text[start : min(end, start + _NEVER_CUT)])
+
+
+def _block(
+    scope: Scope, entry: ProfileRecord | Hit, packer: Packer, room: int | None
+) -> Admitted | None:
+    """The fullest excerpt that fits. A long text without one is cut as a hit would be."""
+    if isinstance(entry, ProfileRecord):
+        spans = profile_entries.excerpts(entry)
+        hit = replace(_as_hit(scope, entry), span=spans[-1])
+    else:
+        spans, hit = [entry.span], entry
+    for span in spans:
+        block = packer.excerpt(hit, span)
+        if packer.cost(block) <= min(BLOCK_TOKENS, BLOCK_TOKENS if room is None else room):
+            return block
+    if spans != [(0, len(hit.text))]:
+        return None
+    return next(iter(packer._replace(budget=room and room - 1).pack([hit])), None)
+
+
+def _as_hit(scope: Scope, found: ProfileRecord) -> Hit:
+    memory = weighed(scope.view, found.memory)
+    assert memory, "a record that is served has a memory that counts"
+    why = {term: round(amount, _DIGITS) for term, amount in found.why.items()}
+    return replace(
+        plain_hit(scope, memory, found.record, found.text),
+        profile=found.kind,
+        reason=profile_entries.reason(scope.view, found),
+        why=why,
+        score=round(sum(why.values()), _DIGITS),
+    )

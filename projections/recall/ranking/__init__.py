@@ -1,0 +1,1 @@
+"""Scores documents by their words, meaning and place in a conversation."""

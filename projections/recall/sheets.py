@@ -1,0 +1,250 @@
+"""What is a model shown beside a stretch? Nothing that its scope keeps out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+
+import numpy as np
+
+from mnemolog.domain.change.exchange import Exchange
+from mnemolog.domain.language.voice import BLANK, own_words
+from mnemolog.domain.language.words import match_key
+from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet, head, parts
+from mnemolog.projections.queries.proposals import Outside
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall.conversation import Conversation
+from mnemolog.projections.recall.texts import TOPIC_TERMS
+from mnemolog.projections.state.claims import Claim
+from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.index.vectors import cosines
+from mnemolog.projections.state.record import StoredRecord
+
+_PER_EXCHANGE = 16
+_MOST_TERMS = 40
+# What each adds to a record's cosine with an exchange.
+_FOR_WORDS = 0.2
+_FOR_TOPIC = 0.25
+_FOR_RECENCY = 0.02
+_PER_RANK = -0.015
+"""So that a subject which the space is full of leaves room for the others."""
+_MOST_RARITY = 2
+
+
+def neighbours(conversation: Conversation, docs: Sequence[int], earlier: Array) -> list[int]:
+    """Of the documents under the mask `earlier`, the nearest to any of `docs`, the best first."""
+    candidates = earlier.nonzero()[0]
+    best: dict[int, float] = {}
+    exchanges = dict.fromkeys(filter(None, map(conversation.exchange, docs)))
+    for exchange in exchanges if len(candidates) else ():
+        scores = _nearness(conversation, exchange)[candidates]
+        is_near = scores > 0
+        scores += _FOR_RECENCY * np.linspace(0, 1, len(candidates))
+        scores[~is_near] = 0
+        most = min(_PER_EXCHANGE, len(scores))
+        nearest = np.argpartition(-scores, most - 1)[:most]
+        for rank, place in enumerate(nearest[np.argsort(-scores[nearest])].tolist()):
+            if is_near[place]:
+                doc, score = int(candidates[place]), float(scores[place]) + _PER_RANK * rank
+                best[doc] = max(score, best.get(doc, score))
+    return sorted(best, key=lambda doc: (-round(best[doc], 4), -doc))
+
+
+def _nearness(conversation: Conversation, exchange: Exchange) -> Array:
+    """For every document, by its vector, its rare words and its topic."""
+    count = len(conversation.view.documents)
+    longest = sorted(exchange.whole.terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]
+    shared = conversation.shared_rarity(longest)
+    on_topic = np.zeros(count)
+    known_terms = conversation.view.documents.index.corpus.terms.numbers
+    for topic in exchange.whole.topics:
+        for term in TOPIC_TERMS[topic]:
+            if term in known_terms:
+                on_topic[conversation.using(term)] = 1
+    by_words = _FOR_WORDS * np.minimum(shared, _MOST_RARITY) + _FOR_TOPIC * on_topic
+    nearness: Array = by_words + _best_cosines(conversation, exchange)
+    return nearness
+
+
+def _best_cosines(conversation: Conversation, exchange: Exchange) -> Array:
+    index = conversation.view.documents.index
+    best = np.zeros(len(conversation.view.documents), np.float32)
+    if exchange.vector is None or exchange.turn.vectors is None:
+        return best
+    count = index.corpus.passage_count
+    rows, inverse = index.vectors.rows[:count], index.vectors.inverse[:count]
+    for direction in (exchange.vector, *exchange.turn.vectors):
+        np.maximum.at(best, index.corpus["doc"], cosines(rows, inverse, direction))
+    return best
+
+
+EARLIER_CHARS = 3200
+EARLIER_RECORDS = 50
+EXCERPT_CHARS = 300
+MOST_FACTS = 12
+FACT_CHARS = 800
+_TURNS_BEFORE = 3
+_RECORDS_OF_A_FACT = 8
+_CLAIMS_TRIED = 50
+_NOT_OWN = re.compile(f"{BLANK}+")
+_LEFT_OUT = "[…]"
+
+
+def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> list[Sheet]:
+    """One for a stretch, or one for each part of a long record. None if no record is left."""
+    view = scope.view
+    texts = {}
+    for position in positions:
+        record = view.state.records.get(position)
+        if record and scope.allows(record) and (text := view.serves(record)):
+            texts[position] = parts(_readable(record, text), record.source)
+    if not texts:
+        return []
+    context = _Context(Conversation(scope, with_vectors=with_vectors), list(texts))
+    ids = count(1)
+    earlier = tuple(context.line(next(ids), *each) for each in context.earlier_texts())
+    facts = tuple(fact._replace(id=next(ids)) for fact in context.facts())
+    first, found = next(ids), []
+    for part in range(max(map(len, texts.values()))):
+        pieces = [(position, each[part]) for position, each in texts.items() if part < len(each)]
+        messages = tuple(context.line(id, *piece) for id, piece in enumerate(pieces, first))
+        found.append(Sheet(earlier, facts, messages))
+    return found
+
+
+def _readable(record: StoredRecord, text: str) -> str:
+    """Of a trusted text, only its speaker's own words: the rest must not get the record's trust."""
+    if not record.trusted:
+        return text
+    return _NOT_OWN.sub(_LEFT_OUT, own_words(text, record.voice))
+
+
+class _Context:
+    """The earlier records and the facts that go with one stretch."""
+
+    def __init__(self, conversation: Conversation, positions: list[int]) -> None:
+        self._conversation = conversation
+        self._view = view = conversation.view
+        self._stretch = [view.state.records[position] for position in positions]
+        self._docs: list[int] = view.documents.docs(positions).tolist()
+        self._outside = Outside(view)
+        self._earlier = self._said_before()
+        self._near = neighbours(conversation, self._docs, self._earlier)
+
+    def _said_before(self) -> Array:
+        documents = self._view.documents
+        said_at, origins = documents["said_at"], documents["origin"]
+        last = max(self._docs, key=lambda doc: (said_at[doc], origins[doc]))
+        at_once = (said_at == said_at[last]) & (origins < origins[last])
+        mask: Array = ((said_at < said_at[last]) | at_once) & self._conversation.scope.mask
+        mask[self._docs] = False
+        return mask
+
+    def _may_show(self, doc: int) -> bool:
+        record = self._conversation.record(doc)
+        is_alike = (record in self._outside) == (self._stretch[0] in self._outside)
+        return bool(self._earlier[doc]) and is_alike and record.kind in ("note", "correction")
+
+    def line(self, id: int, position: int, text: str) -> Line:
+        record = self._view.state.records[position]
+        day = record.said_at.astimezone(self._view.policy.tzinfo).date()
+        return Line(id, position, day, record.session, record.voice, record.source, text)
+
+    def earlier_texts(self) -> list[tuple[int, str]]:
+        """As many of the likeliest as fit, by position, in the order in which they were said."""
+        chosen: dict[int, tuple[StoredRecord, str]] = {}
+        seen, room = set(), EARLIER_CHARS
+        for doc in self._candidates():
+            text = self._conversation.text(doc) if self._may_show(doc) else None
+            record = self._conversation.record(doc)
+            # A link to one twin reaches them all.
+            if not text or (record.memory, record.trusted) in seen:
+                continue
+            excerpt = self._excerpt(_readable(record, text))
+            if len(excerpt) <= room and len(chosen) < EARLIER_RECORDS:
+                chosen[doc] = (record, excerpt)
+                seen.add((record.memory, record.trusted))
+                room -= len(excerpt)
+        in_order = sorted(chosen.values(), key=lambda each: (each[0].said_at, each[0].origin))
+        return [(record.position, excerpt) for record, excerpt in in_order]
+
+    def _candidates(self) -> Iterator[int]:
+        """The turns just before the stretch, then each neighbour with its turn and replies."""
+        if self._stretch[0].session is not None:
+            sessions = self._view.documents["session"]
+            in_session = np.flatnonzero(self._earlier & (sessions == sessions[self._docs[0]]))
+            yield from in_session[in_session < self._docs[0]][-_TURNS_BEFORE:].tolist()
+        for doc in self._near:
+            yield doc
+            if exchange := self._conversation.exchange(doc):
+                yield from exchange.docs
+                yield from self._answer_to(exchange)
+
+    def _answer_to(self, exchange: Exchange) -> list[int]:
+        """After "Who is your manager?", the next turn has the value and none of the words."""
+        answer = self._conversation.next_turn(exchange) if exchange.reply_asks.terms else None
+        following = None if answer is None else self._conversation.exchange(answer)
+        return following.docs if following else []
+
+    def _excerpt(self, text: str) -> str:
+        """Of a long record, from the sentence that has most in common with the stretch."""
+        if len(text) <= EXCERPT_CHARS:
+            return text
+        read = self._conversation.read
+        terms = frozenset().union(*(read(record.text).whole.terms for record in self._stretch))
+        start, most = 0, 0
+        for (first, _), wording in read(text).parts:
+            if len(wording.terms & terms) > most:
+                start, most = first, len(wording.terms & terms)
+        return head(text[start:], EXCERPT_CHARS)
+
+    def facts(self) -> list[HeldFact]:
+        """Those of the neighbours, then the latest that the speakers gave of themselves."""
+        found: dict[object, HeldFact] = {}
+        room = FACT_CHARS
+        for claim in filter(self._holds, self._claims()):
+            statement = claim.statement
+            length = len(statement.subject + statement.attribute + statement.value)
+            if (claim.slot, claim.value) not in found and length <= room:
+                room -= length
+                found[claim.slot, claim.value] = HeldFact(
+                    0, statement.subject, statement.attribute, statement.value, self._places(claim)
+                )
+            if len(found) == MOST_FACTS:
+                break
+        return list(found.values())
+
+    def _claims(self) -> Iterator[Claim]:
+        view = self._view
+        for doc in self._near:
+            yield from view.claims(self._conversation.record(doc))
+        voices = {match_key(record.voice) for record in self._stretch if record.trusted}
+        slots = (slot for slot in reversed(list(view.state.claims.by_slot)) if slot[0] in voices)
+        for slot in islice(slots, _CLAIMS_TRIED):
+            if claim := view.holding(slot):
+                yield claim
+
+    def _holds(self, claim: Claim) -> bool:
+        view, record = self._view, self._view.state.records[claim.record]
+        doc = view.documents.doc(claim.record)
+        if doc is None or not self._may_show(doc) or view.status(record) != "live":
+            return False
+        is_affirmed = claim in view.claims(record) and not claim.statement.negated
+        return is_affirmed and view.verdict(claim).kind == "holds" and self._is_in_scope(claim)
+
+    def _is_in_scope(self, claim: Claim) -> bool:
+        """A model's fact may have words of other records."""
+        records = self._view.state.records
+        borrowed = self._view.state.claims.borrowed.get(claim.position, ())
+        return all(self._conversation.scope.allows(records[each]) for each in borrowed)
+
+    def _places(self, claim: Claim) -> tuple[tuple[int, str], ...]:
+        """This claim, and the latest others that give its slot the same value."""
+        rivals = self._view.state.claims.by_slot[claim.slot][-_CLAIMS_TRIED:]
+        same = [each for each in reversed(rivals) if each.value == claim.value]
+        places: dict[int, str] = {}
+        for each in islice(filter(self._holds, [claim, *same]), _RECORDS_OF_A_FACT):
+            text, statement = self._view.state.records[each.record].text, each.statement
+            # A given fact need not spell its value out.
+            words = text[slice(*statement.value_span)] or text[slice(*statement.span)]
+            places[each.record] = words.strip()
+        return tuple(places.items())

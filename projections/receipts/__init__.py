@@ -1,1 +1,0 @@
-"""What recalls handed out."""

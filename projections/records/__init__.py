@@ -1,1 +1,0 @@
-"""What was said, and how it was corrected, retracted or pinned since."""

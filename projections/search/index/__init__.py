@@ -1,1 +1,0 @@
-"""The columns, postings and vectors that a search reads."""

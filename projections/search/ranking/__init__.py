@@ -1,1 +1,0 @@
-"""Scores the documents of the index for one query."""

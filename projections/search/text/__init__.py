@@ -1,1 +1,0 @@
-"""Reads a text for the index: words, passages, dates and manner."""

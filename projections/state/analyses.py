@@ -1,0 +1,166 @@
+"""Reads each record's text once. This is most of the work of folding a log."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import DecodeError, msgpack
+
+from mnemolog.domain.events import Entry
+from mnemolog.domain.facts.extractor import read_statements, sensible
+from mnemolog.domain.facts.fact import Statement
+from mnemolog.domain.ids import memory_id
+from mnemolog.domain.language.words import match_key, without_stop_words, words
+from mnemolog.domain.memory.former_keys import former_keys
+from mnemolog.domain.memory.twins import copy_key, merge_key
+from mnemolog.domain.memory.uncertainty import TextTraits, read_text
+from mnemolog.domain.profile.sentences import Lead, leads
+from mnemolog.projections.state.index.document import Document, Stems, read_document
+from mnemolog.projections.state.projection import Erased, Projection
+from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
+from mnemolog.projections.state.settings import Policies
+
+ANALYSIS_VERSION = 7
+"""Raise it when the same record would be read otherwise: after any change to the extractor, the
+merge key, the traits, the profile's cues or weights, or how
+the search index cuts and stems words."""
+
+
+class Analysis(NamedTuple):
+    """All that the projections take from a record's words."""
+
+    checksum: int
+    """Of the text and the day that it was read on."""
+    memory: str = ""
+    statements: tuple[Statement, ...] = ()
+    traits: TextTraits = NO_TRAITS
+    words: str = ""
+    """Its distinct content words, with spaces between them."""
+    document: Document | None = None
+    """For the search index."""
+    leads: tuple[Lead, ...] = ()
+    """The sentences of a trusted text that may belong in a profile."""
+    former_ids: tuple[str, ...] = ()
+    """The ids that an earlier format may have given its memory, if not `memory`."""
+    copy_key: str = ""
+
+
+def checksum(record: StoredRecord, day: date) -> int:
+    return zlib.crc32(record.text.encode(), day.toordinal())
+
+
+def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -> Analysis:
+    """Relative dates count from `day`. Without `stems`, what only ranking needs is left out."""
+    text = record.text
+    if not text:
+        return Analysis(checksum(record, day))
+    statements: tuple[Statement, ...] = ()
+    former_ids: set[str] = set()
+    if record.kind == "insight":
+        memory = memory_id(stream, "insight", str(record.position))
+    elif record.kind == "observation":
+        memory = memory_id(stream, "observed", match_key(text))
+    else:
+        # A caller who gives facts knows better than the extractor.
+        read = () if record.facts else read_statements(text, record.voice)
+        statements = sensible(text, record.voice, read)
+        key = merge_key(text, record.voice, day, statements)
+        given = sorted(match_key(f"{f.subject}|{f.attribute}|{f.value}") for f in record.facts)
+        memory = memory_id(stream, "stated", key, *given)
+        for former in former_keys(text, record.voice, day, read, statements) - {key}:
+            former_ids.add(memory_id(stream, "stated", former, *given))
+    document = None
+    if stems is not None:
+        document = read_document(text, day.toordinal(), record.source, stems)
+    said = words(text)
+    may_lead = record.trusted and record.kind != "insight"
+    return Analysis(
+        checksum=checksum(record, day),
+        memory=memory,
+        statements=statements,
+        traits=read_text(text, said),
+        words=" ".join(dict.fromkeys(without_stop_words(said))),
+        document=document,
+        leads=leads(text, record.voice) if document and may_lead else (),
+        former_ids=tuple(sorted(former_ids)),
+        copy_key=copy_key(text),
+    )
+
+
+# Gives each record's analysis, from the stored ones where it can.
+
+
+_DECODER = msgpack.Decoder(Analysis)
+
+
+class Analyses(Projection):
+    """It follows no event: the projections that read a record's text ask it, one after another.
+
+    Whoever folds a log may `offer` it stored analyses, and `take_new` the others to store them.
+    """
+
+    topics = ()
+    depends_on = (Policies,)
+    version = ANALYSIS_VERSION
+    libraries = ("pystemmer", "tzdata")
+
+    def __init__(self, policies: Policies) -> None:
+        self._policies = policies
+        self.for_search = True
+        self._stems = Stems()
+        self._offered: Mapping[int, bytes] = {}
+        self._new: dict[int, bytes] | None = None
+        self._last: tuple[int, Analysis] | None = None
+
+    def offer(self, stored: Mapping[int, bytes]) -> None:
+        """Those of the next events, by position. From now on, new ones are kept to be taken."""
+        self._offered = stored
+        if self._new is None:
+            self._new = {}
+
+    def take_new(self) -> dict[int, bytes]:
+        new, self._new = self._new or {}, {}
+        return new
+
+    def of(self, stream: str, record: StoredRecord) -> Analysis:
+        if self._last is None or self._last[0] != record.position:
+            self._last = (record.position, self._find(stream, record))
+        return self._last[1]
+
+    def _find(self, stream: str, record: StoredRecord) -> Analysis:
+        day = record.said_at.astimezone(self._policies.at(record.origin).tzinfo).date()
+        if stored := self._offered.get(record.position):
+            with suppress(DecodeError):
+                analysis = _DECODER.decode(stored)
+                if analysis.checksum == checksum(record, day):
+                    return analysis
+        analysis = analyse(stream, record, day, self._stems if self.for_search else None)
+        # A correction's text is made from its target's, and so is not erased with its event alone.
+        if self._new is not None and not record.corrects:
+            self._new[record.position] = msgpack.encode(analysis)
+        return analysis
+
+    def apply(self, entry: Entry) -> None:
+        """It has no topics."""
+
+    def publish(self) -> None:
+        self._last = None
+
+    def forget(self, erased: Erased) -> None:
+        if erased.records:
+            self._stems = Stems()
+        for position in erased.records:
+            if self._new:
+                self._new.pop(position, None)
+
+    def save(self) -> Iterator[bytes]:
+        """Analyses are stored one by one, so that they outlast the erasure of another record."""
+        return iter(())
+
+    def load(self, parts: Iterator[bytes]) -> None:
+        """See `save`."""
+
+    def size(self) -> int:
+        return 100 * len(self._stems) + 700 * len(self._new or ())

@@ -1,0 +1,1 @@
+"""The search index: words, dates and vectors of every document."""

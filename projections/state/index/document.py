@@ -1,0 +1,103 @@
+"""What the index keeps of a text."""
+
+import re
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+from mnemolog.domain.fields import TRUSTED
+from mnemolog.domain.language.dates import NUMBERS, UNITS, mentions
+from mnemolog.domain.language.passages import passages, statements_and_questions
+from mnemolog.domain.language.terms import FIRST_PERSON, inner_words, search_form, stem, words
+
+ASKS = 1
+ENDS_ASKING = 2
+SPEAKS_OF_SELF = 4
+ADDRESSES_SOMEONE = 8
+HAS_DATE = 16
+HAS_DURATION = 32
+HAS_NAME = 64
+HAS_NUMBER = 128
+IS_TRUSTED = 256
+BY_ASSISTANT = 512
+
+_FULL_STOP = re.compile(r"[.!。！](?:\s|$)")
+_NAME = re.compile(r' (?:(?<=[a-zà-ÿ] )[A-ZÀ-Ý]\w|["“]\w)')
+# A capitalised word that stands alone before a pause, as in "Thanks, Ana!" or "Hi Bo, ...".
+_ADDRESS = re.compile(
+    r"[A-ZÀ-Ý](?:(?<=^.)|(?<=[,.!?] .)|(?<=\b[HhOo]i .)|(?<=[Hh]ey .)|(?<=ello .)|(?<=anks .)"
+    r"|(?<=you .)|(?<=[Ww]ow .)|(?<=[Oo]l[aá] .))\w+(?: ?[,.!?]| -|$)"
+)
+_DIGIT = re.compile(r"\d")
+_NUMBER_WORDS = frozenset(name for name, number in NUMBERS.items() if number > 1)
+_UNIT_WORDS = frozenset(UNITS)
+
+
+def traits(text: str, words: list[str], source: str, *, dated: bool) -> int:
+    last_question = max(text.rfind("?"), text.rfind("？"), text.rfind("؟"))
+    asks = last_question >= 0
+    said = set(words)
+    return (
+        ASKS * asks
+        | ENDS_ASKING * (asks and not _FULL_STOP.search(text, last_question))
+        | SPEAKS_OF_SELF * (not FIRST_PERSON.isdisjoint(said))
+        | ADDRESSES_SOMEONE * bool(_ADDRESS.search(text))
+        | HAS_DATE * dated
+        | HAS_DURATION * (not _UNIT_WORDS.isdisjoint(said))
+        | HAS_NAME * bool(_NAME.search(text))
+        | HAS_NUMBER * (not _NUMBER_WORDS.isdisjoint(said) or bool(_DIGIT.search(text)))
+        | IS_TRUSTED * (source in TRUSTED)
+        | BY_ASSISTANT * (source == "assistant")
+    )
+
+
+class Passage(NamedTuple):
+    """A part of a text that is short enough to embed."""
+
+    start: int
+    end: int
+    parts: list[tuple[str, bool]]
+    """Its terms in runs, with spaces between them, and whether each run is in a question."""
+
+
+class Document(NamedTuple):
+    """Days are ordinals of the calendar."""
+
+    passages: list[Passage]
+    day: int
+    dates: list[tuple[int, int]]
+    """The first and last day of each period that it mentions."""
+    traits: int
+
+
+class Stems(dict[str, str]):
+    """The term of each word that has been seen, since stemming is slow and words repeat."""
+
+    def __missing__(self, word: str) -> str:
+        term = self[word] = stem(word)
+        return term
+
+
+def read_document(text: str, day: int, source: str, stems: Stems) -> Document:
+    """Relative dates count from `day`."""
+    all_words: list[str] = []
+    found = []
+    for start, end in passages(text):
+        parts = []
+        for part, asks in statements_and_questions(text[start:end]):
+            part_words = words(search_form(part))
+            all_words += part_words
+            terms = map(stems.__getitem__, part_words + inner_words(part))
+            parts.append((" ".join(terms), asks))
+        found.append(Passage(start, end, parts))
+    dates: dict[tuple[int, int], None] = {}
+    for mention in mentions(search_form(text), all_words, day, any_year=False):
+        dates.update(dict.fromkeys(mention.readings))
+    return Document(found, day, list(dates), traits(text, all_words, source, dated=bool(dates)))
+
+
+def local_day(moment: datetime, zone: tzinfo) -> int:
+    """The ordinal of the calendar day in that zone."""
+    try:
+        return (moment.astimezone(zone) if moment.tzinfo else moment).toordinal()
+    except OverflowError:  # The first or last day that Python can count.
+        return moment.toordinal()

@@ -1,1 +1,0 @@
-"""Tracked items, and the patterns in them."""
