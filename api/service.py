@@ -6,7 +6,7 @@ from typing import Any
 from mnemolog.api.http import bodies
 from mnemolog.api.http.descriptions import describe_fields
 from mnemolog.api.http.guard import MOUNTED, Guard, Identify
-from mnemolog.api.space_queues import SpaceQueues
+from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MissingExtra
 

@@ -1,13 +1,16 @@
-"""One owner's memory, and the writes that add to it. Its other parts are in `space_*.py`.
+"""One owner's memory, and every write to it. The reads are in `view.py`.
 
 Each write only turns its arguments into a command and runs it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from mnemolog.api.application.arguments import strict
+from mnemolog.api.application import caches, transfer
+from mnemolog.api.application.arguments import checked, strict
+from mnemolog.api.application.caches import Progress
+from mnemolog.api.application.commands import amendments, erasures, extraction, recalls, reflection
 from mnemolog.api.application.commands.records import (
     remember_many,
     remember_messages,
@@ -15,20 +18,41 @@ from mnemolog.api.application.commands.records import (
     track,
     track_many,
 )
-from mnemolog.api.space_administration import SpaceAdministration
-from mnemolog.api.space_amendments import Facts, SpaceAmendments
-from mnemolog.api.space_recalls import SpaceRecalls
-from mnemolog.api.space_view import When
+from mnemolog.api.application.queries import verification
+from mnemolog.api.view import SpaceView, When
+from mnemolog.domain.commands.amendments import Correct, Retract
 from mnemolog.domain.commands.authors import Authorship
+from mnemolog.domain.commands.erasures import Erase, Forget, Sweep
 from mnemolog.domain.commands.items import Track
+from mnemolog.domain.commands.links import MakeLink
+from mnemolog.domain.commands.proposals import Extract, Reflect, Withdraw
+from mnemolog.domain.commands.receipts import (
+    Compact,
+    GiveFeedback,
+    MakeProfile,
+    MakeRecall,
+    Surface,
+)
 from mnemolog.domain.commands.records import Observe, Remember, RememberMessages
+from mnemolog.domain.commands.settings import Configure, GrantConsent, RevokeConsent
+from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin
+from mnemolog.domain.events import Relation, Style
+from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.fields import Source
-from mnemolog.domain.results.records import Record
+from mnemolog.domain.memory.strength import Outcome
+from mnemolog.domain.policy import Policy
+from mnemolog.domain.ports import LanguageModel
+from mnemolog.domain.results.links import Extraction, Withdrawal
+from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
+from mnemolog.domain.results.records import Erasure, Insight, Record, Retraction
+from mnemolog.domain.results.reports import Audit, Health
 from mnemolog.domain.work.items import Item, Kind
+
+Facts = Sequence[Fact | Mapping[str, Any]]
 
 
 @strict
-class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
+class Space(SpaceView):
     """One owner's memory, such as a user's or a team's. Get one with `store.space(name)`.
 
     A space stores records: things that were said, word for word. Records that say the same thing
@@ -55,6 +79,8 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         >>> space.search("rent")[0].text
         'The rent is 950 a month'
     """
+
+    # Storing
 
     def remember(
         self,
@@ -301,3 +327,820 @@ class Space(SpaceAmendments, SpaceRecalls, SpaceAdministration):
         """
         author = self._access.parse(Authorship, actor=actor, reason=reason)
         return track_many(self._access, changes, author)
+
+    # Changing what is stored
+
+    def correct(
+        self,
+        id: str,
+        text: str,
+        *,
+        actor: str,
+        replaces: str | None = None,
+        reason: str | None = None,
+        source: Source = "user",
+        at: When | None = None,
+        facts: Facts | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Give a memory a new text. The old text stays in its history, and is no longer recalled.
+
+        Every record of the memory gets a new version, and the memory keeps its confidence.
+
+        Args:
+            id: The id of a memory, or of any of its records.
+            text: The new text or, with `replaces`, the new words.
+            actor: Who corrects it.
+            replaces: The words that `text` takes the place of, wherever they stand in the record.
+                By default, the whole text.
+            reason: Why, for the history.
+            source: Where the correction came from. An untrusted one cannot change a trusted record,
+                and opens a dispute in `conflicts()` instead.
+            at: When it takes effect. By default, now.
+            facts: What the new text states, as for `remember`.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            The new version, a record of the kind `correction`. Retracting it undoes the correction.
+
+        Raises:
+            NotFound: The id names no record or memory.
+            InvalidInput: `replaces` is not in the text, or the id is an insight's or a pattern's.
+            Conflict: The record was retracted.
+
+        Example:
+            >>> note = space.remember("The door code is 4711")
+            >>> space.correct(note.id, "8150", replaces="4711", actor="bo").text
+            'The door code is 8150'
+        """
+        command = self._access.parse(
+            Correct,
+            id=id,
+            text=text,
+            actor=actor,
+            replaces=replaces,
+            reason=reason,
+            source=source,
+            at=at,
+            facts=facts,
+            ref=ref,
+        )
+        return amendments.correct(self._access, command)
+
+    def retract(
+        self,
+        id: str,
+        *,
+        actor: str,
+        reason: str | None = None,
+        source: Source = "user",
+        at: When | None = None,
+        ref: str | None = None,
+    ) -> Retraction:
+        """Take something back, so that it no longer counts. To erase it, use `forget`.
+
+        It stays in the history, and a value that it had replaced holds again.
+
+        Args:
+            id: A record, a whole memory, a signal or a link. The id of a correction or of a
+                retraction undoes that one.
+            actor: Who retracts it.
+            reason: Why, for the history.
+            source: Where the retraction came from. An untrusted one leaves a trusted record
+                standing, and opens a dispute in `conflicts()` instead.
+            at: When it takes effect. By default, now.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            What was retracted, and in `twins` the other records that still say the same.
+
+        Raises:
+            NotFound: The id names nothing that can be retracted.
+            InvalidInput: The id is that of a pattern which a rule found. Change its items instead.
+            Conflict: The id is that of a retraction which itself undid a retraction.
+
+        Example:
+            >>> note = space.remember("The office is shut on Friday")
+            >>> retraction = space.retract(note.id, actor="bo", reason="wrong week")
+            >>> space.search("office")
+            []
+        """
+        command = self._access.parse(
+            Retract, id=id, actor=actor, reason=reason, source=source, at=at, ref=ref
+        )
+        return amendments.retract(self._access, command)
+
+    def link(
+        self,
+        id: str,
+        relation: Relation,
+        target: str,
+        *,
+        actor: str,
+        replaces: str | None = None,
+        reason: str | None = None,
+        source: Source = "user",
+        at: When | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Say how a later record bears on an earlier one. `retract` undoes it.
+
+        Args:
+            id: The later record.
+            relation: `updates` replaces the target, `restates` makes the two one memory, and
+                `unrelated` keeps suggestions and models from linking them.
+            target: The earlier record, or its memory.
+            actor: Who says so.
+            replaces: For `updates`, the words of the target that no longer hold. By default, all.
+            reason: Why, for the history.
+            source: It has the authority that a correction from this source would have.
+            at: When it takes effect. By default, now.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A record of the kind `link`. `links(id)` tells whether it stands.
+
+        Raises:
+            NotFound: An id names no record.
+            Conflict: A record was retracted, or has not happened yet.
+            InvalidInput: The two cannot be linked so, as when an update's target was said later.
+
+        Example:
+            >>> old = space.remember("We meet in the blue room", at="2025-01-10")
+            >>> new = space.remember("From today it is the attic", at="2025-04-15")
+            >>> link = space.link(new.id, "updates", old.id, actor="bo")
+            >>> [hit.text for hit in space.search("blue room")]
+            ['From today it is the attic']
+        """
+        command = self._access.parse(
+            MakeLink,
+            id=id,
+            relation=relation,
+            target=target,
+            actor=actor,
+            replaces=replaces,
+            reason=reason,
+            source=source,
+            at=at,
+            ref=ref,
+        )
+        return amendments.link(self._access, command)
+
+    def signal(
+        self,
+        id: str,
+        *,
+        at: When | None = None,
+        source: Source = "user",
+        actor: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> Record:
+        """Note that a memory proved right or useful, which adds 10 points to its confidence.
+
+        A memory needs a signal to reach the stage `reusable`.
+
+        Args:
+            id: The id of a memory, or of any of its records.
+            at: When it happened: a datetime, a date or an ISO string. By default, now.
+            source: Where it came from. Only signals from `user` and `verified` count.
+            actor, reason: Who does this and why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A record of the kind `signal`, whose id `retract` takes.
+
+        Raises:
+            NotFound: The id names no memory, or one that no longer counts.
+        """
+        command = self._access.parse(
+            GiveSignal, id=id, at=at, source=source, actor=actor, reason=reason, ref=ref
+        )
+        return amendments.signal(self._access, command)
+
+    def pin(
+        self,
+        id: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> None:
+        """Mark a memory as one to keep.
+
+        It then does not fade, belongs to the `profile`, and is never erased to meet the policy's
+        caps. It can still expire, and `forget` still erases it.
+
+        Args:
+            id: The id of a memory, or of any of its records.
+            actor, reason: Who does this and why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Raises:
+            NotFound: The id names no memory, or one that no longer counts.
+            InvalidInput: The id is that of a pattern which a rule found.
+        """
+        amendments.set_pin(
+            self._access, self._access.parse(Pin, id=id, actor=actor, reason=reason, ref=ref)
+        )
+
+    def unpin(
+        self,
+        id: str,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> None:
+        """Undo `pin`.
+
+        Args:
+            id: The id of a memory, or of any of its records.
+            actor, reason: Who does this and why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Raises:
+            NotFound: The id names no memory, or one that no longer counts.
+            InvalidInput: The id is that of a pattern which a rule found.
+        """
+        amendments.set_pin(
+            self._access, self._access.parse(Unpin, id=id, actor=actor, reason=reason, ref=ref)
+        )
+
+    # Handing memories out
+
+    def recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        budget: int | None = None,
+        session: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        profile: bool = False,
+        style: Style = "default",
+        ref: str | None = None,
+    ) -> Recall:
+        """Find what bears on a query, and write it as text for a model's prompt.
+
+        Unlike `search`, this is a write. It appends a receipt of what was handed out, which
+        `confirm`, `feedback` and `trace` refer to.
+
+        Args:
+            query: What to look for, such as the user's last message. Up to 32 KiB.
+            k: The most hits to consider, up to 1,000.
+            budget: The most tokens that the text may take. By default, there is no limit.
+            session: The conversation that asks. Until `grant_consent`, it sees only its own records
+                and those without a session.
+            where: A filter on fields and metadata, such as `{"actor": "ana"}`.
+            profile: Start with the `profile`, ordered by the query, in up to half of the budget.
+            style: `"compact"` writes shorter tags around each record.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A `Recall`. Its `text` holds the hits that are relevant and fit the budget, and its
+            `notices` say if something limited the search.
+
+        Raises:
+            InvalidInput: An argument is out of range, or the filter is not understood.
+            EmbedderError: The space's vectors were made by another embedder than the store's.
+
+        Example:
+            >>> note = space.remember("My parrot is called Quillo", actor="ana")
+            >>> recall = space.recall("What is my parrot called?", budget=500)
+            >>> print(recall.text)
+            <memory ... | user | ana | ...>
+            My parrot is called Quillo
+            </memory>
+        """
+        command = self._access.parse(
+            MakeRecall,
+            query=query,
+            k=k,
+            budget=budget,
+            session=session,
+            where=where,
+            profile=profile,
+            style=style,
+            ref=ref,
+        )
+        return recalls.recall(self._access, command)
+
+    def compact(
+        self,
+        session: str,
+        query: str = "",
+        *,
+        budget: int,
+        k: int = 10,
+        profile: bool = False,
+        style: Style = "default",
+        ref: str | None = None,
+    ) -> Recall:
+        """Write a text to send to a model in place of a long conversation.
+
+        It holds what the query recalls, and then the session's latest turns in order. Nothing is
+        summarised or erased.
+
+        Args:
+            session: The conversation.
+            query: What to recall for. By default, the session's last turn.
+            budget: The most tokens that the whole text may take.
+            k: The most hits to consider.
+            profile: Start with the `profile`, in up to half of the budget.
+            style: `"compact"` writes shorter tags around each record.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A `Recall` with a receipt, as `recall` gives.
+
+        Raises:
+            EmbedderError: The space's vectors were made by another embedder than the store's.
+        """
+        command = self._access.parse(
+            Compact,
+            session=session,
+            query=query,
+            budget=budget,
+            k=k,
+            profile=profile,
+            style=style,
+            ref=ref,
+        )
+        return recalls.recall(self._access, command)
+
+    def profile(
+        self,
+        *,
+        budget: int | None = None,
+        session: str | None = None,
+        query: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        style: Style = "default",
+        ref: str | None = None,
+    ) -> Recall:
+        """Hand out what an agent should know whatever is asked, with a receipt.
+
+        It holds pinned records, standing needs and rules, facts that hold, lasting preferences and
+        reusable memories, in the words in which they were stored.
+
+        Args:
+            budget: The most tokens to hand out. A notice says what had no room.
+            session: The conversation that asks. Until `grant_consent`, it sees only its own records
+                and those without a session.
+            query: Entries that bear on it come first. Without one, the order stays the same.
+            where: A filter on fields and metadata, such as `{"actor": "ana"}`.
+            style: `"compact"` writes shorter tags around each record.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A `Recall`. Each hit's `profile` is its kind, and its `reason` says why it is there.
+
+        Raises:
+            InvalidInput: An argument is out of range.
+
+        Example:
+            >>> note = space.remember("I am allergic to peanuts", actor="ana")
+            >>> [hit.text for hit in space.profile(budget=300).hits]
+            ['I am allergic to peanuts']
+        """
+        command = self._access.parse(
+            MakeProfile,
+            budget=budget,
+            session=session,
+            query="" if query is None else query,
+            where=where,
+            style=style,
+            ref=ref,
+        )
+        return recalls.recall(self._access, command)
+
+    def surface(
+        self, *, context: str | None = None, session: str | None = None, ref: str | None = None
+    ) -> Recommendations:
+        """Hand out the memories that have reached the stage `reusable`, without a query.
+
+        It appends a receipt, and counts as a reuse of each memory.
+
+        Args:
+            context: The memories that are known in this context come first.
+            session: The conversation that asks. Until `grant_consent`, it sees only its own records
+                and those without a session.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            A list of memories, which also has the receipt's `id` and a `text` for a prompt.
+        """
+        command = self._access.parse(Surface, context=context, session=session, ref=ref)
+        return recalls.surface(self._access, command)
+
+    def confirm(
+        self, recall_id: str, request: object, *, model: str | None = None, ref: str | None = None
+    ) -> Delivery:
+        """Record which blocks of a recall were in a request to a model.
+
+        A block counts only if it is there unchanged. The request itself is not stored.
+
+        Args:
+            recall_id: The `id` of what `recall`, `compact`, `profile` or `surface` gave.
+            request: The request's body, as a dict, a list, text or bytes.
+            model: The model that it went to. By default, the request's own `model`.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            The ids of the records that were `submitted`, and of those that were `missing`.
+
+        Raises:
+            NotFound: The id names no recall, or one that was erased.
+            InvalidInput: Neither `model` nor the request names a model.
+
+        Example:
+            >>> note = space.remember("My parrot is called Quillo")
+            >>> recall = space.recall("parrot")
+            >>> request = {"model": "small", "messages": [{"role": "user", "content": recall.text}]}
+            >>> space.confirm(recall.id, request).submitted == (note.id,)
+            True
+        """
+        return recalls.confirm(self._access, checked(id=recall_id).id, request, model, ref)
+
+    def feedback(
+        self,
+        outcome: Outcome,
+        *,
+        session: str | None = None,
+        recall: str | None = None,
+        source: Source = "user",
+        actor: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> list[str]:
+        """Say what came of a recall, so that memories which helped rank higher.
+
+        Args:
+            outcome: From best to worst: `confirmed`, `continued`, `disengaged`, `redirected` or
+                `corrected`. `confirmed` with a `recall` also counts as a `signal`.
+            session: Without `recall`, the feedback reaches this session's last five recalls, and
+                the latest most. Without either, it reaches the last five that had no session.
+            recall: The id of the one recall that it is about.
+            source: Where it came from. Untrusted feedback weighs a quarter as much.
+            actor, reason: Who does this and why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            The ids of the memories that those recalls handed out.
+
+        Raises:
+            NotFound: There is no such recall, or the session has had none.
+
+        Example:
+            >>> note = space.remember("My parrot is called Quillo")
+            >>> reached = space.feedback("confirmed", recall=space.recall("parrot").id)
+            >>> space.memory(reached[0]).signals
+            1
+        """
+        command = self._access.parse(
+            GiveFeedback,
+            outcome=outcome,
+            session=session,
+            recall=recall,
+            source=source,
+            actor=actor,
+            reason=reason,
+            ref=ref,
+        )
+        return amendments.feedback(self._access, command)
+
+    # Policy, consent, erasure and upkeep
+
+    def configure(
+        self,
+        /,
+        *,
+        actor: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+        **settings: Any,
+    ) -> Policy:
+        """Change the space's policy. The change is an event, so past views keep the old one.
+
+        Args:
+            actor, reason: Who does this and why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+            **settings: Fields of `Policy`. One that is left out stays as it was. `rules` is merged
+                setting by setting, and None in place of a rule's settings drops them.
+
+        Returns:
+            The policy that is now in force.
+
+        Raises:
+            InvalidInput: A setting or a rule is unknown, or a value is out of range.
+
+        Example:
+            >>> policy = space.configure(zone="Europe/Lisbon", rules={"overload": {"min_tasks": 5}})
+            >>> policy.zone, policy.rules["overload"].min_tasks
+            ('Europe/Lisbon', 5)
+        """
+        command = self._access.parse(
+            Configure, settings=settings, actor=actor, reason=reason, ref=ref
+        )
+        return amendments.configure(self._access, command)
+
+    def grant_consent(
+        self,
+        *,
+        actor: str,
+        retention: timedelta | str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> None:
+        """Record that the owner lets each session recall what was said in the others.
+
+        Args:
+            actor: Who consents.
+            retention: A `timedelta`, or text such as "90d". All content then expires this long
+                after the grant or after it was stored, whichever is later. Revoking the consent
+                does not end that.
+            reason: Why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Example:
+            >>> note = space.remember("My parrot is called Quillo", session="monday")
+            >>> len(space.search("parrot", session="tuesday"))
+            0
+            >>> space.grant_consent(actor="ana")
+            >>> len(space.search("parrot", session="tuesday"))
+            1
+        """
+        command = self._access.parse(
+            GrantConsent, actor=actor, retention=retention, reason=reason, ref=ref
+        )
+        amendments.set_consent(self._access, command)
+
+    def revoke_consent(
+        self, *, actor: str, reason: str | None = None, ref: str | None = None
+    ) -> None:
+        """Keep each session to itself again. Nothing is erased.
+
+        Args:
+            actor: Who withdraws the consent.
+            reason: Why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+        """
+        command = self._access.parse(RevokeConsent, actor=actor, reason=reason, ref=ref)
+        amendments.set_consent(self._access, command)
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        actor: str | None = None,
+        about: Sequence[str] | None = None,
+        kind: Kind | None = None,
+        replies: bool = True,
+        dry_run: bool = False,
+        by: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> Erasure:
+        """Erase a record, memory, recall or item, a session, or a person, for good.
+
+        Its words go from past views too, and from the queries and replies that repeat them. The
+        log still verifies. Give exactly one of `id`, `session`, `actor` and `about`.
+
+        Args:
+            id: A record in all its versions, a memory with all its records, a recall or an item.
+            session: The records and receipts of this conversation.
+            actor: What this person said.
+            about: A person's names, addresses or numbers. It erases what `about(*names)` finds.
+            kind: The item's kind, if items of two kinds have this `id`.
+            replies: False keeps an assistant's and its tools' replies that repeat it.
+            dry_run: Only say what would be erased.
+            by, reason: Who erases and why, for `changes()`.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            What went, and in `mentions` what remains and still tells of it.
+
+        Raises:
+            NotFound: `id` names nothing in this space.
+            InvalidInput: None or several of `id`, `session`, `actor` and `about` were given.
+
+        Example:
+            >>> note = space.remember("My parrot is called Quillo")
+            >>> space.forget(note.id).records
+            1
+            >>> space.as_of(note.position).search("parrot")
+            []
+        """
+        command = self._access.parse(
+            Forget,
+            id=id,
+            session=session,
+            actor=actor,
+            about=about,
+            kind=kind,
+            replies=replies,
+            dry_run=bool(dry_run),
+            by=by,
+            reason=reason,
+            ref=ref,
+        )
+        return erasures.forget(self._access, command)
+
+    def erase(self, *, ref: str | None = None) -> Erasure:
+        """Erase the whole space for good, and its key if it is encrypted.
+
+        The next write under its name starts a new space.
+
+        Args:
+            ref: Your own id for this erasure. Sent again, it spares the new space of that name.
+
+        Returns:
+            How many records, items, receipts and events went.
+        """
+        return erasures.erase(self._access, self._access.parse(Erase, ref=ref))
+
+    def sweep(
+        self,
+        *,
+        dry_run: bool = False,
+        trust_clock: bool = False,
+        by: str | None = None,
+        reason: str | None = None,
+        ref: str | None = None,
+    ) -> Erasure:
+        """Erase what has expired, and what the policy's caps leave no room for.
+
+        Nothing else applies the caps, so call it on a schedule or run `mnemolog worker`.
+
+        Args:
+            dry_run: Only say what would be erased.
+            trust_clock: Confirm that the clock is right, though it is over 30 days past the
+                store's last write.
+            by, reason: Who erases and why, for `changes()`.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            What went.
+
+        Raises:
+            StorageError: Something would go only on the word of such a clock, or this host's is
+                over five minutes ahead of the PostgreSQL server's.
+        """
+        command = self._access.parse(
+            Sweep, dry_run=bool(dry_run), trust_clock=trust_clock, by=by, reason=reason, ref=ref
+        )
+        return erasures.sweep(self._access, command)
+
+    def reflect(
+        self, *, model: LanguageModel | None = None, ref: str | None = None
+    ) -> list[Insight]:
+        """Group related trusted records into insights, which can be recalled as records are.
+
+        Without a model, an insight only quotes its records and counts them. A model's failure is
+        not raised: it shows in `health()`, and the next call tries again.
+
+        Args:
+            model: A language model that also draws conclusions. By default, the store's, if any.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            The new insights, including those that do not stand.
+        """
+        command = self._access.parse(Reflect, ref=ref)
+        return reflection.reflect(self._access, command, model or self._access.runtime.model)
+
+    def extract(
+        self,
+        *,
+        model: LanguageModel | None = None,
+        limit: int | None = None,
+        max_calls: int | None = None,
+        max_tokens: int | None = None,
+        again: bool = False,
+    ) -> Extraction:
+        """Have a model propose facts, endings and links for the records that it has not read.
+
+        It reads a stretch of a session in each call. What a failure or a limit leaves unread is
+        read by the next run.
+
+        Args:
+            model: By default, the store's.
+            limit: The most records to read.
+            max_calls: The most calls to make.
+            max_tokens: No call is made whose prompt would take the run's tokens past this.
+            again: Also read what was read before, as after consent was granted.
+
+        Returns:
+            What was read, logged and refused, and the calls and tokens that it took.
+
+        Raises:
+            InvalidInput: There is no model. A model's own failure is counted, and not raised.
+        """
+        command = self._access.parse(
+            Extract, limit=limit, max_calls=max_calls, max_tokens=max_tokens, again=again
+        )
+        return extraction.extract(self._access, command, model or self._access.runtime.model)
+
+    def withdraw(
+        self, model: str, *, actor: str, reason: str | None = None, ref: str | None = None
+    ) -> Withdrawal:
+        """Take back every fact, link and insight that one model proposed.
+
+        The next `extract` with another model reads its records again.
+
+        Args:
+            model: The model's name.
+            actor: Who withdraws it.
+            reason: Why, for the history.
+            ref: Your own id for this write, which makes it safe to send again.
+
+        Returns:
+            How much was taken back, and an id that `retract` takes to bring it all back.
+
+        Raises:
+            NotFound: The model has nothing left in this space.
+        """
+        command = self._access.parse(Withdraw, model=model, actor=actor, reason=reason, ref=ref)
+        return extraction.withdraw(self._access, command)
+
+    def verify(self, anchor: str | None = None) -> Audit:
+        """Check that the log is unaltered, and that a rebuild from it gives the present state.
+
+        Args:
+            anchor: The `head` of an earlier audit, which you kept outside the database. Without
+                one, a log whose end was cut off, or that was rewritten whole, still passes.
+
+        Returns:
+            An `Audit`. Damage is not raised: `ok` is false, and `problems` says where it is.
+
+        Raises:
+            InvalidInput: `anchor` is not the `head` of an audit.
+            Busy: Records were erased during each of several tries.
+
+        Example:
+            >>> note = space.remember("The rent is 900 a month")
+            >>> audit = space.verify()
+            >>> audit.ok, space.verify(anchor=audit.head).ok
+            (True, True)
+        """
+        return verification.verify(self._access, checked(anchor=anchor).anchor)
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        """Give the space's whole log, unencrypted, for `MemoryStore.restore`.
+
+        Returns:
+            An iterator of JSON objects: a header, and then one for each event.
+
+        Raises:
+            Busy: Something was erased while it was being read. Discard the export and start again.
+        """
+        return transfer.export(self._access)
+
+    def prepare(self, *, progress: Progress | None = None) -> int:
+        """Store the missing vectors and a snapshot now, so that the next search starts quickly.
+
+        Args:
+            progress: Called now and then with how many texts are done, and how many there are.
+
+        Returns:
+            How many texts still have no vector, because the embedder failed.
+
+        Raises:
+            EmbedderError: The space's vectors were made by another embedder than the store's.
+        """
+        return caches.prepare(self._access, progress)
+
+    def reindex(self, *, progress: Progress | None = None) -> int:
+        """Embed every record again with this store's embedder, as after a change of embedder.
+
+        Args:
+            progress: Called now and then with how many texts are done, and how many there are.
+
+        Returns:
+            How many records were embedded. With `embedder=None`, the vectors are dropped and it is
+            0.
+
+        Raises:
+            EmbedderError: The embedder failed. If it did so from the start, the old vectors are
+                kept. Otherwise `prepare` finishes the job.
+        """
+        return caches.reindex(self._access, progress)
+
+    def repair(self, *, progress: Progress | None = None) -> Health:
+        """Rebuild the caches from the log, embed what is missing and finish any erasure.
+
+        It changes no event, so it cannot mend a damaged log.
+
+        Args:
+            progress: Called now and then with how many texts are done, and how many there are.
+
+        Returns:
+            The space's health afterwards.
+
+        Raises:
+            EmbedderError: The space's vectors were made by another embedder than the store's.
+        """
+        caches.repair(self._access, progress)
+        return self.health()

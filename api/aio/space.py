@@ -5,8 +5,8 @@ from typing import Any
 
 from mnemolog.api.aio.space_view import AsyncSpaceView
 from mnemolog.api.aio.threads import streamed, threaded
+from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.space import Space
-from mnemolog.api.space_queues import SpaceQueues
 
 
 class AsyncSpace(AsyncSpaceView):

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from mnemolog.api.aio.threads import in_turn, threaded, threaded_into
-from mnemolog.api.space_queues import SpaceQueues
-from mnemolog.api.space_view import SpaceView
+from mnemolog.api.queues import SpaceQueues
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.memories import Diff
 

@@ -19,7 +19,7 @@ from mnemolog.api.aio.threads import (
 )
 from mnemolog.api.application.arguments import WrongArguments, checked
 from mnemolog.api.application.followers.feed import Fold, Wait
-from mnemolog.api.space_queues import SpaceQueues
+from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.commands.receipts import receipt_places
 from mnemolog.domain.results.records import LoggedEvent

@@ -21,7 +21,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from anyio.lowlevel import RunVar
 
-from mnemolog.api.space_queues import SpaceQueues
+from mnemolog.api.queues import SpaceQueues
 
 _Blocking = TypeVar("_Blocking", covariant=True)
 _Target = TypeVar("_Target")

@@ -8,8 +8,8 @@ from typing import Any
 
 from mnemolog.api.atlas.address import TIME, Address, in_the_forms_words, read_clock, read_known
 from mnemolog.api.space import Space
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import Busy, InvalidInput, NotFound, StorageError
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.results.links import Link

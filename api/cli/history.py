@@ -9,7 +9,7 @@ from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, Limit, Offset, PastOptions, Session, SpaceOptions, option
 from mnemolog.api.cli.searches import OnlyText, show_recall
-from mnemolog.api.space_view import SpaceView
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.results.memories import Diff, Memory
 from mnemolog.domain.results.records import Change
 

@@ -15,7 +15,7 @@ from mnemolog.api.cli.options import (
     json_object,
     option,
 )
-from mnemolog.api.space_view import SpaceView
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.policy import RECORD_RULES
 from mnemolog.domain.results.memories import Memory

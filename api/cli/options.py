@@ -18,8 +18,8 @@ from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.application.queries import spaces
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.api.space import Space
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
 from mnemolog.domain.fields import Source, to_duration
 from mnemolog.domain.ports import LanguageModel

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mnemolog.api.evaluation.results import Asked, Feature, Judged, Measure, Run
-from mnemolog.api.space_view import SpaceView
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput, ModelError
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.policy import Policy

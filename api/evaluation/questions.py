@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from mnemolog.api.application.queries.answers import answer
 from mnemolog.api.evaluation.results import Asked, Prompt, Verdict
-from mnemolog.api.space_view import SpaceView
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Recalled
 from mnemolog.domain.fields import Frozen, parse

@@ -12,8 +12,8 @@ from mnemolog.api.evaluation.questions import LabelledQuestion, answer_verdict, 
 from mnemolog.api.evaluation.results import ArmResult, Asked, Judged, Run
 from mnemolog.api.evaluation.sources import PastPoint, Source
 from mnemolog.api.space import Space
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.ports import LanguageModel
 

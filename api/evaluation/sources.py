@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from mnemolog.api.space import Space
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers import Notice, RecordEntry, Skipped, read
 

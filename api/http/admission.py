@@ -24,10 +24,10 @@ from mnemolog.api.http.metrics import Metrics
 from mnemolog.api.http.past import past
 from mnemolog.api.http.principal import Principal, Refusal, Role
 from mnemolog.api.json_objects import read_json
+from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.space import Space
-from mnemolog.api.space_queues import SpaceQueues
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import Busy, InvalidInput
 from mnemolog.domain.fields import Name
 

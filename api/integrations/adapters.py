@@ -8,8 +8,8 @@ from typing import Any, Literal, ParamSpec, TypeVar, get_args
 from weakref import WeakKeyDictionary
 
 from mnemolog.api.aio.threads import in_turn
+from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.space import Space
-from mnemolog.api.space_queues import SpaceQueues
 from mnemolog.api.store import store_of
 from mnemolog.domain.commands.receipts import MOST_SPACES
 from mnemolog.domain.errors import Conflict, InvalidInput

@@ -12,8 +12,8 @@ from mnemolog.api.aio.store import AsyncFold, AsyncMemoryStore
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage, Fold
 from mnemolog.api.space import Space
-from mnemolog.api.space_view import SpaceView
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import (
     Busy,
     Conflict,

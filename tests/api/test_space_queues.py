@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from mnemolog import AsyncMemoryStore, Busy, MemoryStore
-from mnemolog.api.space_queues import CALLS_AT_ONCE
+from mnemolog.api.queues import CALLS_AT_ONCE
 from mnemolog.infrastructure.event_store.directory import Directory
 from mnemolog.integrations.fastapi import create_app
 from tests.databases import engine_of
