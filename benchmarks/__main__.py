@@ -17,7 +17,6 @@ from benchmarks.peers.environment import PEERS
 TIMED = {
     "search": "searching:at_scale",
     "peers": "searching:against_peers",
-    "marking": "change.speed:recall_beside_search",
     "remember": "writing:remember",
     "import": "writing:import_with_vectors",
     "rebuild": "starting:rebuild",
@@ -33,11 +32,7 @@ TIMED = {
 UNTIMED = {
     "locomo": "recall:locomo",
     "longmemeval": "recall:longmemeval",
-    "lives": "change.prompts:lives",
-    "pairs": "change.prompts:pairs",
-    "marks": "change.prompts:marks",
     "dyknow": "dyknow:changing_facts",
-    "restatements": "restatements:restatements",
     "ceiling": "extraction:ceiling",
     "decisions": "decisions:own_decisions",
     "profile": "profiles.needs:needs",

@@ -1,6 +1,6 @@
 """Mixed reads and writes against the HTTP service on loopback, beside an empty route.
 
-    python -m benchmarks.http_load [--requests 4000] [--clients 4] [--embedder default] [--no-marks]
+    python -m benchmarks.http_load [--requests 4000] [--clients 4] [--embedder default]
 
 Each client sends its next request when the last is answered. The run fails on any error, and on
 any acknowledged write that is not in the store afterwards.
@@ -150,8 +150,6 @@ def measure(options: argparse.Namespace, location: str) -> dict[str, Any]:
         first_ids = {}
         for name in spaces:
             notes = [{"text": note(rng)} for _ in range(options.records)]
-            if options.no_marks:
-                store.space(name).configure(mark_outdated=False)
             first_ids[name] = store.space(name).remember_many(notes)[0].id
     processes = multiprocessing.get_context("spawn")
     ready = processes.Queue()
@@ -170,7 +168,7 @@ def measure(options: argparse.Namespace, location: str) -> dict[str, Any]:
         server.kill()
         server.join()
     with MemoryStore(location, embedder=None) as store:
-        found = audit(store, spaces, options.records + options.no_marks, warm_up + mixed)
+        found = audit(store, spaces, options.records, warm_up + mixed)
     return {
         "latency": latencies(mixed, floor),
         "requests_per_second": round(len(mixed) / seconds),
@@ -186,7 +184,6 @@ def main() -> int:
     parser.add_argument("--spaces", type=int, default=4)
     parser.add_argument("--records", type=int, default=500, help="in each space, beforehand")
     parser.add_argument("--embedder", default="default", help="or none")
-    parser.add_argument("--no-marks", action="store_true", help="set mark_outdated=False")
     parser.add_argument("--db", help="a scratch database's URL; by default a new SQLite file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -383,7 +383,7 @@ class Recalled(Resolved):
     entries: tuple[tuple[Target, EntryKind], ...] = ()
     """Those of `blocks` that came from the profile, each with its kind."""
     outdated: tuple[tuple[Target, Target], ...] | None = None
-    """Each marked hit, with the one that outdates it. None if changes were not looked for."""
+    """Only from release 0.2: each hit that it marked, with the one that outdated it."""
     handed: tuple[int, ...] = ()
     """The records among `blocks`, so that their reuse outlives the receipt."""
 

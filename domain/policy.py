@@ -73,7 +73,6 @@ class Policy(Frozen):
         extract_facts: Whether the built-in extractor looks for facts in records.
         use_vectors: Whether searches go by meaning as well as by words.
         collapse: Whether memories that are nearly the same share one hit.
-        mark_outdated: Whether a hit is marked when a later record probably changes it.
         strength_weight: How much a memory's strength moves its score, from 0 to 1.
         working_turns: How many of a session's last turns are in the working tier and in `compact`.
         decay_days: In this many days without use, a record's retention falls to 37% of what it was.
@@ -93,7 +92,6 @@ class Policy(Frozen):
     extract_facts: bool = True
     use_vectors: bool = True
     collapse: bool = True
-    mark_outdated: bool = True
     strength_weight: Share = 0.3
 
     working_turns: int = Field(default=10, ge=0, le=1000)

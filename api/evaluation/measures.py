@@ -70,7 +70,6 @@ _MARKS: dict[str, Callable[[Hit], object]] = {
     "use_vectors": lambda hit: any("meaning" in term and by for term, by in hit.why.items()),
     "collapse": lambda hit: hit.memory.related,
     "strength_weight": lambda hit: hit.why.get("strength"),
-    "mark_outdated": lambda hit: hit.outdated_by,
     "rules": lambda hit: hit.source == "rule",
 }
 _UNITS = {

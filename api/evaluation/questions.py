@@ -193,7 +193,7 @@ def _prompt(view: SpaceView, question: LabelledQuestion, k: int) -> Prompt:
     """A record of which a value was cut counts as outdated evidence no more."""
     call = Recalled(query=question.question, k=k, session=question.session, where=question.where)
     hits = answer(view._access, call).recall.hits
-    unmarked = [hit for hit in hits if hit.relevant and not (hit.outdated_by or hit.disputed)]
+    unmarked = [hit for hit in hits if hit.relevant and not hit.disputed]
     has_current = any(hit.ref in question.evidence for hit in unmarked)
     has_outdated = any(
         hit.ref in question.outdated and REPLACED not in hit.text and not hit.corrected_by

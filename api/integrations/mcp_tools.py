@@ -29,15 +29,14 @@ _SHOWN_CHARACTERS = 300
 
 
 def earlier_notes(space: Space, record: Record) -> list[dict[str, Any]]:
-    """The nearest notes in the new one's scope. Those that it probably changes come first."""
+    """The nearest notes in the new one's scope."""
     try:
         hits = space.search(record.text[:_QUERY_CHARACTERS], k=_SEARCHED, session=record.session)
     except MnemologError:
         # The note is stored, and an error here would make the agent store it again.
         return []
     notes = [hit for hit in hits if _is_an_earlier_note(hit, record)]
-    notes.sort(key=lambda hit: hit.outdated_by != record.id)
-    return [_shown(hit, record) for hit in notes[:_MOST_SHOWN]]
+    return [_shown(hit) for hit in notes[:_MOST_SHOWN]]
 
 
 def _is_an_earlier_note(hit: Hit, record: Record) -> bool:
@@ -45,14 +44,13 @@ def _is_an_earlier_note(hit: Hit, record: Record) -> bool:
     return is_another_note and hit.relevant and hit.at <= record.at
 
 
-def _shown(hit: Hit, record: Record) -> dict[str, Any]:
+def _shown(hit: Hit) -> dict[str, Any]:
     start = hit.span[0] if len(hit.text) > _SHOWN_CHARACTERS else 0
     return {
         "id": hit.record_id,
         "text": hit.text[start : start + _SHOWN_CHARACTERS],
         "source": hit.source,
         "at": hit.at.isoformat(),
-        "probably_updated": hit.outdated_by == record.id,
     }
 
 

@@ -39,8 +39,8 @@ class Hit:
         disputed: Whether it is marked as disputed. `SpaceView.conflicts` says why.
         replaced: Only with `history=True`: the text holds a value that is no longer current.
         copies: In a recall, how many records it stands for that differ from it only in time stamps.
-        outdated_by: The id of a later record that probably changes this one. A prompt has that
-            record first.
+        outdated_by: For a hit that is `replaced`, the id of the record that took its place, by a
+            rule, a fact, a correction or a link.
         profile: For an entry of the profile, its kind. `span` is then the sentence that makes it
             one.
         reason: For an entry of the profile, why it is there.
@@ -186,7 +186,7 @@ class Receipt:
         admitted: The `record_id` of each block that was handed out.
         blocks: The span and the hash of each of those blocks.
         deliveries: Each check of a request against it.
-        outdated: For each hit that was marked as outdated, the id of the later record.
+        outdated: For each hit that release 0.2 marked as outdated, the id of the later record.
         profile: Whether the profile was asked for.
         entries: The kind of each of `admitted` that came from the profile.
         joint: Whether it is this space's part of a recall over several.
@@ -231,7 +231,7 @@ class Step:
         rank: Its place among the hits, if it was one.
         check: For an admitted record: `unchecked` if no request was checked, `missing` if none held
             its block, or else `confirmed`.
-        outdated_by: The id of the later record that it was marked as outdated by.
+        outdated_by: The id of the later record, if release 0.2 marked this one as outdated.
         models: The models whose requests held its block.
         span: For an admitted record, the part of `text` that its block held.
         block: That block, exactly as it was handed out. None if it can no longer be written again.

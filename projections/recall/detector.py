@@ -11,7 +11,6 @@ from mnemolog.domain.change.model import Mode
 from mnemolog.domain.change.pair import CHANGE_CUES, Pair, may_change
 from mnemolog.domain.memory.twins import copy_key
 from mnemolog.projections.queries.link_listing import is_explained, is_settled
-from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.conversation import Conversation
 from mnemolog.projections.recall.later_shortlist import LaterShortlist
 from mnemolog.projections.state.index.arrays import Array
@@ -86,10 +85,6 @@ class Detector:
         explained = is_explained(self.conversation.view, change.later)
         return change.score >= (model.LIKELY_IF_EXPLAINED if explained else model.LIKELY)
 
-    def possible_change(self, exchange: Exchange) -> LikelyChange | None:
-        """The likeliest change of an exchange, even if it is not likely enough for a mark."""
-        return max(self._possible(exchange), key=lambda change: change.score, default=None)
-
     def _possible(self, exchange: Exchange) -> list[LikelyChange]:
         first, record = exchange.docs[0], self.conversation.record
         if first not in self._changes:
@@ -163,24 +158,6 @@ class Detector:
             return "words"
         self._shortlist.calibrate()
         return "cosines"
-
-
-def likely_change(
-    scope: Scope, record: StoredRecord, embedder: str | None, about: str = ""
-) -> LikelyChange | None:
-    """The later record in scope that probably changes this one, or None.
-
-    Args:
-        scope: The records that may be considered.
-        record: A record that is in it.
-        embedder: The name of the embedder whose vectors are loaded, or None to go by words.
-        about: Words of the record, to judge only the sentence that has them.
-    """
-    conversation = Conversation(scope, with_vectors=embedder is not None)
-    doc = conversation.last_twin(record) if scope.allows(record) else None
-    if doc is None or not (exchange := conversation.exchange(doc)):
-        return None
-    return Detector(conversation, [doc], embedder, about).change(exchange)
 
 
 def _is_open(view: View, earlier: StoredRecord, later: StoredRecord) -> bool:

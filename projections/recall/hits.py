@@ -37,6 +37,7 @@ from mnemolog.projections.recall.candidates import (
     from_items,
     from_patterns,
     from_records,
+    heirs,
 )
 from mnemolog.projections.state.claims import Slot
 from mnemolog.projections.state.index.arrays import Array
@@ -153,7 +154,7 @@ def find(scope: Scope, question: SearchRequest) -> list[Hit]:
         memory = scope.concealed(build(view, found, candidate.text, appraisal))
         if memory.id in related:
             memory = replace(memory, related=tuple(related[memory.id]))
-        hits.append(as_hit(view, candidate, memory))
+        hits.append(as_hit(scope, candidate, memory))
     return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.retention))[:k]
 
 
@@ -259,11 +260,12 @@ def _current_first(view: View, candidates: list[Candidate]) -> None:
 def plain_hit(scope: Scope, found: Weighed, record: StoredRecord | None, text: str) -> Hit:
     """A hit that no query chose: a recommendation, or one of a session's last turns."""
     candidate = Candidate(found.id, record, text, (0, len(text)), {}, 0, 1, True)
-    return as_hit(scope.view, candidate, scope.concealed(build(scope.view, found, text)))
+    return as_hit(scope, candidate, scope.concealed(build(scope.view, found, text)))
 
 
-def as_hit(view: View, each: Candidate, memory: Memory) -> Hit:
-    record = each.record
+def as_hit(scope: Scope, each: Candidate, memory: Memory) -> Hit:
+    view, record = scope.view, each.record
+    heir = next(heirs(view, record), None) if record and each.replaced else None
     no_record: Literal["item", "rule"] = "item" if each.item else "rule"
     return Hit(
         record_id=view.id(record.position) if record else memory.id,
@@ -284,5 +286,6 @@ def as_hit(view: View, each: Candidate, memory: Memory) -> Hit:
         disputed=bool(record and not each.replaced and view.disputed(record)),
         replaced=each.replaced,
         copies=each.copies,
+        outdated_by=view.id(heir.position) if heir and scope.allows(heir) else None,
         relevance=round(each.relevance, _SCORE_DIGITS) if each.why else None,
     )

@@ -6,7 +6,6 @@ from heapq import merge
 from typing import NamedTuple
 
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.projections.recall.outdated_pins import standing
 from mnemolog.projections.recall.packer import Admitted, Packer
 from mnemolog.projections.recall.profile import widened
 
@@ -65,7 +64,7 @@ def choose(
 
 
 def best_first(rankings: Iterable[Sequence[Hit]]) -> list[Hit]:
-    """Each space's hits keep their order, in which an outdated one follows the later one."""
+    """Each space's hits keep their order."""
     relevant_first = [sorted(hits, key=lambda hit: not hit.relevant) for hits in rankings]
     return list(merge(*relevant_first, key=lambda hit: (not hit.relevant, -hit.score)))
 
@@ -74,22 +73,11 @@ def _best_entries(offers: Sequence[Offer], most: int, budget: int | None) -> lis
     """All the pinned ones that fit, and `most` others."""
     packer = offers[0].packer
     waiting = [entry for offer in offers for entry in offer.entries]
-    first = standing(waiting)
-    scores = {entry.hit.record_id: entry.hit.score for entry in waiting}
-
-    def rank(hit: Hit) -> tuple[bool, float, bool]:
-        """An outdated pin follows the statement that outdates it."""
-        score = scores[hit.outdated_by or hit.record_id]
-        return hit.record_id not in first, -score, bool(hit.outdated_by)
-
-    waiting.sort(key=lambda entry: rank(entry.hit))
+    waiting.sort(key=lambda entry: (entry.hit.profile != "pinned", -entry.hit.score))
     entries: list[Admitted] = []
     used = 0
     for entry in waiting:
-        later = entry.hit.outdated_by
-        if later and not any(each.hit.record_id == later for each in entries):
-            continue
-        is_pinned, cost = entry.hit.record_id in first, packer.cost(entry)
+        is_pinned, cost = entry.hit.profile == "pinned", packer.cost(entry)
         fits = budget is None or used + cost <= budget
         if fits and (is_pinned or most > 0):
             entries.append(entry)

@@ -209,7 +209,7 @@ class Packer(NamedTuple):
     def pack(
         self, hits: Sequence[Hit], admitted: Sequence[Admitted] = (), *, is_last: bool = True
     ) -> list[Admitted]:
-        """Add each relevant hit that fits, best first. An outdated one needs the later one in.
+        """Add each relevant hit that fits, best first.
 
         Unless `is_last`, more hits will follow these, and a long one must leave them room.
         """
@@ -217,8 +217,6 @@ class Packer(NamedTuple):
         waiting = [hit for hit in hits if hit.relevant]
         used = self.count(joined(packed)) if packed else 0
         for hit in waiting:
-            if hit.outdated_by and not any(e.hit.record_id == hit.outdated_by for e in packed):
-                continue
             room = BLOCK_TOKENS
             if self.budget is not None:
                 takes_the_rest = is_last and hit is waiting[-1]

@@ -1,7 +1,7 @@
 """Fits a profile into its share of a prompt."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
 from itertools import chain, islice
@@ -14,12 +14,9 @@ from mnemolog.projections.queries.appraisal import weighed
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall import offers, profile_entries
 from mnemolog.projections.recall.hits import plain_hit
-from mnemolog.projections.recall.outdated_pins import with_mark
 from mnemolog.projections.recall.packer import BLOCK_TOKENS, Admitted, Packer
 from mnemolog.projections.recall.profile_entries import (
-    AT_ONCE,
     PRIORITY,
-    Changes,
     ProfileQuestion,
     ProfileRecord,
     Ranking,
@@ -29,8 +26,6 @@ _MISSES = 4
 """After this many entries that did not fit, no shorter one is looked for."""
 _COUNTED = 15
 """How many of the entries that are left out are looked at, to say what they are."""
-_PINS_JUDGED = 100
-"""Only this many pins are checked for a later change, which bounds the time that it takes."""
 _WIDENED = 3
 """For this many of a query's best hits, an entry is widened to hold what the query matched."""
 _NEVER_CUT = 100
@@ -73,21 +68,14 @@ class Profile(NamedTuple):
 def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: int) -> Profile:
     """The best entries that fit the packer's budget: all pinned ones, and `most` others."""
     waiting = _best_first(scope, question)
-    ahead = deque(islice(waiting, AT_ONCE))
     admitted: list[Admitted] = []
     left_out: list[ProfileRecord | Hit] = []
-    pins: list[ProfileRecord] = []
     room, misses = packer.budget, 0
     tags = 0  # The fewest tokens that a block has taken besides its text.
-    changes = Changes(scope, question.embedder)
-    while ahead and misses < _MISSES and most:
-        entry = ahead.popleft()
-        ahead.extend(islice(waiting, 1))
+    while misses < _MISSES and most and (entry := next(waiting, None)):
         # Most that are passed over end here, before their memory is weighed.
         may_fit = room is None or tags + _least_tokens(entry, packer) <= room
         block = _block(scope, entry, packer, room) if may_fit else None
-        if block and scope.view.policy.mark_outdated and _is_outdated(changes, entry, ahead):
-            continue
         if block is None:
             left_out.append(entry)
         else:
@@ -98,56 +86,20 @@ def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: 
         if _kind(entry) != "pinned":
             misses += block is None
             most -= block is not None
-        elif block and isinstance(entry, ProfileRecord):
-            pins.append(entry)
-    left_out += islice(chain(ahead, waiting), max(0, _COUNTED - len(left_out)))
-    best_first = admitted = packer.trim(admitted)
-    if scope.view.policy.mark_outdated:
-        admitted = _with_pins_marked(scope, changes, pins[:_PINS_JUDGED], admitted, packer)
-        shown = {each.hit.memory.id for each in admitted}
-        left_out[:0] = [each.hit for each in best_first if each.hit.memory.id not in shown]
+    left_out += islice(waiting, max(0, _COUNTED - len(left_out)))
+    admitted = packer.trim(admitted)
     if not question.query.strip():
         admitted = _in_lasting_order(admitted)
     return Profile(admitted, left_out)
 
 
-def _with_pins_marked(
-    scope: Scope,
-    changes: Changes,
-    pins: list[ProfileRecord],
-    admitted: list[Admitted],
-    packer: Packer,
-) -> list[Admitted]:
-    for place, pin in enumerate(pins):
-        id = scope.view.id(pin.record.position)
-        change = changes.of(pin, pins[place + 1 :])
-        if change and any(each.hit.record_id == id for each in admitted):
-            admitted = with_mark(scope, admitted, id, changes.latest(change), packer)
-    return admitted
-
-
 def _in_lasting_order(admitted: list[Admitted]) -> list[Admitted]:
-    """Entries keep their places from call to call, so that a provider can cache the prompt.
-
-    An outdated pin follows the statement that outdates it.
-    """
-    hits = {each.hit.record_id: each.hit for each in admitted}
-    outdating = {hit.outdated_by for hit in hits.values()}
+    """Entries keep their places from call to call, so that a provider can cache the prompt."""
 
     def place(hit: Hit) -> tuple[object, ...]:
-        leader = hits[hit.outdated_by] if hit.outdated_by else hit
-        kind = "pinned" if leader.record_id in outdating else _kind(leader)
-        return ENTRY_KINDS.index(kind), leader.at, leader.text, hit is not leader, hit.at, hit.text
+        return ENTRY_KINDS.index(_kind(hit)), hit.at, hit.text
 
     return sorted(admitted, key=lambda each: place(each.hit))
-
-
-def _is_outdated(
-    changes: Changes, entry: ProfileRecord | Hit, ahead: Iterable[ProfileRecord | Hit]
-) -> bool:
-    if not isinstance(entry, ProfileRecord) or entry.kind == "pinned":
-        return False
-    return bool(changes.of(entry, [each for each in ahead if isinstance(each, ProfileRecord)]))
 
 
 def widened(admitted: Sequence[Admitted], hits: Sequence[Hit], packer: Packer) -> list[Admitted]:

@@ -13,6 +13,8 @@ from mnemolog.projections.state.ledger import Times, micros
 from mnemolog.projections.state.projection import Erased, RebuildNeeded, RowProjection
 
 Settings = dict[str, Any]
+_RETIRED = {"mark_outdated"}
+"""Settings that a log may hold, and that no longer do anything."""
 
 
 class Policies(RowProjection[Settings]):
@@ -33,7 +35,8 @@ class Policies(RowProjection[Settings]):
         self._policies = [Policy.model_construct()]
 
     def add(self, position: int, row: Settings) -> None:
-        self._policies.append(self._policies[-1].changed(row))
+        settings = {name: value for name, value in row.items() if name not in _RETIRED}
+        self._policies.append(self._policies[-1].changed(settings))
         self._positions.append(position)
 
     def forget(self, erased: Erased) -> None:

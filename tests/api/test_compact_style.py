@@ -40,14 +40,6 @@ def test_it_keeps_the_labels_that_bear_on_trust(space):
     assert found["The boiler is blue"].endswith("tool disputed")
 
 
-def test_an_outdated_block_names_the_later_one(space, clock):
-    space.remember("Our standup is at 9:15 every morning", actor="ana", at=clock.ago(30))
-    space.remember("Standup has moved to 10:30 from now on", actor="ana")
-    later, earlier = space.recall("When is standup?", style="compact").text.splitlines()
-    assert "10:30" in later
-    assert f"outdated by {later[1:].split()[0]}|" in earlier
-
-
 @pytest.mark.parametrize("call", ["recall", "compact", "profile"])
 def test_a_block_is_confirmed_replayed_and_traced(space, call):
     space.remember("I am allergic to peanuts", session="s", actor="ana")

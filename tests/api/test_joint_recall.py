@@ -104,15 +104,6 @@ def test_the_profiles_come_first_and_no_block_twice(store, notes, style):
         assert_replays(store.space(name), part, holds_the_query=name == BOTH[0])
 
 
-def test_an_outdated_statement_follows_the_later_one(store, notes, clock):
-    team = store.space("team")
-    old = team.remember("Our standup is at 9:15 every morning", at=clock.ago(30))
-    new = team.remember("Standup has moved to 10:30 from now on")
-    recall = store.recall(BOTH, "When is standup?")
-    assert recall.admitted == (new.id, old.id)
-    assert f"outdated by {new.id}" in recall.text
-
-
 @STYLES
 def test_one_confirm_and_one_feedback_reach_every_space(store, notes, style):
     recall = store.recall(BOTH, "boiler", style=style)

@@ -240,18 +240,17 @@ def test_what_cannot_be_linked_is_refused_by_its_cause(store, space, van, sold, 
 
 
 @pytest.mark.parametrize("relation", ["unrelated", "updates"])
-def test_a_link_takes_the_place_of_a_suggestion_and_its_mark(space, clock, relation):
+def test_a_link_takes_the_place_of_a_suggestion(space, clock, relation):
     space.configure(extract_facts=False)
     old = space.remember("The flat is on the third floor, over a bakery. My rent is 900 a month.")
     clock.advance(days=30)
     new = space.remember("The landlord has put my rent up to 975 a month now")
-    assert f"outdated by {new.id}" in space.recall("What is my rent?").text
     [suggested] = space.suggestions()
     assert suggested.replaces == "My rent is 900 a month."
     replaces = suggested.replaces if relation == "updates" else None
     space.link(new.id, relation, old.id, replaces=replaces, actor="ana")
     prompt = space.recall("What is my rent?").text
-    assert space.suggestions() == [] and "outdated" not in prompt
+    assert space.suggestions() == []
     assert ("900" in prompt) == (relation == "unrelated")
     assert "bakery" in space.recall("Which floor is the flat on?").text
 

@@ -47,22 +47,3 @@ def test_a_model_cannot_join_by_any_chain_what_was_declared_unrelated(space):
     assert space.memory(tea.id).record_ids == (tea.id, cuppa.id)
     with pytest.raises(InvalidInput, match="unrelated"):
         propose(space, brew, "restates", cuppa)
-
-
-def test_what_a_model_has_placed_does_not_outdate_something_else_on_weak_grounds(space, clock):
-    def note(text):
-        clock.advance(days=30)
-        return space.remember(text, actor="ana")
-
-    pool = note("I take the bus to the pool")
-    commute = note("I take the train to work")
-    ending = note("I cycle to work now, no more bus or train")
-
-    def marks():
-        return {hit.record_id: hit.outdated_by for hit in space.recall("the pool").hits}
-
-    assert marks()[pool.id] == ending.id
-    link = propose(space, ending, "updates", commute)
-    assert marks()[pool.id] is None
-    space.retract(link.id, actor="ana")
-    assert marks()[pool.id] == ending.id

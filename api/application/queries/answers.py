@@ -12,9 +12,9 @@ from mnemolog.domain.results.recalls import Hit, Hits, Recall
 from mnemolog.domain.text.blocks import block_hash
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.queries.patterns import patterns
-from mnemolog.projections.recall import marks, offers
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall import offers
 from mnemolog.projections.recall.joint import Choice, Offer, on_shared_scale
-from mnemolog.projections.recall.outdated_pins import standing
 from mnemolog.projections.recall.packer import Admitted, Packer, joined
 from mnemolog.projections.recall.profile import Profile, pack_profile, widened
 from mnemolog.projections.recall.profile_entries import ProfileQuestion
@@ -38,9 +38,7 @@ class Answer(NamedTuple):
         return replace(self.recall, id=id, notices=self.recall.notices + notices)
 
 
-def answer(
-    access: Access, call: Recalled, *, by_words: bool = False, may_mark: bool = True
-) -> Answer:
+def answer(access: Access, call: Recalled, *, by_words: bool = False) -> Answer:
     query = call.query
     if call.kind == "compact" and not query:
         with access.view() as view:
@@ -51,7 +49,7 @@ def answer(
         view = search.scope.view
         packer = Packer(query, call.budget, count, view.policy.tzinfo, call.style)
         profile = profile_for(search, call, packer)
-        call = as_asked_of(search, call, may_mark=may_mark)
+        call = as_asked_of(search, call)
         if call.kind == "compact":
             hits, admitted = _compact(search, call, packer, profile)
         elif call.kind == "surface":
@@ -66,12 +64,11 @@ def answer(
     return Answer(view.state.stream, receipt, recall_of(hits, admitted, notices, packer))
 
 
-def as_asked_of(search: Search, call: Recalled, *, may_mark: bool) -> Recalled:
+def as_asked_of(search: Search, call: Recalled) -> Recalled:
     """The call, with what a replay needs to know of the reading that answers it."""
     view = search.scope.view
-    outdated = () if may_mark and view.policy.mark_outdated else None
     reading = {"known": view.cut.known, "now": view.now, "embedder": search.embedder}
-    return call.model_copy(update={**reading, "outdated": outdated})
+    return call.model_copy(update=reading)
 
 
 def recall_of(
@@ -110,8 +107,8 @@ def _recall(
     search: Search, call: Recalled, packer: Packer, profile: Profile
 ) -> tuple[list[Hit], list[Admitted]]:
     """The profile, if any, then the hits that it does not hold already."""
-    found = [] if call.kind == "profile" else _hits(search, call, call.k)
-    entries = widened(not_outdated(profile, found), found, packer)
+    found = [] if call.kind == "profile" else search.hits(call.k)
+    entries = widened(profile.admitted, found, packer)
     shown = {each.hit.memory.id for each in entries}
     others = [hit for hit in found if hit.memory.id not in shown]
     return [each.hit for each in entries] + others, packer.pack(others, entries)
@@ -132,36 +129,19 @@ def _compact(
             break
         latest = longer
     shown = {each.hit.memory.id for each in latest}
-    found = _hits(search, call, call.k + len(shown) + len(profile.admitted))
-    entries = [each for each in not_outdated(profile, found) if each.hit.memory.id not in shown]
+    found = search.hits(call.k + len(shown) + len(profile.admitted))
+    entries = [each for each in profile.admitted if each.hit.memory.id not in shown]
     shown.update(each.hit.memory.id for each in entries)
     earlier = [hit for hit in found if hit.memory.id not in shown][: call.k]
     first = [*entries, *latest]
-    # The latest turns come last, so what one of them outdates cannot be shown after it.
-    last = {each.hit.record_id for each in latest}
-    recalled = whole.pack([hit for hit in earlier if hit.outdated_by not in last], first)
-    recalled = recalled[len(first) :]
+    recalled = whole.pack(earlier, first)[len(first) :]
     admitted = whole.trim([*entries, *recalled, *reversed(latest)])
     return [each.hit for each in first] + earlier, admitted
 
 
-def _hits(search: Search, call: Recalled, k: int) -> list[Hit]:
-    return search.prompt_hits(k, mark=call.outdated is not None)
-
-
-def not_outdated(profile: Profile, hits: list[Hit]) -> list[Admitted]:
-    """An entry that is outdated on what was asked is shown as a marked hit, unless it is pinned."""
-    outdated = {hit.memory.id for hit in hits if hit.outdated_by}
-    kept, stay = [], standing(profile.admitted)
-    for each in profile.admitted:
-        if each.hit.record_id in stay or each.hit.memory.id not in outdated:
-            kept.append(each)
-    return kept
-
-
 def targets_of(view: View, hits: list[Hit]) -> dict[str, Target]:
-    """How a receipt names each of these hits, and each record that outdates one."""
-    ids = [hit.record_id for hit in hits] + [hit.outdated_by for hit in hits if hit.outdated_by]
+    """How a receipt names each of these hits."""
+    ids = [hit.record_id for hit in hits]
     return {id: lookup.position(view, id) or patterns(view)[id].name for id in ids}
 
 
@@ -183,10 +163,8 @@ def receipt_for(
     ]
     handed = [block.target for block in blocks]
     wanted = [*(target(hit) for hit in hits if hit.relevant), *left_out]
-    outdated = [(target(hit), targets[hit.outdated_by]) for hit in hits if hit.outdated_by]
     return call.model_copy(
         update={
-            "outdated": None if call.outdated is None else tuple(outdated),
             "ranked": tuple(map(target, hits)),
             "over_budget": tuple(each for each in dict.fromkeys(wanted) if each not in handed),
             "entries": tuple((target(a.hit), a.hit.profile) for a in admitted if a.hit.profile),
@@ -194,6 +172,21 @@ def receipt_for(
             "handed": tuple(each for each in handed if isinstance(each, int)),
         }
     )
+
+
+def as_handed_out(access: Access, receipt: Recalled) -> Answer:
+    """A recall written again from its receipt, without a search and so without scores."""
+    with access.view() as view:
+        scope = Scope(view, receipt.session, [])
+        count, zone = access.runtime.count_tokens, view.policy.tzinfo
+        packer = Packer("", None, count, zone, receipt.style, receipt.joint is not None)
+        hits = ranked_again(scope, receipt, packer)
+        targets = targets_of(view, hits)
+        by_target = {targets[hit.record_id]: hit for hit in hits}
+        blocks = [block for block in receipt.blocks if block.target in by_target]
+        admitted = packer.finished([packer.excerpt(by_target[b.target], b.span) for b in blocks])
+        again = receipt_for(receipt, targets, hits, admitted, ())
+        return Answer(view.state.stream, again, recall_of(hits, admitted, (), packer))
 
 
 # One space's share in a recall over several: what it offers, and what is taken of that.
@@ -245,27 +238,17 @@ class Share(NamedTuple):
         return Answer(self.stream, receipt, recall)
 
 
-def share(
-    access: Access, call: Recalled, *, by_words: bool = False, may_mark: bool = True
-) -> Share:
+def share(access: Access, call: Recalled, *, by_words: bool = False) -> Share:
     count = access.runtime.count_tokens
     with searching(access, call, call.query, by_words=by_words) as search:
         view = search.scope.view
         packer = Packer(call.query, call.budget, count, view.policy.tzinfo, call.style, joint=True)
         # A receipt that is replayed may lack the query, which is in the first space alone.
         recorded = [] if call.query else ranked_again(search.scope, call, packer)
-        call = as_asked_of(search, call, may_mark=may_mark)
-        hits = recorded or _searched(search, call)
+        call = as_asked_of(search, call)
+        hits = recorded or on_shared_scale(search.hits(call.k))
         profile = profile_for(search, call, packer)
-        entries = not_outdated(profile, hits)
+        entries = profile.admitted
         targets = targets_of(view, [*hits, *(each.hit for each in entries)])
     offer = Offer(entries, hits, packer)
     return Share(view.state.stream, call, offer, targets, profile, search.notices)
-
-
-def _searched(search: Search, call: Recalled) -> list[Hit]:
-    hits = on_shared_scale(search.hits(call.k))
-    if call.outdated is None:
-        return hits
-    query = marks.MarkQuery(search.query, search.vector, search.embedder)
-    return marks.for_a_prompt(search.scope, query, hits, call.k)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments
-from mnemolog.api.application.queries.answers import Answer, answer, share
+from mnemolog.api.application.queries.answers import Answer, answer, as_handed_out, share
 from mnemolog.domain.errors import EmbedderError
 from mnemolog.domain.events import Entry, Recalled
 from mnemolog.domain.ids import event_id, position_of
@@ -41,12 +41,14 @@ def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
         )
         return Answer(entry.stream, receipt, empty)
     then = access.at(entry.stream, Cut.present(receipt.known, receipt.now or entry.recorded))
-    by_words, may_mark = receipt.embedder is None, receipt.outdated is not None
-    if receipt.joint is None:
-        again = answer(then, receipt, by_words=by_words, may_mark=may_mark)
+    by_words = receipt.embedder is None
+    if receipt.outdated is not None:
+        again = as_handed_out(then, receipt)
+    elif receipt.joint is None:
+        again = answer(then, receipt, by_words=by_words)
     else:
         call = receipt.model_copy(update={"query": receipt.query or query})
-        again = share(then, call, by_words=by_words, may_mark=may_mark).as_recorded(receipt)
+        again = share(then, call, by_words=by_words).as_recorded(receipt)
     if again.receipt.blocks == receipt.blocks:
         return again
     return again._replace(recall=again.as_recall("", _DIFFERS))

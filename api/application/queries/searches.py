@@ -11,7 +11,6 @@ from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.profile.weights import PROBE_EMBEDDER
 from mnemolog.domain.results.recalls import Hit, Hits
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.recall import marks
 from mnemolog.projections.recall.candidates import unembedded_patterns
 from mnemolog.projections.recall.hits import SearchRequest, find
 from mnemolog.projections.recall.ranking.matches import wording_to_embed
@@ -44,22 +43,6 @@ class Search(NamedTuple):
             ),
         )
 
-    def marked_hits(self, k: int, *, history: bool) -> list[Hit]:
-        """The hits in their own order, each with what probably outdates it."""
-        hits = self.hits(k, history=history, for_prompt=False)
-        if not self.scope.view.policy.mark_outdated:
-            return hits
-        return marks.marked(
-            self.scope, marks.MarkQuery(self.query, self.vector, self.embedder), hits
-        )
-
-    def prompt_hits(self, k: int, *, mark: bool) -> list[Hit]:
-        """With `mark`, each outdated hit comes after the later one, even if that did not match."""
-        if not mark:
-            return self.hits(k)
-        query = marks.MarkQuery(self.query, self.vector, self.embedder)
-        return marks.for_a_prompt(self.scope, query, self.hits(k), k)
-
 
 class _Wanted(NamedTuple):
     """The texts that a search needs vectors of."""
@@ -79,7 +62,7 @@ class _Made(NamedTuple):
 
 def search(access: Access, call: Recalled, *, history: bool) -> Hits:
     with searching(access, call, call.query) as ready:
-        return Hits(ready.marked_hits(call.k, history=history), ready.notices)
+        return Hits(ready.hits(call.k, history=history, for_prompt=False), ready.notices)
 
 
 @contextmanager

@@ -45,16 +45,6 @@ def test_the_profile_gives_each_entrys_reason_and_leaves_no_receipt(space, page)
     ]
 
 
-def test_an_outdated_hit_names_the_later_record_in_a_search_and_in_a_recall(space, page, moved):
-    recall = space.recall("When is the team meeting?")
-    for address in ("memories?q=team+meeting", f"recall?id={recall.id}"):
-        page.goto(address)
-        [marked] = texts(page, "li:has(.outdated)")
-        assert OLD in marked
-        assert f"Probably outdated by {NEW}" in marked
-    assert "\n".join(page.locator(".steps .block").all_text_contents()) == recall.text
-
-
 def test_a_suggestions_command_makes_the_link_and_its_withdrawal_shows(space, page, moved, path):
     page.goto("suggestions")
     assert text(page, ".change").startswith("Likely update")

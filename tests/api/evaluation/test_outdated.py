@@ -5,17 +5,13 @@ RECORDS = [
     {"ref": "new", "text": "From now on we hold the team meeting on Thursday", "at": "2024-06-01"},
 ]
 LABELS = {"evidence": "new", "outdated": "old"}
-UNMARKED = "--arm", 'unmarked={"mark_outdated": false}'
 
 
-def test_marks_turn_mixed_and_misleading_prompts_into_clean_ones(evaluate, command, write):
+def test_a_prompt_is_told_by_the_evidence_that_it_holds(evaluate, command, write):
     questions = [{"question": "team meeting", **LABELS}, {"question": "Monday", **LABELS}]
     records = "--records", write("meetings.jsonl", RECORDS)
-    marked, unmarked = evaluate(questions, *records, *UNMARKED)["arms"]
-    assert [each["prompt"] for each in marked["questions"]] == ["clean", "clean"]
-    assert [each["prompt"] for each in unmarked["questions"]] == ["mixed", "misleading"]
-    assert [arm["measures"]["clean"]["value"] for arm in (marked, unmarked)] == [1, 0]
-    assert [arm["measures"]["misleading"]["value"] for arm in (marked, unmarked)] == [0, 0.5]
+    [arm] = evaluate(questions, *records)["arms"]
+    assert arm["questions"][0]["prompt"] == "mixed"
     assert "Misleading prompts" in command(questions, *records).out
 
 
