@@ -615,7 +615,7 @@ class SpaceView:
     def consent(self) -> Consent:
         """Tell whether the owner allows recall across sessions, and since when."""
         with self._access.view() as view:
-            return view.state.consents.at(view.cut.known)
+            return view.consent
 
     def health(self) -> Health:
         """Check the space for signs of trouble, such as missing vectors or a wrong clock.

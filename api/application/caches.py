@@ -19,7 +19,6 @@ from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.snapshots import analyses, vectors
 from mnemolog.infrastructure.snapshots.snapshots import drop as drop_snapshots
 from mnemolog.projections.state.index.vectors import packed_dimension
-from mnemolog.projections.state.registry import State
 from mnemolog.projections.state.view import View
 
 Progress = Callable[[int, int], None]
@@ -116,29 +115,29 @@ def load_vectors(
     runtime: Runtime, reading: Reading, made: Mapping[int, bytes] | None = None
 ) -> dict[int, str]:
     """Give the index the vectors that exist, and return the texts of those that do not."""
-    state = reading.view.state
-    if _missing(state):
+    view = reading.view
+    if _missing(view):
         with reading.lease.replica.turn(partial(runtime.connected, reading.log)) as log:
-            for index in (state.catalog, state.titles):
+            for index in view.vector_indexes:
                 if made:
                     index.load_vectors(made.items())
                 elif missing := sorted(index.missing_vectors()):
                     index.load_vectors(vectors.load(log, missing))
     texts = {}
-    for position in filter(reading.view.cut.knows, _missing(state)):
-        texts[position] = (state.records.get(position) or state.titles.by_position[position]).text
+    for position in filter(view.cut.knows, _missing(view)):
+        texts[position] = (view.find_record(position) or view.titles.by_position[position]).text
     return texts
 
 
-def _missing(state: State) -> list[int]:
-    return state.catalog.missing_vectors() + state.titles.missing_vectors()
+def _missing(view: View) -> list[int]:
+    return [position for index in view.vector_indexes for position in index.missing_vectors()]
 
 
 def count_unembedded(reading: Reading) -> int:
     """How many records and items' titles have no stored vector."""
     view, known = reading.view, reading.view.cut.known
     records = np.count_nonzero(view.documents["expires"][: view.documents.count_up_to(known)])
-    wanted = int(records) + len(view.state.titles.up_to(known))
+    wanted = int(records) + len(view.titles.up_to(known))
     return max(0, wanted - vectors.count(reading.log, known))
 
 
@@ -150,7 +149,7 @@ def unembedded(reading: Reading) -> dict[int, str]:
 
 
 def _texts_without_vectors(view: View, log: Log) -> dict[int, str]:
-    titles = view.state.titles.up_to(view.cut.known)
+    titles = view.titles.up_to(view.cut.known)
     stored = vectors.stored_positions(log)
     texts = {record.position: record.text for record in view.records() if record.text}
     texts.update((title.position, title.text) for title in titles)

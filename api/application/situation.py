@@ -26,7 +26,7 @@ class Situation:
 
     @property
     def stream(self) -> str:
-        return self.view.state.stream
+        return self.view.stream
 
     @property
     def last_position(self) -> int:
@@ -70,17 +70,17 @@ class Situation:
         return basis.records if isinstance(basis, Group) else basis.name
 
     def record(self, position: int) -> StoredRecord:
-        return self.view.state.records[position]
+        return self.view.record(position)
 
     def origin_of(self, position: int) -> int:
-        record = self.view.state.records.get(position)
+        record = self.view.find_record(position)
         return record.origin if record else position
 
     def is_expired(self, position: int) -> bool:
         return self.view.expired(self.record(position))
 
     def has_run_out(self, position: int) -> bool:
-        if record := self.view.state.records.get(position):
+        if record := self.view.find_record(position):
             return self.view.expired(record)
         return self.view.outlived(position)
 
@@ -93,28 +93,27 @@ class Situation:
 
     def later_versions(self, position: int) -> list[int]:
         ever = self._view_at(END_OF_TIME).cut
-        return [each.position for each in self.view.state.amendments.descendants(position, ever)]
+        return [each.position for each in self.view.amendments.descendants(position, ever)]
 
     def twins(self, position: int) -> list[StoredRecord]:
-        return self.view.state.records.of(self.record(position).memory)
+        return self.view.own_records(self.record(position).memory)
 
     def restatements(self, position: int) -> list[StoredRecord]:
         memory = self.record(position).memory
         return [record for record in self.view.records_of(memory) if record.memory != memory]
 
     def corrected_together(self, position: int) -> list[StoredRecord]:
-        records = self.view.state.records
-        return [records[each] for each in records.versions[self.record(position).call]]
+        return [self.view.record(each) for each in self.view.versions[self.record(position).call]]
 
     def is_signal(self, position: int) -> bool:
-        return position in self.view.state.signals.memory_of
+        return position in self.view.signals.memory_of
 
     def is_link(self, position: int) -> bool:
-        return position in self.view.state.links.rows
+        return position in self.view.all_links.rows
 
     def consent_parts(self, one: int, other: int) -> bool:
         sessions = {self.record(one).session, self.record(other).session} - {None}
-        return len(sessions) > 1 and not self.view.state.consents.at(self.last_position).granted
+        return len(sessions) > 1 and not self.view.consent.granted
 
     def are_unrelated(self, one: int, other: int) -> bool:
         return self.view.links.are_unrelated(self.record(one), self.record(other))
@@ -125,14 +124,13 @@ class Situation:
         )
 
     def retracted_by(self, position: int) -> int | None:
-        state = self.view.state
-        amendment = state.amendments.made_by.get(position)
-        if amendment and state.ledger.topic(position) == Retracted.topic:
+        amendment = self.view.amendments.made_by.get(position)
+        if amendment and self.view.topic(position) == Retracted.topic:
             return amendment.target
         return None
 
     def changes_of(self, kind: Kind, id: str) -> Sequence[ItemChange]:
-        changes = self.view.state.items.changes.get((kind, id), ())
+        changes = self.view.item_changes.get((kind, id), ())
         return [change for change in changes if change.position <= self.last_position]
 
     def last_recalls(self, session: str | None, count: int) -> Sequence[int]:

@@ -28,7 +28,7 @@ from mnemolog.projections.state.view import View
 def retention(view: View, memory: str, salience: float, latest: datetime) -> float:
     recalls = evidence.recalls_of(view, memory)
     if recalls:
-        latest = max(latest, view.state.ledger.recorded(recalls[-1]))
+        latest = max(latest, view.recorded(recalls[-1]))
     idle = max(view.now - latest, timedelta(0))
     return strength.retention(salience, idle, len(recalls), view.policy.decay_days)
 
@@ -43,11 +43,11 @@ def faded(view: View, record: StoredRecord) -> bool:
 
 def last_turns(view: View, session: str, count: int) -> list[StoredRecord]:
     """The first versions of a session's last turns, latest first."""
-    positions, turns = view.state.records.sessions.get(session, []), list[StoredRecord]()
+    positions, turns = view.sessions.get(session, []), list[StoredRecord]()
     for index in reversed(range(bisect_right(positions, view.cut.known))):
         if len(turns) == count:
             break
-        record = view.state.records[positions[index]]
+        record = view.record(positions[index])
         if view.cut.sees(record.position, record.at) and not view.expired(record):
             turns.append(record)
     return turns
@@ -55,7 +55,7 @@ def last_turns(view: View, session: str, count: int) -> list[StoredRecord]:
 
 def is_recent(view: View, record: StoredRecord) -> bool:
     """It was just recalled, or is among the last turns of its session."""
-    reuse = view.state.reuse
+    reuse = view.reuse
     recalls = last(reuse.receipts, RECALLS_REACHED, view.happened)
     if any(evidence.handed_out(view, recall, record.memory) for recall in recalls):
         return True
@@ -65,12 +65,10 @@ def is_recent(view: View, record: StoredRecord) -> bool:
 
 def working_set(view: View, session: str) -> list[StoredRecord]:
     """A session's last turns and what was just recalled in it, in the order they were said."""
-    reuse = view.state.reuse
+    reuse = view.reuse
     recalls = evidence.last_recalls(view, session, RECALLS_REACHED)
-    recalled = [
-        view.state.records[each] for recall in recalls for each in reuse.handed.get(recall, ())
-    ]
-    consent = view.state.consents.at(view.cut.known).granted
+    recalled = [view.record(each) for recall in recalls for each in reuse.handed.get(recall, ())]
+    consent = view.consent.granted
     current = {}
     for record in last_turns(view, session, view.policy.working_turns) + recalled:
         record = view.successor(record) or record
@@ -126,7 +124,7 @@ class Presence(NamedTuple):
 
 def weighed(view: View, memory: str) -> Weighed | None:
     basis: Group | FoundPattern | None
-    if memory in view.state.records.twins:
+    if memory in view.twins:
         memory = view.joined(memory)[0]
         if not (basis := evidence.group(view, memory)):
             return None
@@ -141,9 +139,9 @@ def weighed(view: View, memory: str) -> Weighed | None:
 def all_weighed(view: View, stage: Stage | None = None) -> Iterator[Weighed]:
     """Every memory, or those of one stage."""
     needed = GATES[stage].get("occurrences", 0) if stage else 0
-    twins = view.state.records.twins
+    twins = view.twins
     # Few memories have a signal, so a stage that needs one is looked for among those.
-    among = view.state.signals.by_memory if stage and "signals" in GATES[stage] else twins
+    among = view.signals.by_memory if stage and "signals" in GATES[stage] else twins
     ids = (*_often_said(view, among, needed), *patterns(view))
     found = filter(None, (weighed(view, memory) for memory in ids))
     return (each for each in found if each.standing.stage == stage) if stage else found
@@ -151,7 +149,7 @@ def all_weighed(view: View, stage: Stage | None = None) -> Iterator[Weighed]:
 
 def _often_said(view: View, memories: Iterable[str], needed: int) -> list[str]:
     """The ids of those that may have this many occurrences, each once whatever its wordings."""
-    twins, found = view.state.records.twins, dict[str, None]()
+    twins, found = view.twins, dict[str, None]()
     for memory in memories:
         wordings = view.joined(memory)
         if memory in twins and (len(twins[memory]) >= needed or len(wordings) > 1):
@@ -168,8 +166,7 @@ def presence(view: View, each: Weighed, uncertainty: Uncertainty) -> Presence:
     if not isinstance(each.basis, Group):
         return Presence("essence", pinned=False, retention=1.0)
     records = each.basis.records
-    pins = view.state.pins
-    pinned = any(pins.holds(r, view.cut.known) for r in records if r.origin in pins.changes)
+    pinned = any(view.is_pinned(r) for r in records if r.origin in view.pin_changes)
     if pinned or uncertainty.is_essence:
         return Presence("essence", pinned, retention=1.0)
     retentions = [record_retention(view, record) for record in records]
@@ -220,7 +217,7 @@ def build(
 
 
 def _links(view: View, memory: str) -> tuple[str, ...]:
-    if not view.state.links.restated:
+    if not view.all_links.restated:
         return ()
     return tuple(map(view.id, view.links.joined(memory).links))
 
@@ -243,12 +240,12 @@ def appraise(view: View, each: Weighed) -> Appraisal:
 
 def may_reach(view: View, memory: str, needed: float) -> bool:
     """Whether a memory could be this strong. It tries the terms that cost least first."""
-    state, twins = view.state, view.state.records.twins.get(memory, ())
-    if len(twins) != 1 or memory in state.outcomes.by_memory or len(view.joined(memory)) > 1:
+    twins = view.twins.get(memory, ())
+    if len(twins) != 1 or memory in view.outcomes.by_memory or len(view.joined(memory)) > 1:
         return needed <= 1
     if strength.strength(1, strength.NEUTRAL_OUTCOME, 1, 0) < needed:
         return False
-    novelty = view.novelty(state.records[twins[0]].text)
+    novelty = view.novelty(view.record(twins[0]).text)
     return strength.strength(1, strength.NEUTRAL_OUTCOME, novelty, 0) >= needed
 
 
@@ -275,8 +272,8 @@ def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Unc
     if shown.kind != "insight":
         return own
     doubts = [own]
-    for position in view.state.insights.proposals[shown.position].sources:
-        below = weighed(view, view.state.records[position].memory)
+    for position in view.proposals[shown.position].sources:
+        below = weighed(view, view.record(position).memory)
         if below and isinstance(below.basis, Group):
             doubts.append(_uncertainty(view, below, below.basis, disputed=False))
     return max(doubts, key=lambda doubt: doubt.value)
@@ -289,7 +286,7 @@ def counted_signals(view: View, memory: Weighed) -> list[Signal]:
     """Oldest first."""
     found = []
     for each in evidence.given_signals(view, memory.id):
-        is_direct = view.state.ledger.topic(each.position) == Signalled.topic
+        is_direct = view.topic(each.position) == Signalled.topic
         found.append(
             Signal(
                 kind="signal" if is_direct else "feedback",

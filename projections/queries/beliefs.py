@@ -12,8 +12,8 @@ from mnemolog.projections.state.view import View
 
 
 def live_claims(view: View) -> Iterator[Claim]:
-    for position in view.state.claims.by_record:
-        record = view.state.records[position]
+    for position in view.all_claims.by_record:
+        record = view.record(position)
         if view.status(record) == "live":
             yield from view.claims(record)
 
@@ -31,7 +31,7 @@ def facts(view: View) -> list[Fact]:
 
 
 def _fact(view: View, claim: Claim) -> Fact:
-    statement, record = claim.statement, view.state.records[claim.record]
+    statement, record = claim.statement, view.record(claim.record)
     return Fact(
         statement.subject,
         (statement.negated and statement.negated_attribute) or statement.attribute,
@@ -64,7 +64,7 @@ def _claim_disputes(view: View) -> Iterator[Dispute]:
             )
     for pairs in challenges.values():
         claim, guard = pairs[0]
-        first = view.state.records[claim.record]
+        first = view.record(claim.record)
         yield Dispute(
             kind="claim",
             record_id=view.id(guard.record),
@@ -81,9 +81,9 @@ def _claim_disputes(view: View) -> Iterator[Dispute]:
 
 
 def _amendment_disputes(view: View) -> Iterator[Dispute]:
-    amendments = view.state.amendments
+    amendments = view.amendments
     for position in {*amendments.corrections, *amendments.retractions}:
-        record = view.state.records.get(position)
+        record = view.find_record(position)
         if not record or not (text := view.serves(record)):
             continue
         challenges: dict[str | None, list[Amendment]] = {}
@@ -91,7 +91,7 @@ def _amendment_disputes(view: View) -> Iterator[Dispute]:
             position, []
         ):
             if _open(view, record, each):
-                proposed = view.state.records.get(each.position)
+                proposed = view.find_record(each.position)
                 challenges.setdefault(proposed.text if proposed else None, []).append(each)
         for challenge, alike in challenges.items():
             yield Dispute(
@@ -116,6 +116,6 @@ def _open(view: View, record: StoredRecord, amendment: Amendment) -> bool:
         twin.trusted
         and (twin.at, twin.position) > (amendment.at, amendment.position)
         and view.status(twin) == "live"
-        for twin in view.state.records.of(record.memory)
+        for twin in view.own_records(record.memory)
     )
-    return not restated and not view.state.amendments.retraction(amendment.position, view.cut)
+    return not restated and not view.retraction(amendment.position)

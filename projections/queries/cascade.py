@@ -40,7 +40,7 @@ class Doomed(NamedTuple):
 
 def named(view: View, id: str, kind: Kind | None) -> Doomed:
     """A record, a memory, a receipt or other event that holds content, or an item."""
-    state, position = view.state, lookup.position(view, id)
+    position = lookup.position(view, id)
     if kind is None and (records := lookup.records(view, id)):
         # The id of a hit is that of its latest version, and stands for the note in all of them.
         aside = position and view.status(records[0]) in ("refused", "retracted")
@@ -50,15 +50,15 @@ def named(view: View, id: str, kind: Kind | None) -> Doomed:
     if (
         kind is None
         and position
-        and (state.ledger.is_erased(position) or state.ledger.topic(position) in _ERASABLE)
+        and (view.is_erased(position) or view.topic(position) in _ERASABLE)
     ):
         return Doomed({position})
-    if title := state.titles.by_position.get(position or 0):
+    if title := view.titles.by_position.get(position or 0):
         return Doomed(items=[(title.kind, title.id)])
     if items := [
         (each, id)
         for each in get_args(Kind)
-        if kind in (None, each) and (each, id) in state.items.changes
+        if kind in (None, each) and (each, id) in view.item_changes
     ]:
         if len(items) > 1:
             raise InvalidInput(
@@ -74,21 +74,20 @@ def belonging_to(view: View, session: str | None, actor: str | None) -> Doomed:
     field, name = ("session", session) if session else ("actor", actor)
     everyone: list[StoredRecord | Dependant] = [
         *view.records(),
-        *view.state.dependants.up_to(view.cut.known),
+        *view.dependants(),
     ]
     return Doomed({each.position for each in everyone if getattr(each, field) == name})
 
 
 def cascade(view: View, doomed: Doomed) -> Forgotten:
     """The event that erases these and everything whose content rests on them."""
-    state = view.state
     gone: set[int | str] = set(doomed.positions)
     if not doomed.swept:
         gone.update(_other_parts(view, doomed.positions))
     if doomed.items:
-        gone.update(each.position for key in doomed.items for each in state.items.changes[key])
+        gone.update(each.position for key in doomed.items for each in view.item_changes[key])
         # A pattern's name is a team's or a title's, so it goes with the last item that has it.
-        remaining = possible_names(view, state.items.changes.keys() - set(doomed.items))
+        remaining = possible_names(view, view.item_changes.keys() - set(doomed.items))
         gone.update(possible_names(view, doomed.items).keys() - remaining.keys())
     gone = with_dependants(view, gone, swept=doomed.swept)
     lost = {at for at in gone if isinstance(at, int) and _is_there(view, at)}
@@ -98,28 +97,28 @@ def cascade(view: View, doomed: Doomed) -> Forgotten:
         versions=versions,
         records=sum(_is_record(view, position) for position in lost),
         items=len(doomed.items),
-        receipts=sum(state.ledger.topic(position) == Recalled.topic for position in positions),
+        receipts=sum(view.topic(position) == Recalled.topic for position in positions),
         endings=tuple(dict.fromkeys(_endings(view, lost))),
-        turns=tuple(state.erased_turns.to_note(lost, view.cut.known)),
+        turns=tuple(view.erased_turns.to_note(lost, view.cut.known)),
     )
 
 
 def _other_parts(view: View, positions: Iterable[int]) -> list[int]:
     """An adapter's item can take several records, and goes whole."""
-    records = filter(None, map(view.state.records.get, positions))
+    records = filter(None, map(view.find_record, positions))
     wholes = {record.whole for record in records} - {None}
     return [each.position for each in view.records() if each.whole in wholes] if wholes else []
 
 
 def _is_there(view: View, position: int) -> bool:
-    if view.state.ledger.topic(position) == Corrected.topic:
-        return view.state.records.get(position) is not None
-    return not view.state.ledger.is_erased(position)
+    if view.topic(position) == Corrected.topic:
+        return view.find_record(position) is not None
+    return not view.is_erased(position)
 
 
 def _same_event(view: View, version: StoredRecord) -> list[int]:
     """The versions that one event made: this one, and those of its twins."""
-    of_call = view.state.records.versions[version.call]
+    of_call = view.versions[version.call]
     return [each for each in of_call if event_of(each) == event_of(version.position)]
 
 
@@ -127,7 +126,7 @@ def _events_and_versions(view: View, lost: set[int]) -> tuple[tuple[int, ...], t
     """A correction of several twins is erased with the last of its versions."""
     stays: dict[int, bool] = {}
     for position in lost:
-        record, event = view.state.records.get(position), event_of(position)
+        record, event = view.find_record(position), event_of(position)
         if event not in stays:
             versions = _same_event(view, record) if record and record.corrects else ()
             stays[event] = not lost.issuperset(versions)
@@ -144,7 +143,7 @@ def events_resting_on(view: View, records: Iterable[int]) -> set[int]:
 def with_dependants(view: View, roots: Iterable[int | str], *, swept: bool) -> set[int | str]:
     """An event can only rest on earlier ones, so one pass in log order finds them all."""
     found = set(roots)
-    for dependant in view.state.dependants.up_to(view.cut.known) if found else ():
+    for dependant in view.dependants() if found else ():
         if found.isdisjoint(dependant.rests_on):
             continue
         if not (swept and _still_retracts(view, dependant, found)):
@@ -153,22 +152,20 @@ def with_dependants(view: View, roots: Iterable[int | str], *, swept: bool) -> s
 
 
 def _still_retracts(view: View, dependant: Dependant, gone: set[int | str]) -> bool:
-    if view.state.ledger.topic(dependant.position) != Retracted.topic:
+    if view.topic(dependant.position) != Retracted.topic:
         return False
     left = (each for each in dependant.rests_on if isinstance(each, int) and each not in gone)
     return any(_is_there(view, position) for position in left)
 
 
 def _is_record(view: View, position: int) -> bool:
-    record = view.state.records.get(position)
-    return (
-        record is not None and record.kind != "insight"
-    ) or position in view.state.signals.memory_of
+    record = view.find_record(position)
+    return (record is not None and record.kind != "insight") or position in view.signals.memory_of
 
 
 def _endings(view: View, gone: set[int]) -> Iterator[Ending]:
     """The surviving values that would come back if the erased records were simply not there."""
-    claims = view.state.claims
+    claims = view.all_claims
     slots = (
         claim.slot for position in sorted(gone) for claim in claims.by_record.get(position, ())
     )
@@ -200,10 +197,10 @@ def _ending(view: View, claim: Claim, by: Claim, first: Claim) -> Ending:
         span=claim.statement.value_span,
         index=claim.number,
         by=by.position,
-        at=view.state.records[by.record].at,
+        at=view.record(by.record).at,
         until=by.until,
         first_by=first.record if is_other else 0,
-        first_at=view.state.records[first.record].at if is_other else None,
+        first_at=view.record(first.record).at if is_other else None,
     )
 
 
@@ -221,16 +218,14 @@ class _Lineage(NamedTuple):
 
 
 def sweepable(view: View) -> set[int]:
-    policy, state = view.policy, view.state
+    policy = view.policy
     doomed = view.expired_content()
     if policy.max_receipts is not None and _receipts(view) > policy.max_receipts:
         receipts = [
-            at
-            for at in state.reuse.receipts
-            if at <= view.cut.known and not state.ledger.is_erased(at)
+            at for at in view.reuse.receipts if at <= view.cut.known and not view.is_erased(at)
         ]
         doomed.update(receipts[: max(0, len(receipts) - policy.max_receipts)])
-    if policy.erase_faded or _is_over(policy, *state.records.totals(view.cut.known)):
+    if policy.erase_faded or _is_over(policy, *view.totals()):
         kept = [s for s in view.records() if s.position not in doomed and s.kind != "insight"]
         doomed.update(_beyond_the_bounds(view, kept))
     return doomed
@@ -238,7 +233,7 @@ def sweepable(view: View) -> set[int]:
 
 def _receipts(view: View) -> int:
     """How many are not erased."""
-    return sum(len(recalls) for recalls in view.state.reuse.by_session.values())
+    return sum(len(recalls) for recalls in view.reuse.by_session.values())
 
 
 def _is_over(policy: Policy, records: int, size: int) -> bool:
@@ -260,10 +255,10 @@ def _lineages(view: View, records: list[StoredRecord]) -> Iterator[_Lineage]:
     versions: dict[int, list[StoredRecord]] = {}
     for record in records:
         versions.setdefault(record.origin, []).append(record)
-    safety_needs = view.state.profile_parts.safety_needs()
+    safety_needs = view.profile_parts.safety_needs()
     cited = _under_pinned_insights(view)
     for origin, lineage in versions.items():
-        is_pinned = origin in cited or view.state.pins.holds(lineage[0], view.cut.known)
+        is_pinned = origin in cited or view.is_pinned(lineage[0])
         if not is_pinned and lineage[-1].at <= view.now:
             record = view.successor(lineage[0]) or lineage[0]
             memory = memories.get(view.memory_of(record)) if view.serves(record) else None
@@ -279,9 +274,9 @@ def _lineages(view: View, records: list[StoredRecord]) -> Iterator[_Lineage]:
 def _under_pinned_insights(view: View) -> set[int]:
     """An insight is erased with any of its records, so its pin must keep them too."""
     waiting = []
-    for position in view.state.insights.proposals:
-        insight = view.state.records[position]
-        if view.state.pins.holds(insight, view.cut.known) and view.status(insight) == "live":
+    for position in view.proposals:
+        insight = view.record(position)
+        if view.is_pinned(insight) and view.status(insight) == "live":
             waiting.append(insight)
     origins = set()
     while waiting:

@@ -86,7 +86,7 @@ def take_census(view: View) -> Census:
 
     memories = dict.fromkeys(patterns(view))
     for position in documents["position"][others & current].tolist():
-        memories[view.memory_of(view.state.records[position])] = None
+        memories[view.memory_of(view.record(position))] = None
     for memory in memories:
         if each := weighed(view, memory):
             census.add(view, each)
@@ -106,13 +106,12 @@ def take_census(view: View) -> Census:
 
 def _eventful_memories(view: View) -> set[str]:
     """Those that something other than their own words bears on."""
-    state = view.state
-    memories = set(state.signals.by_memory)
-    for recall in last(state.reuse.receipts, RECALLS_REACHED, view.happened):
-        memories.update(state.reuse.memories.get(recall, ()))
+    memories = set(view.signals.by_memory)
+    for recall in last(view.reuse.receipts, RECALLS_REACHED, view.happened):
+        memories.update(view.reuse.memories.get(recall, ()))
     doubtful = with_doubtful_claims(view)
-    for position in state.revisions.targets.copy().union(state.pins.changes, doubtful):
-        if record := state.records.get(position):
+    for position in view.revised.copy().union(view.pin_changes, doubtful):
+        if record := view.find_record(position):
             memories.add(record.memory)
     return memories
 
@@ -120,12 +119,12 @@ def _eventful_memories(view: View) -> set[str]:
 def _plain_doubts(view: View) -> Array:
     """For each document, its uncertainty if it is a plain memory. Reads share the column."""
     documents = view.documents
-    doubts: Array = view.state.memo.get("plain_doubts", np.zeros(0))
+    doubts: Array = view.memo.get("plain_doubts", np.zeros(0))
     if len(doubts) < len(documents):
         known: dict[tuple[TextTraits, Source, bool], float] = {}
         new = []
         for position in documents.positions[len(doubts) : len(documents)]:
-            record = view.state.records.get(position)
+            record = view.all_records.get(position)
             if record is None or record.kind != "note":
                 new.append(_NO_NOTE)
                 continue
@@ -133,7 +132,7 @@ def _plain_doubts(view: View) -> Array:
             if key not in known:
                 known[key] = _doubt(*key)
             new.append(known[key])
-        doubts = view.state.memo["plain_doubts"] = np.concatenate([doubts, new])
+        doubts = view.memo["plain_doubts"] = np.concatenate([doubts, new])
     return doubts[: len(documents)]
 
 
@@ -149,11 +148,11 @@ def _present_turns(view: View, fading: Array) -> Iterator[int]:
         # Even at full salience, what was never reused has faded by this age.
         days = -log(policy.fade_below - _ROUNDING) * policy.decay_days
         is_young = documents["at"] >= micros(view.now) - days * _MICROSECONDS_A_DAY
-        reused = [memory_key(memory) for memory in view.state.reuse.by_memory]
+        reused = [memory_key(memory) for memory in view.reuse.by_memory]
         may_be_present &= is_young | np.isin(documents["memory"], reused)
     _, one_of_each = np.unique(documents["session"][may_be_present], return_index=True)
     for position in documents["position"][may_be_present][one_of_each].tolist():
-        session = view.state.records[position].session
+        session = view.record(position).session
         for turn in appraisal.last_turns(view, session or "", policy.working_turns):
             if turn.text and not appraisal.faded(view, turn):
                 yield turn.position
@@ -221,17 +220,17 @@ def roster(
 
 def _single_notes_and_the_rest(view: View) -> tuple[Array, list[str]]:
     """The documents that are each a whole memory with no signal, and the other memories' ids."""
-    documents, records = view.documents, view.state.records
+    documents = view.documents
     keys, counts = runs(np.sort(documents["memory"]))
-    signalled = [memory_key(memory) for memory in view.state.signals.by_memory]
+    signalled = [memory_key(memory) for memory in view.signals.by_memory]
     has_more = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *signalled])
     single = undisturbed_documents(view) & ~has_more
-    kinds = [records[position].kind for position in documents["position"][single].tolist()]
+    kinds = [view.record(position).kind for position in documents["position"][single].tolist()]
     single[single] = [kind == "note" for kind in kinds]
 
     known = documents.count_up_to(view.cut.known)
     rest = documents["position"][:known][~single[:known]].tolist()
-    memories = {view.memory_of(record) for record in map(records.get, rest) if record}
+    memories = {view.memory_of(record) for record in map(view.find_record, rest) if record}
     return single.nonzero()[0], [*memories, *patterns(view)]
 
 
@@ -242,7 +241,7 @@ def _add_notes(found: Roster, view: View, docs: Array, has_words: Callable[[str]
     alike: dict[tuple[int, bool], tuple[list[str], list[int]]] = {}
     positions = view.documents["position"][docs].tolist()
     for position, at, passed in zip(positions, times.tolist(), turns_passed.tolist(), strict=True):
-        note = view.state.records[position]
+        note = view.record(position)
         if has_words(note.text):
             ids, latest = alike.setdefault((passed, bool(note.context or note.session)), ([], []))
             ids.append(note.memory)

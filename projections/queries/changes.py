@@ -32,7 +32,7 @@ def course(view: View, id: str) -> list[Point]:
     id = _subject(view, id)
     if named := _visible(view, lookup.records(view, id)):
         return timeline.of_records(view, (view.successor(named[-1]) or named[-1]).memory)
-    name = possible_names(view, view.state.items.changes).get(id)
+    name = possible_names(view, view.item_changes).get(id)
     if name and name.rule in view.rules and (points := timeline.of_pattern(view, id, name)):
         return points
     raise lookup.not_found(id)
@@ -53,19 +53,18 @@ def history(view: View, id: str) -> list[Change]:
 def _subject(view: View, id: str) -> str:
     """A signal's id stands for its memory, and a link's for its target."""
     position = lookup.position(view, id) or 0
-    if link := view.state.links.rows.get(position):
+    if link := view.all_links.rows.get(position):
         return view.id(link.target)
-    return view.state.signals.memory_of.get(position, id)
+    return view.signals.memory_of.get(position, id)
 
 
 def corrections(view: View) -> list[Change]:
     """Every correction, retraction and replacement, by rule or by link. Newest first."""
-    state = view.state
-    amended = {*state.amendments.corrections, *state.amendments.retractions}
+    amended = {*view.amendments.corrections, *view.amendments.retractions}
     touched = [
         record
         for record in map(
-            state.records.get, sorted(amended.union(state.claims.by_record), key=log_order)
+            view.find_record, sorted(amended.union(view.all_claims.by_record), key=log_order)
         )
         if record
     ]
@@ -106,7 +105,7 @@ def _visible(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
 
 def _family(view: View, named: list[StoredRecord]) -> list[StoredRecord]:
     """These records with their twins and restatements, and every version of any of them."""
-    records, amendments = view.state.records, view.state.amendments
+    amendments = view.amendments
     family: dict[int, StoredRecord] = {}
     memories = {""}
     waiting = list(named)
@@ -115,7 +114,7 @@ def _family(view: View, named: list[StoredRecord]) -> list[StoredRecord]:
         if record.position not in family:
             family[record.position] = record
             later = [each.position for each in amendments.corrections.get(record.position, ())]
-            kin = [each for each in map(records.get, [record.corrects, *later]) if each]
+            kin = [each for each in map(view.find_record, [record.corrects, *later]) if each]
             if record.memory not in memories:
                 memories.add(record.memory)
                 kin += view.records_of(record.memory)
@@ -126,12 +125,11 @@ def _family(view: View, named: list[StoredRecord]) -> list[StoredRecord]:
 def _change(
     view: View, kind: ChangeKind, at: datetime, position: int | None, **rest: Any
 ) -> Change:
-    ledger = view.state.ledger
     if position is None:
         return Change(kind=kind, at=at, position=None, cause=TIME_PASSING, **rest)
     position = event_of(position)
-    cause = ledger.topic(position) + (" (since erased)" if ledger.is_erased(position) else "")
-    recorded = ledger.recorded(position)
+    cause = view.topic(position) + (" (since erased)" if view.is_erased(position) else "")
+    recorded = view.recorded(position)
     return Change(kind=kind, at=at, position=position, cause=cause, recorded=recorded, **rest)
 
 
@@ -140,7 +138,7 @@ def _stages(view: View, points: list[Point]) -> Iterator[Change]:
     for point in points:
         if point.stage != stage:
             position = point.position or 0
-            author = view.state.records.get(position) or view.state.amendments.made_by.get(position)
+            author = view.find_record(position) or view.amendments.made_by.get(position)
             yield _change(
                 view,
                 "stage",
@@ -164,31 +162,30 @@ def _of_record(view: View, stored: StoredRecord) -> Iterator[Change]:
         yield _change(
             view, "stated", stored.at, stored.position, text=stored.text, **_by(view, stored)
         )
-    for each in view.state.amendments.corrections.get(stored.position, ()):
+    for each in view.amendments.corrections.get(stored.position, ()):
         if view.cut.sees(each.position, each.at):
-            new = view.state.records.get(each.position)
+            new = view.find_record(each.position)
             record, text = (new.position, new.text) if new else (stored.position, None)
             yield _amendment(view, "corrected", each, record, text, stored.text)
     yield from _retractions(view, stored.position, stored.text)
 
 
 def _retractions(view: View, position: int, text: str | None) -> Iterator[Change]:
-    for each in view.state.amendments.retractions.get(position, ()):
+    for each in view.amendments.retractions.get(position, ()):
         if view.cut.sees(each.position, each.at):
             change = _amendment(view, "retracted", each, position, None, text)
-            undone = view.state.amendments.retraction(each.position, view.cut) is not None
+            undone = view.retraction(each.position) is not None
             yield replace(change, undone=undone, **_taken_back(view, position))
             yield from _retractions(view, each.position, None)
 
 
 def _taken_back(view: View, target: int) -> dict[str, Any]:
     """What a retraction's target is, if it is no record."""
-    state = view.state
-    if state.records.get(target):
+    if view.find_record(target):
         return {}
-    if target not in state.amendments.made_by:
+    if target not in view.amendments.made_by:
         return {"undoes": "signal"}
-    restored = state.records.get(state.amendments.made_by[target].target)
+    restored = view.find_record(view.amendments.made_by[target].target)
     return {"undoes": "retraction", "restores": restored and view.id(restored.origin)}
 
 
@@ -226,7 +223,7 @@ def _signals(view: View, memory: str) -> Iterator[Change]:
 def _replacements(view: View, family: list[StoredRecord]) -> list[Change]:
     """What became of each value that these records, or their rivals, gave an attribute."""
     own = [claim for record in family for claim in view.claims(record)]
-    slots = {claim.slot for claim in own} & view.state.claims.contested
+    slots = {claim.slot for claim in own} & view.all_claims.contested
     verdicts = (pair for slot in slots for pair in view.verdicts(slot).items())
     changes = [*(_ended(view, claim) for claim in own), *(_overruled(view, *v) for v in verdicts)]
     return [change for change in changes if change]
@@ -234,12 +231,12 @@ def _replacements(view: View, family: list[StoredRecord]) -> list[Change]:
 
 def _ended(view: View, claim: Claim) -> Change | None:
     id = view.id(claim.record)
-    was = {"previous": view.state.records[claim.record].text, "previous_id": id, "record_id": id}
+    was = {"previous": view.record(claim.record).text, "previous_id": id, "record_id": id}
     # As while the replacement was there to be read, only a version that counts is replaced.
-    if (ending := view.ending(claim)) and view.status(view.state.records[claim.record]) == "live":
-        if ending.first_at and not view.state.records.get(ending.first_by):
+    if (ending := view.ending(claim)) and view.status(view.record(claim.record)) == "live":
+        if ending.first_at and not view.find_record(ending.first_by):
             return _change(view, "replaced", ending.first_at, ending.first_by, **was)
-        for first in view.state.claims.by_record.get(ending.first_by, ()):
+        for first in view.all_claims.by_record.get(ending.first_by, ()):
             if first.slot == claim.slot and view.takes_part(first):
                 return _overruled(view, claim, Verdict("replaced", first))
         return _change(view, "replaced", ending.at, ending.by, **was)
@@ -252,7 +249,7 @@ def _overruled(view: View, claim: Claim, verdict: Verdict) -> Change | None:
     assert verdict.by
     kind: ChangeKind = "replaced" if verdict.kind == "replaced" else "disputed"
     older, newer = (claim, verdict.by) if kind == "replaced" else (verdict.by, claim)
-    first, second = view.state.records[older.record], view.state.records[newer.record]
+    first, second = view.record(older.record), view.record(newer.record)
     if view.expired(first):
         return None
     shown = {"record_id": view.id(first.position), "previous_id": view.id(first.position)}
@@ -288,8 +285,8 @@ def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
 def all_changes(view: View) -> list[Change]:
     """Every change to an item, the policy, consent or a pin, and every erasure, newest first."""
     changes = [*_settings(view), *_consents(view), *_erasures(view)]
-    changes += pin_changes(view, view.state.pins.changes)
-    for key in view.state.items.changes:
+    changes += pin_changes(view, view.pin_changes)
+    for key in view.item_changes:
         changes += _of_item(view, key)
     return sorted(changes, key=lambda change: change.position or 0, reverse=True)
 
@@ -304,13 +301,13 @@ def item_history(view: View, id: str) -> list[Change]:
 
 def pin_changes(view: View, origins: Iterable[int]) -> list[Change]:
     """Each `pin` and `unpin` of these first versions, once however many of them it names."""
-    state, found = view.state, dict[int, Change]()
+    found = dict[int, Change]()
     for origin in origins:
-        record = state.records.get(origin)
+        record = view.find_record(origin)
         if record is None or view.expired(record):
             continue
-        for position, pinned in state.pins.changes.get(origin, ()):
-            was_said_pinned = state.ledger.topic(position) == Remembered.topic
+        for position, pinned in view.pin_changes.get(origin, ()):
+            was_said_pinned = view.topic(position) == Remembered.topic
             if position <= view.happened and position not in found and not was_said_pinned:
                 latest = view.successor(record) or record
                 kind: ChangeKind = "pinned" if pinned else "unpinned"
@@ -326,7 +323,7 @@ def _of_item(view: View, key: ItemKey) -> Iterator[Change]:
         return
     kind, id = key
     item: Item | None = None
-    for change in view.state.items.changes.get(key, ()):
+    for change in view.item_changes.get(key, ()):
         if not view.cut.sees(change.position, change.at):
             continue
         previous = {name: getattr(item, name) for name in change.fields} if item else {}
@@ -347,7 +344,7 @@ def _of_item(view: View, key: ItemKey) -> Iterator[Change]:
 
 
 def _settings(view: View) -> Iterator[Change]:
-    policies = view.state.policies
+    policies = view.policies
     for position, settings in policies.rows.items():
         if position <= view.happened:
             names = set(settings)
@@ -360,7 +357,7 @@ def _settings(view: View) -> Iterator[Change]:
 
 
 def _consents(view: View) -> Iterator[Change]:
-    for position, decision in view.state.consents.rows.items():
+    for position, decision in view.consent_decisions.items():
         if position <= view.happened:
             text = "granted" if decision.granted else "revoked"
             yield _authored_change(
@@ -369,7 +366,7 @@ def _consents(view: View) -> Iterator[Change]:
 
 
 def _erasures(view: View) -> Iterator[Change]:
-    for position, author in view.state.authors.rows.items():
+    for position, author in view.authors.rows.items():
         counts = author.erased
         if counts and any(counts.values()) and position <= view.happened:
             text = _summary({name: count for name, count in counts.items() if count}, {})
@@ -379,13 +376,13 @@ def _erasures(view: View) -> Iterator[Change]:
 def _authored_change(
     view: View, kind: ChangeKind, position: int, at: datetime | None = None, **rest: Any
 ) -> Change:
-    ledger, author = view.state.ledger, view.author(position)
+    author = view.author(position)
     return Change(
         kind=kind,
-        at=at or ledger.recorded(position),
+        at=at or view.recorded(position),
         position=position,
-        cause=ledger.topic(position),
-        recorded=ledger.recorded(position),
+        cause=view.topic(position),
+        recorded=view.recorded(position),
         actor=author.actor or (IMPORTER if author.via == IMPORTER else None),
         reason=author.reason,
         via=author.via,

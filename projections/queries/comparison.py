@@ -14,7 +14,7 @@ from mnemolog.projections.state.view import View
 
 
 def digest(view: View) -> str:
-    state, hashed = view.state, sha256()
+    hashed = sha256()
 
     def add(value: object) -> None:
         hashed.update(orjson.dumps(value, default=str, option=orjson.OPT_SORT_KEYS) + b"\n")
@@ -27,7 +27,7 @@ def digest(view: View) -> str:
     add(lookup.insights(view))
     add(view.items())
     add(view.policy.model_dump())
-    add(state.consents.at(view.cut.known))
+    add(view.consent)
     return f"{DERIVATION_VERSION}:{hashed.hexdigest()}"
 
 

@@ -56,7 +56,7 @@ def still_said(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
     A record that a link updates is not, nor is a restatement of which a part was replaced. If
     that leaves none, the last one stands for all.
     """
-    if not view.state.links.rows or len(records) < 2:
+    if not view.all_links.rows or len(records) < 2:
         return records
     if len(view.joined(records[0].memory)) > 1:
         unchanged = [record for record in records if view.text(record) == record.text]
@@ -85,7 +85,7 @@ def recalls_of(view: View, memory: str) -> Sequence[int]:
 
 
 def _recalls_of_wording(view: View, memory: str) -> Sequence[int]:
-    recalls = view.state.reuse.by_memory.get(memory, [])
+    recalls = view.reuse.by_memory.get(memory, [])
     recalls = recalls[: bisect_right(recalls, view.happened)]
     if recalls and _may_have_lost_some(view, memory):
         return [recall for recall in recalls if handed_out(view, recall, memory)]
@@ -93,19 +93,18 @@ def _recalls_of_wording(view: View, memory: str) -> Sequence[int]:
 
 
 def handed_out(view: View, recall: int, memory: str) -> bool:
-    state = view.state
-    if memory not in state.reuse.memories.get(recall, ()):
+    if memory not in view.reuse.memories.get(recall, ()):
         return False
     # An erased receipt still names its records, but not its patterns.
-    if memory not in state.records.twins:
+    if memory not in view.twins:
         return not view.has_lapsed(recall)
-    handed = (state.records[position] for position in state.reuse.handed[recall])
+    handed = (view.record(position) for position in view.reuse.handed[recall])
     return any(record.memory == memory and not view.expired(record) for record in handed)
 
 
 def last_recalls(view: View, session: str | None, count: int) -> list[int]:
     """A session's last recalls, nearest first."""
-    recalls, found = view.state.reuse.by_session.get(session, []), list[int]()
+    recalls, found = view.reuse.by_session.get(session, []), list[int]()
     for index in reversed(range(bisect_right(recalls, view.happened))):
         if len(found) == count:
             break
@@ -125,7 +124,7 @@ def reactions(view: View, memory: str) -> list[tuple[Outcome, float]]:
 
 
 def _reactions_to_wording(view: View, memory: str) -> list[Reaction]:
-    outcomes = view.state.outcomes
+    outcomes = view.outcomes
     given = [each for each in outcomes.by_memory.get(memory, ()) if each.position <= view.happened]
     if not given or not _may_have_lost_some(view, memory):
         return given
@@ -148,7 +147,7 @@ def signals_for(view: View, memory: str) -> Iterator[StoredSignal]:
 
 
 def _signals_for_wording(view: View, memory: str) -> Iterator[StoredSignal]:
-    for signal in view.state.signals.by_memory.get(memory, ()):
+    for signal in view.signals.by_memory.get(memory, ()):
         if not view.cut.sees(signal.position, signal.at):
             continue
         if view.has_lapsed(signal.position) and not signal.rests_on:
@@ -160,9 +159,8 @@ def _signals_for_wording(view: View, memory: str) -> Iterator[StoredSignal]:
 
 
 def _is_carried_over(view: View, correction: int, memory: str) -> bool:
-    records = view.state.records
-    for position in records.versions[records[correction].call]:
-        version = records[position]
+    for position in view.versions[view.record(correction).call]:
+        version = view.record(position)
         lasts = version.memory == memory and not view.has_lapsed(position)
         if lasts and view.status(version) in ("live", "corrected"):
             return True
@@ -172,7 +170,7 @@ def _is_carried_over(view: View, correction: int, memory: str) -> bool:
 def _may_have_lost_some(view: View, memory: str) -> bool:
     if not view.may_expire:
         return False
-    twins = view.state.records.twins.get(memory)
+    twins = view.twins.get(memory)
     return not twins or any(map(view.has_lapsed, twins))
 
 
@@ -184,7 +182,7 @@ class Live:
 
     def __init__(self, view: View, twins: list[StoredRecord]) -> None:
         self.records = [record for record in twins if view.status(record) == "live"]
-        if view.state.links.rows:
+        if view.all_links.rows:
             self.records = [each for each in self.records if not has_given_way(view, each)]
         self.counted = still_said(view, self.records)
         self.ids = tuple([view.id(record.position) for record in self.records])
@@ -227,13 +225,13 @@ def group(view: View, memory: str) -> Group | None:
 
 
 def _live(view: View, memory: str) -> Live:
-    positions = view.state.records.twins.get(memory, ())
+    positions = view.twins.get(memory, ())
     if len(positions) < CROWD or len(view.joined(memory)) > 1:
         return Live(view, view.records_of(memory))
     known = bisect_right(positions, view.cut.known, key=event_of)
 
     def twins() -> list[StoredRecord]:
-        return view.state.records.of(memory)[:known]
+        return view.own_records(memory)[:known]
 
     return shared(view, memory, known, lambda: Live(view, twins()), lambda: turning_points(twins()))
 
@@ -252,7 +250,7 @@ def given_signals(view: View, memory: str) -> list[StoredSignal]:
     """Those from a trusted source that stand, however old."""
     counted = {}
     for signal in signals_for(view, memory):
-        retracted = view.state.amendments.retraction(signal.position, view.cut)
+        retracted = view.retraction(signal.position)
         if signal.source in TRUSTED and not retracted:
             counted[signal.position] = signal
     return list(counted.values())
@@ -268,7 +266,7 @@ def of_group(view: View, found: Group) -> Evidence:
     if shown.kind == "insight":
         # As old as its oldest record, so that it is never surer than that one.
         leaves = shown.leaves
-        oldest = min(view.state.records[leaf].at for leaf in leaves)
+        oldest = min(view.record(leaf).at for leaf in leaves)
         return Evidence([Occurrence(oldest, (), tuple(map(view.id, leaves)))], vouched)
     live = found.live if found.live and found.live.records is found.records else None
     records = live.counted if live else still_said(view, found.records)
@@ -288,7 +286,7 @@ def _occurrences(view: View, records: list[StoredRecord]) -> list[Occurrence]:
     for record in records:
         if record.trusted:
             # To correct many untrusted twins at once is to say the new text once.
-            was_trusted = view.state.records[record.origin].trusted
+            was_trusted = view.record(record.origin).trusted
             counted[record.position if was_trusted else record.call] = record
     return [_occurrence(view, record) for record in counted.values() or records]
 

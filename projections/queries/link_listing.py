@@ -21,12 +21,12 @@ def links(view: View, records: Iterable[StoredRecord] | None = None) -> list[Lin
 
 def link_at(view: View, position: int) -> list[Link]:
     """The one link, or none if it has gone with its records."""
-    link = _visible(view, view.state.links.rows[position])
+    link = _visible(view, view.all_links.rows[position])
     return [_as_link(view, link)] if link else []
 
 
 def visible_links(view: View, records: Iterable[StoredRecord] | None = None) -> list[StoredLink]:
-    rows = view.state.links.rows
+    rows = view.all_links.rows
     positions = sorted(_links_of(view, records)) if rows and records is not None else rows
     return [link for position in positions if (link := _visible(view, rows[position]))]
 
@@ -43,7 +43,7 @@ def _visible(view: View, link: StoredLink) -> StoredLink | None:
 
 
 def _links_of(view: View, records: Iterable[StoredRecord]) -> set[int]:
-    stored, positions = view.state.links, set[int]()
+    stored, positions = view.all_links, set[int]()
     for record in records:
         positions.update(link.position for link in stored.by_origin.get(record.origin, ()))
         updates = [*stored.updates.get(record.position, ()), *view.links.updates(record)]
@@ -52,7 +52,7 @@ def _links_of(view: View, records: Iterable[StoredRecord]) -> set[int]:
 
 
 def _present(view: View, position: int) -> StoredRecord | None:
-    record = view.state.records.get(position)
+    record = view.find_record(position)
     return record if record and not view.expired(record) else None
 
 
@@ -113,7 +113,7 @@ def _as_change(view: View, link: StoredLink) -> Change:
         at=link.at,
         position=link.position,
         cause=Linked.topic + (ERASED if link.erased else ""),
-        recorded=view.state.ledger.recorded(link.position),
+        recorded=view.recorded(link.position),
         record_id=view.id((later or target).position),
         actor=link.actor or link.model,
         source=link.source,
@@ -128,7 +128,7 @@ def _as_change(view: View, link: StoredLink) -> Change:
 
 
 def _retractions(view: View, link: StoredLink, position: int, of_link: Change) -> Iterator[Change]:
-    amendments = view.state.amendments
+    amendments = view.amendments
     for each in amendments.retractions.get(position, ()):
         if view.cut.sees(each.position, each.at):
             erased = each.erased or link.erased
@@ -138,7 +138,7 @@ def _retractions(view: View, link: StoredLink, position: int, of_link: Change) -
                 at=each.at,
                 position=each.position,
                 cause=Retracted.topic + (ERASED if erased else ""),
-                recorded=view.state.ledger.recorded(each.position),
+                recorded=view.recorded(each.position),
                 record_id=view.id(position),
                 actor=None if erased else each.actor,
                 source=each.source,
@@ -152,10 +152,10 @@ def _retractions(view: View, link: StoredLink, position: int, of_link: Change) -
 
 def link_disputes(view: View) -> Iterator[Dispute]:
     """An update without the authority is open while both of its records still say something."""
-    for link in view.state.links.rows.values():
+    for link in view.all_links.rows.values():
         if link.relation != "updates" or link.erased or view.links.fault(link) != NO_AUTHORITY:
             continue
-        later, target = view.links.latest(link.record), view.state.records.get(link.target)
+        later, target = view.links.latest(link.record), view.find_record(link.target)
         if not (later and target) or view.links.are_unrelated(later, target):
             continue
         challenge, standing = view.serves(later), view.serves(target)
@@ -176,17 +176,17 @@ def link_disputes(view: View) -> Iterator[Dispute]:
 
 def reach_of_links(view: View, memory: str) -> tuple[list[StoredRecord], list[StoredLink]]:
     """Every record that was ever joined to a memory, and every link that bears on one of them."""
-    stored, records = view.state.links, view.state.records
+    stored = view.all_links
     found: list[StoredRecord] = []
     links: dict[int, StoredLink] = {}
     seen, waiting = {memory}, [memory] if stored.rows else []
     while waiting:
-        own = [record for record in records.of(waiting.pop()) if not view.expired(record)]
+        own = [record for record in view.own_records(waiting.pop()) if not view.expired(record)]
         found += own
         for position in _links_of(view, own) - links.keys():
             link = links[position] = stored.rows[position]
             for end in (link.record, link.target) if link.relation == "restates" else ():
-                for version in filter(None, (records.get(end), view.links.latest(end))):
+                for version in filter(None, (view.find_record(end), view.links.latest(end))):
                     if version.memory not in seen:
                         seen.add(version.memory)
                         waiting.append(version.memory)
@@ -198,7 +198,7 @@ def reach_of_links(view: View, memory: str) -> tuple[list[StoredRecord], list[St
 
 def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
     """Whether a standing link leaves nothing to suggest or to mark for this pair."""
-    if not view.state.links.rows:
+    if not view.all_links.rows:
         return False
     if view.memory_of(later) == view.memory_of(earlier):
         return True
@@ -209,7 +209,7 @@ def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
 
 def is_explained(view: View, later: StoredRecord) -> bool:
     """Whether a model has linked the record to what it changes."""
-    for link in view.state.links.by_origin.get(later.origin, ()):
+    for link in view.all_links.by_origin.get(later.origin, ()):
         is_its_own = link.model and link.relation == "updates" and link.origins[0] == later.origin
         if is_its_own and link.position <= view.cut.known and not view.links.fault(link):
             return True

@@ -20,31 +20,29 @@ def not_found(id: str, what: str = "record or memory") -> NotFound:
 
 def position(view: View, id: str, topic: str | None = None) -> int | None:
     """The position of the known event that has this id."""
-    found = position_of(view.state.stream, id)
+    found = position_of(view.stream, id)
     if found is None or not view.cut.knows(found):
         return None
-    if found != event_of(found) and not view.state.records.get(found):
+    if found != event_of(found) and not view.find_record(found):
         return None
-    return found if topic in (None, view.state.ledger.topic(found)) else None
+    return found if topic in (None, view.topic(found)) else None
 
 
 def record(view: View, id: str) -> StoredRecord | None:
-    return view.state.records.get(position(view, id) or 0)
+    return view.find_record(position(view, id) or 0)
 
 
 def records(view: View, id: str) -> list[StoredRecord]:
     """The one record with this id, or all the known records of this memory, of any status."""
     if stored := record(view, id):
         return [stored]
-    state = view.state
-    own = view.records_of(id) if view.joined(id)[0] == id else state.records.of(id)
-    named = own or [state.records[p] for p in state.former_ids.positions.get(id, ())]
-    return [stored for stored in named if view.cut.knows(stored.position)]
+    own = view.records_of(id) if view.joined(id)[0] == id else view.own_records(id)
+    return [stored for stored in own if view.cut.knows(stored.position)]
 
 
 def memory(view: View, id: str) -> Weighed:
     """The memory with this id, or the one that a record or its latest correction belongs to."""
-    signalled = view.state.signals.memory_of.get(position(view, id) or 0, id)
+    signalled = view.signals.memory_of.get(position(view, id) or 0, id)
     if found := weighed(view, signalled):
         return found
     named = [record for record in records(view, id) if not view.expired(record)]
@@ -79,19 +77,18 @@ def as_record(stream: str, record: StoredRecord, recorded: datetime, *, pinned: 
 
 
 def show(view: View, record: StoredRecord) -> Record:
-    state = view.state
-    pinned = state.pins.holds(record, view.cut.known)
-    if echoes := state.echoes.by_record.get(record.position):
-        origins = ((each, state.records.get(each.origin or 0)) for each in echoes)
+    pinned = view.is_pinned(record)
+    if echoes := view.echoes(record):
+        origins = ((each, view.find_record(each.origin or 0)) for each in echoes)
         blocks = {each.place: each.block for each, of in origins if not (of and view.expired(of))}
-        record = record._replace(verbatim=restore_echoes(record.verbatim, state.stream, blocks))
-    return as_record(state.stream, record, state.ledger.recorded(record.position), pinned=pinned)
+        record = record._replace(verbatim=restore_echoes(record.verbatim, view.stream, blocks))
+    return as_record(view.stream, record, view.recorded(record.position), pinned=pinned)
 
 
 def insights(view: View) -> list[Insight]:
     found = []
-    for at, proposal in view.state.insights.proposals.items():
-        record = view.state.records[at]
+    for at, proposal in view.proposals.items():
+        record = view.record(at)
         status = view.status(record)
         if status != "unseen" and not view.expired(record):
             found.append(

@@ -80,7 +80,7 @@ def _stalled(count: int) -> Monitor:
 
 
 def _bytes(view: View) -> Monitor:
-    total = view.state.records.totals(view.cut.known).size
+    total = view.totals().size
     limit = BYTES_LIMIT if view.policy.max_bytes is None else view.policy.max_bytes
     detail = f"records hold {total:,} bytes of text and metadata, against {limit:,}"
     return _monitor(
@@ -114,7 +114,7 @@ def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
 
 
 def _model(view: View) -> Monitor:
-    failures = view.state.model_runs.failures(view.cut.known)
+    failures = view.model_runs.failures(view.cut.known)
     detail = f"a language model failed on {len(failures)} records"
     if failures:
         detail += f"; the last error was: {max(failures.values()).error}"
@@ -134,7 +134,7 @@ def _clocks(view: View) -> Monitor:
     ahead = view.times.ahead()
     detail = "no event is dated in the future"
     if ahead:
-        recorded = view.state.ledger.recorded(ahead[0]).isoformat(timespec="seconds")
+        recorded = view.recorded(ahead[0]).isoformat(timespec="seconds")
         detail = (
             f"{len(ahead)} event(s) are from the future by this clock; the first is "
             f"{view.id(ahead[0])}, at position {ahead[0]}, recorded {recorded}"
@@ -145,7 +145,7 @@ def _clocks(view: View) -> Monitor:
 
 def _future_dates(view: View) -> Monitor:
     dates = [(record.position, record.at) for record in view.records()]
-    dates += [(position, change.at) for position, change in view.state.items.rows.items()]
+    dates += [(position, change.at) for position, change in view.all_items.rows.items()]
     waiting = []
     for position, at in dates:
         if is_future(at, view.now) and view.cut.knows(position) and not view.cut.sees(position, at):

@@ -50,10 +50,10 @@ def active_rules(view: View) -> list[Rule]:
 
 def patterns(view: View) -> dict[str, FoundPattern]:
     """By memory id. The result is kept until an item, the policy or the calendar changes it."""
-    revision = view.state.items.revision(view.cut.known)
+    revision = view.item_revision
     if not revision:
         return {}
-    kept: _Evaluation | None = view.state.items.memo.get("patterns")
+    kept: _Evaluation | None = view.all_items.memo.get("patterns")
     same_rules = kept and kept.policy is view.policy and kept.last_early == view.last_early
     same_items = kept and kept.expired == view.expired_items
     if kept and same_rules and same_items and kept.start <= view.now < kept.end:
@@ -62,8 +62,8 @@ def patterns(view: View) -> dict[str, FoundPattern]:
         kept = _update(view, kept, revision)
     else:
         kept = None
-    kept = kept or _evaluation(view, view.state.items.changes)
-    view.state.items.memo["patterns"] = kept
+    kept = kept or _evaluation(view, view.item_changes)
+    view.all_items.memo["patterns"] = kept
     return kept.found
 
 
@@ -71,7 +71,7 @@ def _evaluation(view: View, changed: Iterable[ItemKey], teams: Teams | None = No
     items, rules = view.items(), active_rules(view)
     own = items if teams is None else [item for item in items if item.team in teams]
     end = min(_later_turns(view, changed, own, rules), default=END_OF_TIME)
-    revision = view.state.items.revision(view.cut.known)
+    revision = view.item_revision
     found = evaluate(view, items, rules, teams)
     return _Evaluation(
         revision, view.policy, view.now, end, found, view.last_early, view.expired_items
@@ -80,11 +80,10 @@ def _evaluation(view: View, changed: Iterable[ItemKey], teams: Teams | None = No
 
 def _update(view: View, kept: _Evaluation, revision: int) -> _Evaluation | None:
     """Runs the rules for the teams whose items changed. A child can matter to any team."""
-    items = view.state.items
-    changed = items.changed_between(kept.revision, revision)
-    if not changed or any(any(items.values(key, "parent")) for key in changed):
+    changed = view.all_items.changed_between(kept.revision, revision)
+    if not changed or any(any(view.all_items.values(key, "parent")) for key in changed):
         return None
-    teams = {team for key in changed for team in items.values(key, "team")}
+    teams = {team for key in changed for team in view.all_items.values(key, "team")}
     fresh = _evaluation(view, changed, teams)
     others = {id: found for id, found in kept.found.items() if found.name.team not in teams}
     found = dict(sorted((others | fresh.found).items()))
@@ -99,7 +98,7 @@ def evaluate(
         for pattern in rule.find(work) if teams is None or work.team in teams else ():
             if pattern.occurrences:
                 name = PatternName(rule.name, work.team, pattern.title)
-                found[pattern_id(view.state.stream, *name)] = FoundPattern(name, pattern)
+                found[pattern_id(view.stream, *name)] = FoundPattern(name, pattern)
     return dict(sorted(found.items()))
 
 
@@ -111,14 +110,16 @@ def near_misses(view: View) -> list[str]:
 
 def possible_names(view: View, keys: Iterable[ItemKey]) -> dict[str, PatternName]:
     """Every pattern that these items could ever have been part of, by memory id."""
-    items, places = view.state.items, set[tuple[str | None, str | None]]()
+    places = set[tuple[str | None, str | None]]()
     own_rules = set(view.policy.rules) - {*BUILT_IN, *RECORD_RULES}
     for key in keys:
-        given = items.values(key, "title") if own_rules or key[0] == "action" else set()
+        given = view.all_items.values(key, "title") if own_rules or key[0] == "action" else set()
         titles = {None, *given, *(match_key(title) for title in given if title)}
-        places.update((team, title) for team in items.values(key, "team") for title in titles)
+        places.update(
+            (team, title) for team in view.all_items.values(key, "team") for title in titles
+        )
     names = (PatternName(rule, *place) for rule in {*BUILT_IN, *own_rules} for place in places)
-    return {pattern_id(view.state.stream, *name): name for name in names}
+    return {pattern_id(view.stream, *name): name for name in names}
 
 
 def _works(view: View, items: Sequence[Item], rules: Sequence[Rule]) -> Iterator[tuple[Rule, Work]]:
@@ -137,7 +138,7 @@ def _later_turns(
     view: View, keys: Iterable[ItemKey], items: Sequence[Item], rules: Sequence[Rule]
 ) -> Iterator[datetime]:
     now, zone = view.now, view.policy.tzinfo
-    for changes in map(view.state.items.changes.__getitem__, keys):
+    for changes in map(view.item_changes.__getitem__, keys):
         for change in changes:
             if change.at > now:
                 yield change.at

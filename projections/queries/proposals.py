@@ -11,21 +11,19 @@ from mnemolog.projections.state.view import View
 
 def proposals_of(view: View, model: str) -> list[int]:
     """With its answers, since once those are retracted another model reads the same records."""
-    state = view.state
-    found = [at for at, row in state.claims.rows.items() if row.model == model]
-    found += [link.position for link in state.links.by_model.get(model, ())]
-    found += [at for at, insight in state.insights.proposals.items() if insight.model == model]
-    for position, attempt in state.model_runs.rows.items():
+    found = [at for at, row in view.all_claims.rows.items() if row.model == model]
+    found += [link.position for link in view.all_links.by_model.get(model, ())]
+    found += [at for at, insight in view.proposals.items() if insight.model == model]
+    for position, attempt in view.model_runs.rows.items():
         if attempt.model == model and attempt.error is None:
             found.append(position)
     known = sorted(filter(view.cut.knows, found))
-    return [position for position in known if not state.amendments.retraction(position, view.cut)]
+    return [position for position in known if not view.retraction(position)]
 
 
 def models(view: View) -> list[str]:
     """The names under which models were asked about this space."""
-    state = view.state
-    return sorted({*(row.model for row in state.model_runs.rows.values()), *state.links.by_model})
+    return sorted({*(row.model for row in view.model_runs.rows.values()), *view.all_links.by_model})
 
 
 # Which records has a model yet to read, and which must it read apart from what people said?
@@ -54,9 +52,10 @@ class Outside:
         return exposure is not None and exposure < record.origin
 
     def _first_exposure(self, session: str | None) -> int | None:
-        records = self._view.state.records
-        positions = records.order if session is None else records.sessions.get(session, ())
-        for record in map(records.__getitem__, positions):
+        positions = (
+            self._view.record_order if session is None else self._view.sessions.get(session, ())
+        )
+        for record in map(self._view.record, positions):
             is_input = record.session == session and record.source != "assistant"
             if is_input and (not record.trusted or _has_paste(record)):
                 return record.origin
@@ -80,13 +79,13 @@ def unread(view: View, model: str, *, again: bool) -> Iterator[UnreadMessage]:
 
 
 def attempts_on(view: View, position: int) -> list[Attempt]:
-    attempts = view.state.model_runs.attempts.get(("extract", position), ())
+    attempts = view.model_runs.attempts.get(("extract", position), ())
     return [attempt for attempt in attempts if attempt.position <= view.cut.known]
 
 
 def _stands(view: View, attempt: Attempt, model: str) -> bool:
     """A model that was withdrawn does not get its records back, or a worker would undo that."""
-    is_withdrawn = view.state.amendments.retraction(attempt.position, view.cut) is not None
+    is_withdrawn = view.retraction(attempt.position) is not None
     return attempt.error is None and (attempt.model == model or not is_withdrawn)
 
 

@@ -56,11 +56,12 @@ class Repeats:
                     yield reply.position
 
     def _read_records(self, view: View) -> None:
-        records = view.state.records
-        for position in records.order[bisect_right(records.order, self._known, key=event_of) :]:
+        for position in view.record_order[
+            bisect_right(view.record_order, self._known, key=event_of) :
+        ]:
             if not view.cut.knows(position):
                 break
-            record = records[position]
+            record = view.record(position)
             if record.kind == "insight" or position in self._found:
                 continue
             traces = self._traces_in(_all_words(record))
@@ -78,8 +79,8 @@ class Repeats:
         if record.source == "assistant" or not self._takes_replies:
             return
         sessions = {record.session}
-        for recall in view.state.reuse.by_memory.get(record.memory, ()):
-            sessions.add(view.state.erased_turns.session_of(recall))
+        for recall in view.reuse.by_memory.get(record.memory, ()):
+            sessions.add(view.erased_turns.session_of(recall))
         for trace in traces:
             self._heard[trace].update(sessions)
 
@@ -91,7 +92,7 @@ class Repeats:
         return is_anywhere or reply.session in self._heard[trace]
 
     def _read_queries(self, view: View, going: Container[int | str]) -> None:
-        reuse = view.state.reuse
+        reuse = view.reuse
         for position in reuse.receipts[bisect_right(reuse.receipts, self._known) :]:
             if position > view.cut.known:
                 break
@@ -115,7 +116,7 @@ def _values(view: View, record: StoredRecord) -> Iterator[Phrase]:
 
 def _own_recalls(view: View, records: Iterable[StoredRecord]) -> Iterator[int]:
     """The recall that was made for a turn just before it was stored, however short the turn is."""
-    reuse = view.state.reuse
+    reuse = view.reuse
     for turn in records:
         for session in {turn.session, None}:
             for position in last(reuse.by_session.get(session, []), 1, event_of(turn.position)):

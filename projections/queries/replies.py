@@ -66,14 +66,13 @@ def _values(view: View, records: Iterable[StoredRecord]) -> Iterator[str]:
 
 def _following(view: View, turn: StoredRecord) -> Iterator[StoredRecord]:
     """The later notes of a turn's conversation, nearest first."""
-    records = view.state.records
     if turn.kind != "note":
         return
-    positions = records.sessions[turn.session] if turn.session else records.order
+    positions = view.sessions[turn.session] if turn.session else view.record_order
     for place in range(
         bisect_right(positions, log_order(turn.position), key=log_order), len(positions)
     ):
-        record = records[positions[place]]
+        record = view.record(positions[place])
         if not view.cut.knows(record.position):
             return
         if record.kind != "note":

@@ -163,13 +163,12 @@ _NO_DOCUMENTS = _Field(0, {}, np.zeros(0), np.zeros(0, np.int32), np.zeros(0, np
 
 def _field(view: View, name: str) -> _Field:
     """Reads that race may each do this work, and each publishes a finished result."""
-    state = view.state
-    kept: Mapping[str, _Field] = state.memo.get("fields", {})
+    kept: Mapping[str, _Field] = view.memo.get("fields", {})
     field = kept.get(name, _NO_DOCUMENTS)
     if new := view.documents.positions[field.size : len(view.documents)]:
-        field = field.extended([_value(state.records.get(position), name) for position in new])
+        field = field.extended([_value(view.all_records.get(position), name) for position in new])
     others = [(other, each) for other, each in kept.items() if other != name]
-    state.memo["fields"] = dict([*others, (name, field)][-_FIELDS_KEPT:])
+    view.memo["fields"] = dict([*others, (name, field)][-_FIELDS_KEPT:])
     return field
 
 
@@ -201,7 +200,7 @@ class Scope:
         self.view = view
         self.session = session
         self.filtered = bool(conditions)
-        self.consent = view.state.consents.at(view.cut.known).granted
+        self.consent = view.consent.granted
         self.mask = _searchable(view)
         """For each of `view.documents`, whether it is in scope."""
         if conditions:
@@ -225,7 +224,7 @@ class Scope:
 
     def _hide_insights(self) -> None:
         """An insight needs all its records eligible. One that lacks any must not sway a score."""
-        if self.view.state.insights.proposals and not self.mask.all():
+        if self.view.proposals and not self.mask.all():
             insights, leaves = _insight_docs(self.view).T
             self.mask[insights[~self.mask[leaves]]] = False
 
@@ -273,17 +272,17 @@ def current_documents(view: View) -> Array:
         early = documents.count_up_to(view.last_early)
         mask[:early] |= documents["scheduled"][:early] == 0
     unexpired = documents["expires"] > now
-    for position in view.state.records.expiring.copy() if view.times.shifts else ():
+    for position in view.expiring.copy() if view.times.shifts else ():
         if (doc := documents.doc(position)) is not None:
-            unexpired[doc] = not view.expired(view.state.records[position])
+            unexpired[doc] = not view.expired(view.record(position))
     if view.retained_after:
         retained = documents["origin"] > view.retained_after
         unexpired &= retained | np.isin(documents["origin"], list(view.spared))
-    for position, proposal in view.state.insights.proposals.items() if view.may_expire else ():
+    for position, proposal in view.proposals.items() if view.may_expire else ():
         # One that only quotes records is hidden with them.
         rests_on_more = proposal.model or proposal.level > 1
         if rests_on_more and (doc := documents.doc(position)) is not None:
-            unexpired[doc] = not view.expired(view.state.records[position])
+            unexpired[doc] = not view.expired(view.record(position))
     mask &= unexpired
     mask[documents.count_up_to(view.cut.known) :] = False
     return mask
@@ -294,20 +293,20 @@ def _wanted(view: View, conditions: Sequence[Condition]) -> Array:
     for condition in conditions:
         wanted &= passing(view, condition)
     # An insight has no fields of its own to filter on: its records decide.
-    if view.state.insights.proposals:
+    if view.proposals:
         wanted[_insight_docs(view)[:, 0]] = True
     return wanted
 
 
 def _insight_docs(view: View) -> Array:
     """A row for each record under each known insight: the insight's document, and the record's."""
-    proposals = view.state.insights.proposals
+    proposals = view.proposals
     known = [position for position in proposals if position <= view.cut.known]
-    kept: tuple[int, Array] | None = view.state.memo.get("insight_docs")
+    kept: tuple[int, Array] | None = view.memo.get("insight_docs")
     if kept is None or kept[0] != len(known):
         pairs = [each for at in known for leaf in proposals[at].leaves for each in (at, leaf)]
         kept = (len(known), view.documents.docs(pairs).reshape(-1, 2))
-        view.state.memo["insight_docs"] = kept
+        view.memo["insight_docs"] = kept
     return kept[1]
 
 
@@ -322,11 +321,10 @@ def undisturbed_documents(view: View) -> Array:
 
     Some of the others are too: whatever was amended or linked at any time is left out.
     """
-    state = view.state
-    positions = {*state.amendments.corrections, *state.amendments.retractions}
-    positions.update(state.amendments.made_by.copy(), state.insights.proposals)
-    positions.update(state.links.by_origin, state.links.updates, with_doubtful_claims(view))
-    records = filter(None, map(state.records.get, positions))
+    positions = {*view.amendments.corrections, *view.amendments.retractions}
+    positions.update(view.amendments.made_by.copy(), view.proposals)
+    positions.update(view.all_links.by_origin, view.all_links.updates, with_doubtful_claims(view))
+    records = filter(None, map(view.find_record, positions))
     disturbed = [memory_key(record.memory) for record in records if record.memory]
     mask: Array = current_documents(view) & ~np.isin(view.documents["memory"], disturbed)
     return mask
@@ -334,7 +332,7 @@ def undisturbed_documents(view: View) -> Array:
 
 def with_doubtful_claims(view: View) -> Iterator[int]:
     """The records with a claim that may not hold, or may not count."""
-    claims = view.state.claims
+    claims = view.all_claims
     for position, own in claims.by_record.items():
         for claim in own:
             may_end = claim.slot in claims.contested or claim.until or claim.basis == "proposed"

@@ -116,19 +116,20 @@ class _Course(NamedTuple):
 
 
 def of_records(view: View, memory: str) -> list[Point]:
-    state = view.state
-    records = [record for record in state.records.of(memory) if not view.expired(record)]
+    records = [record for record in view.own_records(memory) if not view.expired(record)]
     if not records:
         return []
     linked, links = reach_of_links(view, memory)
     slots = {claim.slot for record in [*records, *linked] for claim in view.claims(record)}
     rivals = [
-        claim for slot in slots & state.claims.contested for claim in state.claims.by_slot[slot]
+        claim
+        for slot in slots & view.all_claims.contested
+        for claim in view.all_claims.by_slot[slot]
     ]
     involved = {record.position: record for record in [*records, *linked]}
-    involved.update((claim.record, state.records[claim.record]) for claim in rivals)
-    if proposal := state.insights.proposals.get(records[0].position):
-        involved.update((leaf, state.records[leaf]) for leaf in proposal.leaves)
+    involved.update((claim.record, view.record(claim.record)) for claim in rivals)
+    if proposal := view.proposals.get(records[0].position):
+        involved.update((leaf, view.record(leaf)) for leaf in proposal.leaves)
     moments = {(record.at, position) for position, record in involved.items()}
     moments |= _amended(view, set(involved)) | _signalled(view, memory)
     moments |= {(link.at, link.position) for link in links}
@@ -142,7 +143,7 @@ def of_records(view: View, memory: str) -> list[Point]:
         (end.at, end.by)
         for record in involved.values()
         for claim in view.claims(record)
-        for end in state.claims.endings.get(claim.lineage, ())
+        for end in view.all_claims.endings.get(claim.lineage, ())
     }
 
     def at(moved: View) -> Evidence | None:
@@ -155,15 +156,20 @@ def of_records(view: View, memory: str) -> list[Point]:
 
 
 def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
-    items, rule = view.state.items, view.rules[name.rule]
+    rule = view.rules[name.rule]
     keys = [
         key
-        for key in items.changes
+        for key in view.item_changes
         if key not in view.expired_items
-        and (name.team in items.values(key, "team") or any(items.values(key, "parent")))
+        and (
+            name.team in view.all_items.values(key, "team")
+            or any(view.all_items.values(key, "parent"))
+        )
     ]
     zone = view.policy.tzinfo
-    versions = ItemVersions(items, keys, view.cut.known, lambda item: rule.concerns(item, zone))
+    versions = ItemVersions(
+        view.all_items, keys, view.cut.known, lambda item: rule.concerns(item, zone)
+    )
     moments = {*versions.moments, *_signalled(view, memory)}
     moments |= {(at, _TIME_ALONE) for at in _turns(view, rule, versions)}
 
@@ -175,7 +181,7 @@ def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
         view,
         _Course(
             moments,
-            versions.most_at_once() + len(view.state.signals.by_memory.get(memory, ())),
+            versions.most_at_once() + len(view.signals.by_memory.get(memory, ())),
             view.policy.settings(rule.name),
             at,
         ),
@@ -198,13 +204,13 @@ def _turns(view: View, rule: Rule, versions: ItemVersions) -> Iterator[datetime]
 
 
 def _signalled(view: View, memory: str) -> set[_Moment]:
-    signals = view.state.signals.by_memory.get(memory, ())
+    signals = view.signals.by_memory.get(memory, ())
     given = {(each.at, each.position) for each in signals}
     return given | _amended(view, {each.position for each in signals})
 
 
 def _amended(view: View, positions: set[int]) -> set[_Moment]:
-    amendments, moments = view.state.amendments, set[_Moment]()
+    amendments, moments = view.amendments, set[_Moment]()
     while positions:
         target = positions.pop()
         for each in amendments.corrections.get(target, []) + amendments.retractions.get(target, []):
@@ -214,13 +220,13 @@ def _amended(view: View, positions: set[int]) -> set[_Moment]:
 
 
 def _call(view: View, position: int) -> int:
-    record = view.state.records.get(position)
+    record = view.find_record(position)
     return record.call if record and record.call else position
 
 
 def _end_of_call(view: View, position: int) -> int:
     """Format 1 wrote an event for each twin that a call corrected. Nothing happened between."""
-    versions = view.state.records.versions.get(_call(view, position), [position])
+    versions = view.versions.get(_call(view, position), [position])
     return min(event_of(versions[-1]), max(view.cut.known, event_of(position)))
 
 
@@ -285,11 +291,10 @@ def _point(
 def _what_happened(view: View, position: int | None) -> str:
     if position is None:
         return "Time passed"
-    state = view.state
-    if change := state.items.rows.get(position):
+    if change := view.all_items.rows.get(position):
         tracked = f"{change.kind.capitalize()} {change.id} was tracked"
         return f"{tracked} as {change.fields['status']}" if "status" in change.fields else tracked
-    return _HAPPENINGS.get(state.ledger.topic(position), "Event {} came").format(view.id(position))
+    return _HAPPENINGS.get(view.topic(position), "Event {} came").format(view.id(position))
 
 
 def _sample(count: int, size: int, stage: Callable[[int], object]) -> None:

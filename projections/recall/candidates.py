@@ -39,7 +39,7 @@ class CopyCounts:
 
     def of(self, record: StoredRecord) -> tuple[str, int] | None:
         """The key and the number of a record's copies, itself included, if they are enough."""
-        keys = self._scope.view.state.copies.keys.get(record.position)
+        keys = self._scope.view.copies.keys.get(record.position)
         if not keys:
             return None
         [key] = keys
@@ -49,9 +49,9 @@ class CopyCounts:
 
     def _count(self, key: str) -> int:
         view = self._scope.view
-        known = [at for at in view.state.copies.positions[key] if view.cut.knows(at)]
+        known = [at for at in view.copies.positions[key] if view.cut.knows(at)]
         in_scope = self._scope.mask[view.documents.docs(known)].tolist()
-        records = [view.state.records[at] for at, seen in zip(known, in_scope, strict=True) if seen]
+        records = [view.record(at) for at, seen in zip(known, in_scope, strict=True) if seen]
         return sum(view.status(record) == "live" for record in records)
 
 
@@ -113,7 +113,7 @@ def from_records(
         )
         found: dict[tuple[str, bool], Candidate] = {}
         for match in matches:
-            record = view.state.records[documents.positions[match.doc]]
+            record = view.record(documents.positions[match.doc])
             for candidate in _standing_for(scope, record, match, query, history):
                 key = (candidate.memory, candidate.replaced)
                 if copies and candidate.record and (counted := copies.of(candidate.record)):
@@ -203,23 +203,23 @@ def _heirs_by_rule(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
     if successor := view.successor(record):
         yield successor
         return
-    of_restatements = view.links.replaced_claims(record) if view.state.links.restated else []
+    of_restatements = view.links.replaced_claims(record) if view.all_links.restated else []
     for claim in [*view.stale(record), *of_restatements]:
         if heir := view.holding(claim.slot):
-            yield view.state.records[heir.record]
+            yield view.record(heir.record)
 
 
 def _heirs_by_link(view: View, record: StoredRecord) -> list[StoredRecord]:
     """Those that update it or, where nothing holds now, the last value that replaced its own."""
-    if not view.state.links.updates or view.successor(record):
+    if not view.all_links.updates or view.successor(record):
         return []
     found = view.links.heirs(record)
     for claim in view.stale(record):
         if not view.holding(claim.slot):
-            rivals = filter(view.takes_part, view.state.claims.by_slot[claim.slot])
+            rivals = filter(view.takes_part, view.all_claims.by_slot[claim.slot])
             last = max(rivals, key=view.order, default=claim)
             if last.record != record.position:
-                found += view.links.heirs(view.state.records[last.record])
+                found += view.links.heirs(view.record(last.record))
     return found
 
 
@@ -247,7 +247,7 @@ def from_items(
     view: View, query: str, vector: Array | None, conditions: Sequence[Condition], wanted: int
 ) -> list[Candidate]:
     """Only the relevant ones: a tracker has too many short titles for a weak match to mean much."""
-    searchable, _, positions = view.state.titles.published
+    searchable, _, positions = view.titles.published
     matches = rank(
         searchable,
         query,
@@ -333,7 +333,7 @@ def _texts(view: View) -> list[str]:
 
 
 def _kept(view: View) -> _Indexed | None:
-    kept: _Indexed | None = view.state.items.memo.get("pattern_index")
+    kept: _Indexed | None = view.all_items.memo.get("pattern_index")
     return kept
 
 
@@ -348,5 +348,5 @@ def _index(view: View, new_vectors: Mapping[str, bytes]) -> SearchIndex:
         if text in at_hand:
             vectors[text] = at_hand[text]
             index.set_vectors(doc, at_hand[text])
-    view.state.items.memo["pattern_index"] = _Indexed(texts, vectors, index)
+    view.all_items.memo["pattern_index"] = _Indexed(texts, vectors, index)
     return index

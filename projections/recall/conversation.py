@@ -47,7 +47,7 @@ class Conversation:
         self._rarities: dict[str, float] = {}
 
     def record(self, doc: int) -> StoredRecord:
-        return self.view.state.records[self.view.documents.positions[doc]]
+        return self.view.record(self.view.documents.positions[doc])
 
     def text(self, doc: int) -> str | None:
         """What a document still says."""
@@ -99,7 +99,7 @@ class Conversation:
         """The document that last said this. What is said again after a change is current again."""
         documents = self.view.documents
         doc = documents.doc(record.position)
-        if doc is None or len(self.view.state.records.twins.get(record.memory, ())) < 2:
+        if doc is None or len(self.view.twins.get(record.memory, ())) < 2:
             return doc
         twins = ((documents["memory"] == documents["memory"][doc]) & self.scope.mask).nonzero()[0]
         in_order = twins[np.argsort(documents["at"].take(twins), kind="stable")]

@@ -28,20 +28,20 @@ class Shown(NamedTuple):
 
 def shown(view: View, position: int) -> Shown | None:
     """The item whose title this event gave, if it has that title in this view."""
-    title = view.state.titles.by_position.get(position)
+    title = view.titles.by_position.get(position)
     if title is None or position > view.cut.known:
         return None
     key = (title.kind, title.id)
-    item = view.state.items.get(key, view.cut)
+    item = view.item(key)
     if item is None or key in view.expired_items or item.title != title.title:
         return None
-    changes = view.state.items.changes[key]
+    changes = view.item_changes[key]
     changed = max(change.at for change in changes if view.cut.sees(change.position, change.at))
     return Shown(view.id(position), item, changed, describe(item, view.policy.tzinfo))
 
 
 def named(view: View, id: str) -> Shown | None:
-    return shown(view, position_of(view.state.stream, id) or 0)
+    return shown(view, position_of(view.stream, id) or 0)
 
 
 def weighed(view: View, each: Shown) -> Weighed:
@@ -55,14 +55,14 @@ def weighed(view: View, each: Shown) -> Weighed:
 
 def as_record(view: View, each: Shown) -> Record:
     """So that the id of any hit that is no pattern can be looked up."""
-    position = position_of(view.state.stream, each.id) or 0
+    position = position_of(view.stream, each.id) or 0
     return Record(
         id=each.id,
         position=position,
         kind="item",
         text=each.text,
         at=each.changed,
-        recorded=view.state.ledger.recorded(position),
+        recorded=view.recorded(position),
         context=each.item.context,
     )
 

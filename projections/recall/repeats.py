@@ -65,9 +65,8 @@ def withheld_replies(
 
 
 def _anything_replaced(view: View) -> bool:
-    state = view.state
-    by_rule = state.claims.contested or state.claims.endings
-    return bool(by_rule or state.amendments.corrections or state.links.updates)
+    by_rule = view.all_claims.contested or view.all_claims.endings
+    return bool(by_rule or view.amendments.corrections or view.all_links.updates)
 
 
 def _replaced_words(view: View, record: StoredRecord) -> list[str]:
@@ -76,12 +75,11 @@ def _replaced_words(view: View, record: StoredRecord) -> list[str]:
 
 
 def _turn_before(view: View, reply: StoredRecord) -> StoredRecord | None:
-    records = view.state.records
-    thread = records.sessions.get(reply.session, []) if reply.session else records.order
+    thread = view.sessions.get(reply.session, []) if reply.session else view.record_order
     place = bisect_left(thread, log_order(reply.origin), key=log_order)
     passed = 0
     for before in range(place - 1, -1, -1):
-        record = records[thread[before]]
+        record = view.record(thread[before])
         if record.corrects or view.expired(record):
             continue
         passed += 1
@@ -100,7 +98,7 @@ def _sources(view: View, reply: StoredRecord, text: str) -> Iterator[StoredRecor
         docs = corpus["doc"].take(corpus.occurrences(term) >> 1)
         found.update(docs[: docs.searchsorted(own)][-_USES_TRIED:].tolist())
     for doc in sorted(found):
-        record = view.state.records[documents.positions[doc]]
+        record = view.record(documents.positions[doc])
         if record.trusted and _changed_after(view, record, reply):
             yield record
 
@@ -128,7 +126,7 @@ def _lost(view: View, record: StoredRecord, *, directly: bool = False) -> list[s
         return []
     claims = view.stale(record) if status == "live" else view.claims(record)
     values = [claim.statement.value for claim in claims]
-    for correction in view.state.amendments.corrections_of(record.position, view.cut):
+    for correction in view.corrections_of(record.position):
         values += [record.text[start:end] for start, end in correction.spans]
     updates = view.updates(record)
     lost = lost_values(record.text, now, values, guess=not (values or updates))

@@ -94,7 +94,7 @@ def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> lis
     view = scope.view
     texts = {}
     for position in positions:
-        record = view.state.records.get(position)
+        record = view.find_record(position)
         if record and scope.allows(record) and (text := view.serves(record)):
             texts[position] = parts(_readable(record, text), record.source)
     if not texts:
@@ -124,7 +124,7 @@ class _Context:
     def __init__(self, conversation: Conversation, positions: list[int]) -> None:
         self._conversation = conversation
         self._view = view = conversation.view
-        self._stretch = [view.state.records[position] for position in positions]
+        self._stretch = [view.record(position) for position in positions]
         self._docs: list[int] = view.documents.docs(positions).tolist()
         self._outside = Outside(view)
         self._earlier = self._said_before()
@@ -145,7 +145,7 @@ class _Context:
         return bool(self._earlier[doc]) and is_alike and record.kind in ("note", "correction")
 
     def line(self, id: int, position: int, text: str) -> Line:
-        record = self._view.state.records[position]
+        record = self._view.record(position)
         day = record.said_at.astimezone(self._view.policy.tzinfo).date()
         return Line(id, position, day, record.session, record.voice, record.source, text)
 
@@ -218,13 +218,13 @@ class _Context:
         for doc in self._near:
             yield from view.claims(self._conversation.record(doc))
         voices = {match_key(record.voice) for record in self._stretch if record.trusted}
-        slots = (slot for slot in reversed(list(view.state.claims.by_slot)) if slot[0] in voices)
+        slots = (slot for slot in reversed(list(view.all_claims.by_slot)) if slot[0] in voices)
         for slot in islice(slots, _CLAIMS_TRIED):
             if claim := view.holding(slot):
                 yield claim
 
     def _holds(self, claim: Claim) -> bool:
-        view, record = self._view, self._view.state.records[claim.record]
+        view, record = self._view, self._view.record(claim.record)
         doc = view.documents.doc(claim.record)
         if doc is None or not self._may_show(doc) or view.status(record) != "live":
             return False
@@ -233,17 +233,16 @@ class _Context:
 
     def _is_in_scope(self, claim: Claim) -> bool:
         """A model's fact may have words of other records."""
-        records = self._view.state.records
-        borrowed = self._view.state.claims.borrowed.get(claim.position, ())
-        return all(self._conversation.scope.allows(records[each]) for each in borrowed)
+        borrowed = self._view.all_claims.borrowed.get(claim.position, ())
+        return all(self._conversation.scope.allows(self._view.record(each)) for each in borrowed)
 
     def _places(self, claim: Claim) -> tuple[tuple[int, str], ...]:
         """This claim, and the latest others that give its slot the same value."""
-        rivals = self._view.state.claims.by_slot[claim.slot][-_CLAIMS_TRIED:]
+        rivals = self._view.all_claims.by_slot[claim.slot][-_CLAIMS_TRIED:]
         same = [each for each in reversed(rivals) if each.value == claim.value]
         places: dict[int, str] = {}
         for each in islice(filter(self._holds, [claim, *same]), _RECORDS_OF_A_FACT):
-            text, statement = self._view.state.records[each.record].text, each.statement
+            text, statement = self._view.record(each.record).text, each.statement
             # A given fact need not spell its value out.
             words = text[slice(*statement.value_span)] or text[slice(*statement.span)]
             places[each.record] = words.strip()

@@ -19,7 +19,7 @@ _WORDS_KEPT = 4096
 
 def sign_reader(view: View) -> Callable[[str], Signs]:
     """`find_signs`, with the latest texts kept until something is erased."""
-    memo = view.state.memo
+    memo = view.memo
     if "find_signs" not in memo:
         memo["find_signs"] = lru_cache(_SIGNS_KEPT)(find_signs)
     reader: Callable[[str], Signs] = memo["find_signs"]
@@ -28,7 +28,7 @@ def sign_reader(view: View) -> Callable[[str], Signs]:
 
 def text_reader(view: View) -> Callable[[str], Text]:
     """`read_text`, with the latest texts kept until something is erased."""
-    memo = view.state.memo
+    memo = view.memo
     if "read_text" not in memo:
         read = partial(read_text, stem=lru_cache(_WORDS_KEPT)(stem))
         memo["read_text"] = lru_cache(_TEXTS_KEPT)(read)

@@ -308,9 +308,9 @@ def ranked_again(scope: Scope, receipt: Recalled, packer: Packer) -> list[Hit]:
     view, hits = scope.view, []
     blocks = {block.target: block for block in receipt.blocks}
     copies, kinds = dict(receipt.copies), dict(receipt.entries)
-    outdated = {old: target_id(view.state.stream, new) for old, new in receipt.outdated or ()}
+    outdated = {old: target_id(view.stream, new) for old, new in receipt.outdated or ()}
     for target in receipt.ranked:
-        id = target_id(view.state.stream, target)
+        id = target_id(view.stream, target)
         record = lookup.record(view, id)
         hit = _hit(scope, record, id, text_served(view, id))
         if hit is None or not hit.text:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from operator import attrgetter
@@ -17,15 +17,19 @@ from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.strength import DIGITS
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rule import Rule
+from mnemolog.projections.state.amendments import Amendment
 from mnemolog.projections.state.authors import Author
 from mnemolog.projections.state.catalog import Documents
 from mnemolog.projections.state.claims import HOLDS, Claim, Slot, Value, Verdict, judge, value_of
 from mnemolog.projections.state.cut import END_OF_TIME, Cut
+from mnemolog.projections.state.dependants import Dependant
 from mnemolog.projections.state.items import ItemKey
 from mnemolog.projections.state.ledger import Ledger, from_micros, micros
 from mnemolog.projections.state.links import Edge, Joined, StoredLink, Update, join
 from mnemolog.projections.state.novelty import Sharing
+from mnemolog.projections.state.receipts import Echo
 from mnemolog.projections.state.record import StoredRecord
+from mnemolog.projections.state.records import Totals
 from mnemolog.projections.state.registry import State
 
 Status = Literal["live", "unseen", "retracted", "corrected", "refused", "expired", "fallen"]
@@ -45,11 +49,17 @@ class Judgement(NamedTuple):
 
 
 class View:
-    """For one read: it remembers its answers, and is valid until something is erased."""
+    """For one read: it remembers its answers, and is valid until something is erased.
+
+    Its methods answer as of its cut. The indexes that it names for queries to go through may go
+    on beyond the cut, so whoever reads one asks `cut.knows` or `cut.sees` of what they find.
+    """
 
     def __init__(self, state: State, cut: Cut, rules: Mapping[str, Rule]) -> None:
-        self.state = state
+        self._state = self.state = state
+        self.stream = state.stream
         self.rules = rules
+        self.consent = state.consents.at(cut.known)
         self.policy = state.policies.at(cut.known)
         self.times = state.ledger.times(cut.known, cut.now)
         self.happened = cut.known
@@ -67,13 +77,42 @@ class View:
         self._falls: dict[int, str | None] = {}
         self._sharing: dict[str, Sharing | None] = {}
         self._later: View | None = None
+        self.memo = state.memo
+
+        # The indexes.
+        self.all_records = state.records.by_position
+        self.record_order = state.records.order
+        self.twins = state.records.twins
+        self.sessions = state.records.sessions
+        self.versions = state.records.versions
+        self.expiring = state.records.expiring
+        self.copies = state.copies
+        self.profile_parts = state.profile_parts
+        self.proposals = state.insights.proposals
+        self.amendments = state.amendments
+        self.revised = state.revisions.targets
+        self.pin_changes = state.pins.changes
+        self.all_claims = state.claims
+        self.all_links = state.links
+        self.all_items = state.items
+        self.item_changes = state.items.changes
+        self.titles = state.titles
+        self.vector_indexes = (state.catalog, state.titles)
+        self.signals = state.signals
+        self.outcomes = state.outcomes
+        self.reuse = state.reuse
+        self.erased_turns = state.erased_turns
+        self.model_runs = state.model_runs
+        self.authors = state.authors
+        self.policies = state.policies
+        self.consent_decisions = state.consents.rows
 
     @property
     def now(self) -> datetime:
         return self.cut.now
 
     def moved(self, cut: Cut) -> "View":
-        return View(self.state, cut, self.rules)
+        return View(self._state, cut, self.rules)
 
     def looking_back(self, cut: Cut) -> "View":
         """An earlier view, but without what rests on records that have expired since."""
@@ -82,12 +121,71 @@ class View:
         return earlier
 
     def id(self, position: int) -> str:
-        return event_id(self.state.stream, position)
+        return event_id(self.stream, position)
+
+    def topic(self, position: int) -> str:
+        """The kind of event that is there."""
+        return self._state.ledger.topic(position)
+
+    def recorded(self, position: int) -> datetime:
+        """When an event was written, by its writer's clock."""
+        return self._state.ledger.recorded(position)
+
+    def is_erased(self, position: int) -> bool:
+        """An erasure holds at every cut, earlier ones too."""
+        return self._state.ledger.is_erased(position)
+
+    def record(self, position: int) -> StoredRecord:
+        """The record that an index says is there."""
+        return self.all_records[position]
+
+    def find_record(self, position: int) -> StoredRecord | None:
+        """None if what is there is no record, was erased or is not yet known."""
+        return self.all_records.get(position) if self.cut.knows(position) else None
+
+    def own_records(self, memory: str) -> list[StoredRecord]:
+        """The records that have a memory's own wording, known or not."""
+        return self._state.records.of(memory)
+
+    def totals(self) -> Totals:
+        """How many records are known, and their size."""
+        return self._state.records.totals(self.cut.known)
+
+    def retraction(self, position: int) -> Amendment | None:
+        """The retraction of an event that is in force."""
+        return self.amendments.retraction(position, self.cut)
+
+    def corrections_of(self, position: int) -> list[Amendment]:
+        """The corrections of a record that are in force."""
+        return self.amendments.corrections_of(position, self.cut)
+
+    def is_pinned(self, record: StoredRecord) -> bool:
+        return self._state.pins.holds(record, self.cut.known)
+
+    def echoes(self, record: StoredRecord) -> Sequence[Echo]:
+        """The blocks of a prompt that were lifted out of its text."""
+        return self._state.echoes.by_record.get(record.position, ())
+
+    def checks(self, receipt: int) -> list[int]:
+        """Where the delivery of a recall was checked."""
+        return [at for at in self._state.deliveries.checks.get(receipt, ()) if at <= self.happened]
+
+    def dependants(self) -> Iterator[Dependant]:
+        """The known events that are erased along with others, in the order of the log."""
+        return self._state.dependants.up_to(self.cut.known)
+
+    def item(self, key: ItemKey) -> Item | None:
+        return self.all_items.get(key, self.cut)
+
+    @property
+    def item_revision(self) -> int:
+        """How many changes to items are known."""
+        return self.all_items.revision(self.cut.known)
 
     @lazy_property
     def documents(self) -> Documents:
         """The search index, which may go on beyond the cut."""
-        return self.state.catalog.documents
+        return self._state.catalog.documents
 
     @lazy_property
     def links(self) -> "Linkage":
@@ -95,7 +193,7 @@ class View:
 
     def joined(self, memory: str) -> tuple[str, ...]:
         """The memories that links make one with this. The first gives the whole its id."""
-        return self.links.joined(memory).memories if self.state.links.restated else (memory,)
+        return self.links.joined(memory).memories if self.all_links.restated else (memory,)
 
     def memory_of(self, record: StoredRecord) -> str:
         """The id of the memory that a record counts in."""
@@ -105,13 +203,13 @@ class View:
         """A memory's records in all its wordings, in log order and whatever their status."""
         wordings = self.joined(memory)
         if len(wordings) == 1:
-            return self.state.records.of(memory)
-        records = [record for each in wordings for record in self.state.records.of(each)]
+            return self.own_records(memory)
+        records = [record for each in wordings for record in self.own_records(each)]
         return sorted(records, key=lambda record: log_order(record.position))
 
     def updates(self, record: StoredRecord) -> list[Update]:
         """What links take out of a record."""
-        return self.links.updates(record) if self.state.links.rows else []
+        return self.links.updates(record) if self.all_links.rows else []
 
     @lazy_property
     def retained_after(self) -> int:
@@ -127,7 +225,7 @@ class View:
 
     @lazy_property
     def _retention_limit(self) -> int | None:
-        return self.state.consents.expired_until(self.cut, self.times)
+        return self._state.consents.expired_until(self.cut, self.times)
 
     def outlived(self, position: int) -> bool:
         """Whether an event is older than a consent's retention allows."""
@@ -135,7 +233,7 @@ class View:
 
     def records(self) -> Iterator[StoredRecord]:
         """Every known record in log order, whatever its status."""
-        records = self.state.records
+        records = self._state.records
         for position in records.order:
             if not self.cut.knows(position):
                 return
@@ -143,13 +241,13 @@ class View:
 
     def items(self) -> list[Item]:
         """Each tracked item as it stands, unless it has expired."""
-        items, expired = self.state.items, self.expired_items
+        items, expired = self._state.items, self.expired_items
         return items.at(self.cut, (key for key in items.changes if key not in expired))
 
     @lazy_property
     def expired_items(self) -> frozenset[ItemKey]:
         """An item is kept or lost whole, so a retention runs from its latest change."""
-        items, expired = self.state.items, set()
+        items, expired = self._state.items, set()
         for key in items.changed_between(0, items.revision(self.retained_after)):
             known = filter(self.cut.knows, (change.position for change in items.changes[key]))
             if all(map(self.outlived, known)):
@@ -158,13 +256,13 @@ class View:
 
     def author(self, position: int) -> Author:
         """Who made a write and why, unless that has expired."""
-        if self.retained_after and self._is_expired_remark(self.state.authors.place_of(position)):
-            return Author(erased=self.state.authors.of(position).erased)
-        return self.state.authors.of(position)
+        if self.retained_after and self._is_expired_remark(self.authors.place_of(position)):
+            return Author(erased=self.authors.of(position).erased)
+        return self.authors.of(position)
 
     def expired_content(self) -> set[int]:
         """The positions of all that has expired, but for what only goes with it."""
-        state, found = self.state, set(self._expired_records())
+        state, found = self._state, set(self._expired_records())
         if not self.retained_after:
             return found
         for key in self.expired_items:
@@ -180,16 +278,16 @@ class View:
         """The settings and the consent in force stay, since the space is run by them."""
         if not self.outlived(position):
             return False
-        topic = self.state.ledger.topic(position)
+        topic = self.topic(position)
         if topic == Forgotten.topic:
-            return self.state.authors.of(position).reason is not None
-        if topic in self.state.consents.topics:
-            return position != self.state.consents.in_force(self.cut.known)
+            return self.authors.of(position).reason is not None
+        if topic in self._state.consents.topics:
+            return position != self._state.consents.in_force(self.cut.known)
         return topic in _REMARKS
 
     def _expired_records(self) -> list[int]:
         """The first versions and corrections."""
-        records = self.state.records
+        records = self._state.records
         found = {at for at in records.expiring.copy() if self.cut.knows(at)}
         if self.retained_after:
             found.update(each.position for each in self.records() if self.outlived(each.origin))
@@ -205,14 +303,14 @@ class View:
     @property
     def may_expire(self) -> bool:
         """False where nothing can have expired, which spares most spaces the checks."""
-        return bool(self.retained_after or self.state.records.expiring)
+        return bool(self.retained_after or self.expiring)
 
     def material(self, insight: StoredRecord) -> list[StoredRecord]:
         """What an insight is erased with: its sources, and all else that its model was shown."""
-        dependant = self.state.dependants.rows.get(insight.position)
+        dependant = self._state.dependants.rows.get(insight.position)
         targets = dependant.rests_on if dependant else ()
         positions = {each for each in targets if isinstance(each, int)}
-        return [record for record in map(self.state.records.get, positions) if record]
+        return [record for record in map(self._state.records.get, positions) if record]
 
     def has_lapsed(self, position: int) -> bool:
         """Whether expiry has ended this record or receipt, so that a sweep will erase it."""
@@ -220,14 +318,14 @@ class View:
             return self._later.has_lapsed(position)
         if not self.may_expire:
             return False
-        records = self.state.records
+        records = self._state.records
         if record := records.get(position):
             return self.expired(record)
-        receipt = self.state.dependants.rows.get(position)
+        receipt = self._state.dependants.rows.get(position)
         for target in receipt.rests_on if receipt else ():
             if isinstance(target, int) and (record := records.get(target)) and self.expired(record):
                 return True
-            change = self.state.items.rows.get(target) if isinstance(target, int) else None
+            change = self._state.items.rows.get(target) if isinstance(target, int) else None
             if change and (change.kind, change.id) in self.expired_items:
                 return True
         return self.outlived(position)
@@ -235,14 +333,14 @@ class View:
     def clock_error(self, record: StoredRecord) -> timedelta:
         """How much later a record was said than its date, if that came from a wrong clock."""
         shift = self.times.shifts.get(record.origin)
-        if shift and record.said_at == self.state.ledger.recorded(record.origin):
+        if shift and record.said_at == self.recorded(record.origin):
             return timedelta(microseconds=shift)
         return _NO_ERROR
 
     def order(self, claim: Claim) -> tuple[datetime, int, int, int]:
         """What sorts claims as they were said, whatever their writers' clocks."""
         said_at, origin, *rest = claim.order
-        if not self.times.is_doubtful or said_at != self.state.ledger.recorded(origin):
+        if not self.times.is_doubtful or said_at != self.recorded(origin):
             return claim.order
         return from_micros(self.times.likeliest(origin)), origin, rest[0], rest[1]
 
@@ -259,7 +357,7 @@ class View:
         return self._words[text]
 
     def _novelty(self, words: frozenset[str]) -> float:
-        sharing_of = self._sharing_unexpired if self.may_expire else self.state.novelty.shared.get
+        sharing_of = self._sharing_unexpired if self.may_expire else self._state.novelty.shared.get
         known, now, shared = self.cut.known, self.now, 0
         for sharing in filter(None, map(sharing_of, words)):
             position, at = sharing.second.position, sharing.second.at
@@ -269,14 +367,14 @@ class View:
 
     def _sharing_unexpired(self, word: str) -> Sharing | None:
         if word not in self._sharing:
-            self._sharing[word] = self.state.novelty.shared_among(word, self._is_unexpired)
+            self._sharing[word] = self._state.novelty.shared_among(word, self._is_unexpired)
         return self._sharing[word]
 
     def _is_unexpired(self, record: StoredRecord) -> bool:
         return not self.expired(record)
 
     def status(self, record: StoredRecord) -> Status:
-        position, amendments = record.position, self.state.amendments
+        position, amendments = record.position, self.amendments
         if not self.cut.sees(position, record.at):
             return "unseen"
         if position in amendments.retractions and amendments.retraction(position, self.cut):
@@ -293,7 +391,7 @@ class View:
 
     def _lost_spans(self, record: StoredRecord) -> list[Span] | None:
         """What erased corrections took out of a record, or None if another version replaces it."""
-        amendments, lost = self.state.amendments, list[Span]()
+        amendments, lost = self.amendments, list[Span]()
         for each in amendments.corrections_of(record.position, self.cut):
             if not (each.erased and each.spans) or amendments.corrections_of(
                 each.position, self.cut
@@ -307,9 +405,9 @@ class View:
         latest, passed = record, []
         while latest.position not in self._latest:
             passed.append(latest.position)
-            corrections = self.state.amendments.corrections_of(latest.position, self.cut)
+            corrections = self.corrections_of(latest.position)
             if not (
-                corrections and (following := self.state.records.get(corrections[-1].position))
+                corrections and (following := self._state.records.get(corrections[-1].position))
             ):
                 break
             latest = following
@@ -318,7 +416,7 @@ class View:
         return None if latest is record else latest
 
     def claims(self, record: StoredRecord) -> list[Claim]:
-        return list(filter(self._known, self.state.claims.by_record.get(record.position, ())))
+        return list(filter(self._known, self.all_claims.by_record.get(record.position, ())))
 
     def _known(self, claim: Claim) -> bool:
         if claim.position > self.cut.known:
@@ -329,8 +427,8 @@ class View:
 
     def _proposal_stands(self, position: int) -> bool:
         """A model's fact can be withdrawn, and expires with any record that it has words of."""
-        borrowed = (self.state.records[at] for at in self.state.claims.borrowed.get(position, ()))
-        is_withdrawn = self.state.amendments.retraction(position, self.cut) is not None
+        borrowed = (self.record(at) for at in self.all_claims.borrowed.get(position, ()))
+        is_withdrawn = self.retraction(position) is not None
         return not is_withdrawn and not any(map(self.expired, borrowed))
 
     def verdict(self, claim: Claim) -> Verdict:
@@ -339,7 +437,7 @@ class View:
             return Verdict("ended")
         if self.ending(claim) or self._lost(claim):
             return Verdict("replaced")
-        if claim.slot not in self.state.claims.contested:
+        if claim.slot not in self.all_claims.contested:
             return HOLDS
         return self.verdicts(claim.slot).get(claim, HOLDS)
 
@@ -353,7 +451,7 @@ class View:
 
     def _judged(self, slot: Slot) -> Judgement:
         if slot not in self._judgements:
-            claims = self.state.claims.by_slot[slot]
+            claims = self.all_claims.by_slot[slot]
             known = claims[: bisect_right(claims, self.cut.known, key=attrgetter("position"))]
             self._judgements[slot] = shared(
                 self, slot, len(known), lambda: self._judge(known), lambda: self._turns_of(known)
@@ -369,27 +467,27 @@ class View:
         return Judgement(verdicts, None)
 
     def _turns_of(self, claims: list[Claim]) -> Iterator[datetime | None]:
-        yield from turning_points(self.state.records[claim.record] for claim in claims)
+        yield from turning_points(self.record(claim.record) for claim in claims)
         for claim in claims:
-            borrowed = self.state.claims.borrowed.get(claim.position, ())
-            yield from turning_points(self.state.records[position] for position in borrowed)
-            for ending in self.state.claims.endings.get(claim.lineage, ()):
+            borrowed = self.all_claims.borrowed.get(claim.position, ())
+            yield from turning_points(self.record(position) for position in borrowed)
+            for ending in self.all_claims.endings.get(claim.lineage, ()):
                 yield from (ending.at, ending.until)
 
     def takes_part(self, claim: Claim) -> bool:
         """Only a retraction takes back what a claim did to earlier ones."""
         if not self._known(claim) or self._over(claim):
             return False
-        return self.status(self.state.records[claim.record]) in ("live", "expired", "corrected")
+        return self.status(self.record(claim.record)) in ("live", "expired", "corrected")
 
     def _lasts(self, claim: Claim) -> bool:
-        live = self.status(self.state.records[claim.record]) == "live"
+        live = self.status(self.record(claim.record)) == "live"
         return live and not (self.ending(claim) or self._lost(claim))
 
     def _spares(self, claim: Claim) -> set[Value]:
-        if claim.record not in self.state.amendments.corrections:
+        if claim.record not in self.amendments.corrections:
             return set()
-        latest = self.successor(self.state.records[claim.record])
+        latest = self.successor(self.record(claim.record))
         return (
             {value_of(c) for c in self.claims(latest) if c.slot == claim.slot} if latest else set()
         )
@@ -398,9 +496,9 @@ class View:
         return claim.until is not None and claim.until <= self.now
 
     def _lost(self, claim: Claim) -> bool:
-        if claim.record not in self.state.amendments.corrections and not self.state.links.rows:
+        if claim.record not in self.amendments.corrections and not self.all_links.rows:
             return False
-        lost = self._taken_out(self.state.records[claim.record])
+        lost = self._taken_out(self.record(claim.record))
         if lost is None:
             return True
         return any(spans.overlap(span, mention) for span in lost for mention in claim.mentions)
@@ -408,7 +506,7 @@ class View:
     def _taken_out(self, record: StoredRecord) -> list[Span] | None:
         """What links and erased corrections took out of a record, or None if that is all of it."""
         lost = []
-        if record.position in self.state.amendments.corrections:
+        if record.position in self.amendments.corrections:
             lost = self._lost_spans(record) or []
         for update in self.updates(record):
             if not update.spans:
@@ -418,14 +516,14 @@ class View:
 
     def ending(self, claim: Claim) -> Ending | None:
         """How a record that was since erased had replaced this claim."""
-        for ending in self.state.claims.endings.get(claim.lineage, ()):
+        for ending in self.all_claims.endings.get(claim.lineage, ()):
             lasting = ending.until is None or self.now < ending.until
             if lasting and self.cut.sees(ending.by, ending.at):
                 return ending
         return None
 
     def stale(self, record: StoredRecord) -> list[Claim]:
-        if record.position not in self.state.claims.by_record:
+        if record.position not in self.all_claims.by_record:
             return []
         return [c for c in self.claims(record) if self.verdict(c).kind in ("ended", "replaced")]
 
@@ -434,7 +532,7 @@ class View:
 
     def text(self, record: StoredRecord) -> str | None:
         """What a live record still says, or None if all of it was replaced."""
-        if self.state.links.restated and self.links.replaced_claims(record):
+        if self.all_links.restated and self.links.replaced_claims(record):
             return None
         return self.own_text(record)
 
@@ -462,8 +560,8 @@ class View:
     def fall(self, insight: StoredRecord) -> str | None:
         """Why an insight does not stand. It needs every source live, whole and undisputed."""
         if insight.position not in self._falls:
-            proposal = self.state.insights.proposals[insight.position]
-            faults = map(self._fault, (self.state.records[each] for each in proposal.sources))
+            proposal = self.proposals[insight.position]
+            faults = map(self._fault, (self.record(each) for each in proposal.sources))
             self._falls[insight.position] = proposal.flaw or next(filter(None, faults), None)
         return self._falls[insight.position]
 
@@ -514,20 +612,20 @@ def shared(
 
     `points` are the times at which the clock alone can change it.
     """
-    revisions = view.state.revisions.count(view.cut.known, view.now)
+    revisions = view._state.revisions.count(view.cut.known, view.now)
     is_usual = not (view.times.is_doubtful or view.last_early or view.cut.tie < view.cut.known)
     # Through a link, the expiry of a record outside the crowd can bear on it.
-    is_usual = is_usual and not (view.state.links.rows and view.state.records.expiring)
+    is_usual = is_usual and not (view.all_links.rows and view.expiring)
     if size < CROWD or revisions is None or not is_usual:
         return work_out()
     standing = (size, revisions, view.retained_after)
-    all_kept: dict[Hashable, _Kept] = view.state.memo.get("crowds", {})
+    all_kept: dict[Hashable, _Kept] = view.memo.get("crowds", {})
     kept = all_kept.get(name)
     if kept is None or kept.standing != standing or not kept.start <= view.now < kept.end:
         later = (point for point in points() if point and point > view.now)
         kept = _Kept(standing, view.now, min(later, default=END_OF_TIME), work_out())
         others = [pair for pair in all_kept.items() if pair[0] != name]
-        view.state.memo["crowds"] = dict([*others[-_MOST_KEPT:], (name, kept)])
+        view.memo["crowds"] = dict([*others[-_MOST_KEPT:], (name, kept)])
     value: _Value = kept.value
     return value
 
@@ -550,8 +648,8 @@ class Linkage:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._links = view.state.links
-        self._records = view.state.records
+        self._links = view.all_links
+        self._records = view._state.records
         self._faults: dict[int, str | None] = {}
         self._joined: dict[str, Joined] = {}
         self._updates: dict[int, list[Update]] = {}
@@ -568,7 +666,7 @@ class Linkage:
         view = self._view
         if not view.cut.sees(link.position, link.at):
             return "it has not taken effect"
-        if view.state.amendments.retraction(link.position, view.cut):
+        if view.retraction(link.position):
             return "it was retracted"
         if not self._has_authority(link):
             return NO_AUTHORITY
@@ -602,7 +700,7 @@ class Linkage:
 
     def _is_taken_back(self, link: StoredLink) -> bool:
         """Whether the later record was retracted, by a source that could retract the link too."""
-        amendments = self._view.state.amendments
+        amendments = self._view.amendments
         for each in amendments.retractions.get(link.record, ()):
             has_the_say = amendments.trusted(each.position) or not link.trusted
             if has_the_say and self._is_in_force(each.position, each.at):
@@ -611,7 +709,7 @@ class Linkage:
 
     def _is_in_force(self, position: int, at: datetime) -> bool:
         cut = self._view.cut
-        return cut.sees(position, at) and not self._view.state.amendments.retraction(position, cut)
+        return cut.sees(position, at) and not self._view.retraction(position)
 
     def _fault_of_restatement(self, link: StoredLink) -> str | None:
         ends = self.ends(link)
@@ -714,7 +812,7 @@ class Linkage:
                     moved := spans.mentions(record.text, version.text[slice(*places[0])])
                 ):
                     yield Update(link, moved)
-            if version.corrects and not self._view.state.amendments.made_by[version.position].spans:
+            if version.corrects and not self._view.amendments.made_by[version.position].spans:
                 was_rewritten = True
             version = self._records.get(version.corrects)
 

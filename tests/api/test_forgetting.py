@@ -203,7 +203,7 @@ def test_another_store_lets_go_of_an_erased_space_at_its_next_read(space, open_s
     space.remember("My parrot is Quillo")
     other = open_store().space("alice")
     with other._access.view() as view:
-        held = weakref.ref(view.state)
+        held = weakref.ref(view.all_records)
     del view
     space.erase()
     assert other.memories() == []

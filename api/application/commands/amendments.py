@@ -44,12 +44,12 @@ def correct(access: Access, command: Correct) -> Record:
 
     [entry], is_new, _ = execute(access, command, decide)
     with access.read() as reading:
-        view, records = reading.view, reading.view.state.records
-        versions = records.versions.get(entry.position) if view.state.stream == entry.stream else ()
+        view = reading.view
+        versions = reading.view.versions.get(entry.position) if view.stream == entry.stream else ()
         if not versions:
             return erased_record(entry, command.ref)
-        record = replace(lookup.show(view, records[versions[0]]), new=is_new)
-        texts = {position: records[position].text for position in versions}
+        record = replace(lookup.show(view, reading.view.record(versions[0])), new=is_new)
+        texts = {position: reading.view.record(position).text for position in versions}
     if is_new:
         caches.after_write(access.runtime, reading.log.head, texts)
     return record
@@ -66,7 +66,7 @@ def _effect(space: Situation, events: Sequence[Event]) -> Retraction:
     assert isinstance(event, Retracted)
     retracted, disputed = [], []
     for target in event.targets:
-        if event.source in TRUSTED or not view.state.amendments.trusted(target):
+        if event.source in TRUSTED or not view.amendments.trusted(target):
             retracted.append(view.id(target))
         else:
             disputed.append(view.id(target))
@@ -81,8 +81,7 @@ def _effect(space: Situation, events: Sequence[Event]) -> Retraction:
 
 def remaining_twins(view: View, gone: Collection[int]) -> tuple[str, ...]:
     """The ids of the live records that say the same as these."""
-    records = view.state.records
-    memories = [view.memory_of(record) for record in map(records.get, sorted(gone)) if record]
+    memories = [view.memory_of(record) for record in map(view.find_record, sorted(gone)) if record]
     twins = []
     for memory in dict.fromkeys(memories):
         for record in view.records_of(memory):
@@ -136,7 +135,7 @@ def _memories_reached(space: Situation, events: Sequence[Event]) -> list[str]:
     assert isinstance(event, FeedbackGiven)
     reached: list[str] = []
     for recall in event.recalls:
-        reached += space.view.state.reuse.memories.get(recall, ())
+        reached += space.view.reuse.memories.get(recall, ())
     return list(dict.fromkeys(reached))
 
 

@@ -82,7 +82,7 @@ def planned_erasure(access: Access, position: int) -> Iterator[tuple[Situation, 
         # A state from before the damage still knows which earlier values the event had replaced.
         with suppress(DamagedEvent):
             view, log, _ = held.enter_context(access.read())
-        if view is None or view.state.ledger.is_erased(position):
+        if view is None or view.is_erased(position):
             log = access.open_log(held.enter_context(access.runtime.connection()))
             state = State(log.head.stream, searchable=False)
             state.fold(_with_stand_ins(log, position))
@@ -92,7 +92,7 @@ def planned_erasure(access: Access, position: int) -> Iterator[tuple[Situation, 
 
 
 def _erasure(view: View, position: int) -> Forgotten:
-    versions = view.state.records.versions.get(position, ())
+    versions = view.versions.get(position, ())
     doomed = {position, *(each for each in versions if event_of(each) == position)}
     planned = cascade.cascade(view, cascade.Doomed(doomed))
     positions = tuple(sorted({position, *planned.positions}))

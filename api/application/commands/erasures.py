@@ -97,9 +97,9 @@ class Selection:
 
     def telling_of(self, space: Situation, records: list[StoredRecord], doomed: Doomed) -> set[int]:
         """The positions of what repeats these records, or names the items."""
-        items, names = space.view.state.items, []
+        names = []
         for key in doomed.items:
-            names += [key[1], *filter(None, items.values(key, "title"))]
+            names += [key[1], *filter(None, space.view.all_items.values(key, "title"))]
         return repeating(space.view, records, telling_values(names), by_facts=True)
 
 
@@ -120,7 +120,7 @@ class SweepSelection(Selection):
         self._stream, self._known = space.stream, space.last_position
         # An item goes whole or not at all, and another writer may have just changed it.
         view = space.view
-        positions = [each for each in self._chosen if each not in view.state.items.rows]
+        positions = [each for each in self._chosen if each not in view.all_items.rows]
         return Doomed(positions, view.expired_items, swept=True)
 
 
@@ -154,7 +154,7 @@ class ForgetSelection(Selection):
         positions = {*events, *people.replies(view, named)}
         for event in events:
             # A correction has a version for each twin.
-            versions = view.state.records.versions.get(event, ())
+            versions = view.versions.get(event, ())
             positions.update(version for version in versions if event_of(version) == event)
         return Doomed(positions, items)
 
@@ -163,7 +163,7 @@ def _records(view: View, positions: Iterable[int | str]) -> list[StoredRecord]:
     """The notes and corrections among these."""
     found = []
     for position in positions:
-        record = view.state.records.get(position) if isinstance(position, int) else None
+        record = view.find_record(position) if isinstance(position, int) else None
         if record and record.kind != "insight":
             found.append(record)
     return found

@@ -46,7 +46,7 @@ class ProposalSituation(Situation):
         return cls(space.view, space.log)
 
     def counts(self, position: int) -> bool:
-        record = self.view.state.records.get(position)
+        record = self.view.find_record(position)
         return record is not None and self.view.status(record) == "live"
 
     def has_given_facts(self, position: int) -> bool:
@@ -57,18 +57,18 @@ class ProposalSituation(Situation):
         return any(each.basis == "proposed" and each.value == match_key(value) for each in claims)
 
     def borrowed_for(self, position: int) -> set[int]:
-        claims, found = self.view.state.claims, set[int]()
+        claims, found = self.view.all_claims, set[int]()
         for claim in claims.by_record.get(position, ()):
             found.update(claims.borrowed.get(claim.position, ()))
         return found
 
     def safety_needs(self, position: int) -> list[Span]:
-        return self.view.state.profile_parts.safety_spans(position)
+        return self.view.profile_parts.safety_spans(position)
 
     def holders(self, subject: str, attribute: str) -> list[tuple[int, str]]:
         found = []
         slot = (match_key(subject), attribute_key(attribute), "")
-        for claim in self.view.state.claims.by_slot.get(slot, ()):
+        for claim in self.view.all_claims.by_slot.get(slot, ()):
             if self.counts(claim.record) and self.view.verdict(claim).kind == "holds":
                 text = self.record(claim.record).text
                 found.append((claim.record, text[slice(*claim.statement.span)]))
@@ -80,7 +80,7 @@ class ProposalSituation(Situation):
             return True
         if later.memory == earlier.memory:
             return True
-        for other in self.view.state.links.by_origin.get(link.origins[0], ()):
+        for other in self.view.all_links.by_origin.get(link.origins[0], ()):
             is_alike = (other.relation, other.spans) == (link.relation, link.spans)
             if is_alike and other.origins == link.origins and not self._is_withdrawn(other):
                 return True
@@ -88,7 +88,7 @@ class ProposalSituation(Situation):
 
     def _is_withdrawn(self, link: StoredLink) -> bool:
         """Whether it went with all that its model proposed, and not on its own demerits."""
-        amendments = self.view.state.amendments
+        amendments = self.view.amendments
         retraction = amendments.retraction(link.position, self.view.cut)
         return retraction is not None and len(amendments.rows[retraction.position]) > 1
 
@@ -110,8 +110,8 @@ def extract(access: Access, command: Extract, model: LanguageModel | None) -> Ex
     access.runtime.database.check_writable()
     with access.view() as view:
         messages = list(unread(view, model.name, again=command.again))
-        consent = view.state.consents.at(view.cut.known).granted
-        run = _Run(access, command, model, view.state.stream, view.cut.known)
+        consent = view.consent.granted
+        run = _Run(access, command, model, view.stream, view.cut.known)
     for stretch in stretches(messages, consent=consent, limit=command.limit):
         if not run.read(stretch):
             break
@@ -165,10 +165,10 @@ class _Run:
     def _still_open(self, view: View, stretch: Stretch) -> Stretch:
         """Less what was erased, or read by another worker, since the run began."""
         found = []
-        for message in stretch if view.state.stream == self._stream else ():
+        for message in stretch if view.stream == self._stream else ():
             attempts = attempts_on(view, message.position)
             is_read = any(each.position > self._start and not each.error for each in attempts)
-            if view.state.records.get(message.position) and not is_read:
+            if view.find_record(message.position) and not is_read:
                 found.append(message)
         return found
 
@@ -217,7 +217,7 @@ class _Run:
 
         def plan(space: Situation) -> tuple[list[Event], None]:
             failed = [m for m in self._still_open(space.view, stretch) if not m.is_junk]
-            if not failed or not all(map(space.view.state.records.get, on_sheets)):
+            if not failed or not all(map(space.view.find_record, on_sheets)):
                 return [], None
             asked = self._asked(failed, tuple(sorted(on_sheets)))
             return [asked.model_copy(update={"error": message, "unusable": unusable})], None
@@ -234,15 +234,15 @@ def withdraw(access: Access, command: Withdraw) -> Withdrawal:
         return decide_withdrawal(command, ProposalSituation.of(space))
 
     def effect(space: Situation, events: Sequence[Event]) -> Withdrawal:
-        state, targets = space.view.state, getattr(events[0], "targets", ())
-        stated = filter(None, map(state.claims.rows.get, targets))
+        targets = getattr(events[0], "targets", ())
+        stated = filter(None, map(space.view.all_claims.rows.get, targets))
         return Withdrawal(
             id="",
             position=0,
             model=command.model,
             facts=sum(len(row.proposed) for row in stated),
-            links=sum(state.ledger.topic(target) == Linked.topic for target in targets),
-            insights=sum(target in state.insights.proposals for target in targets),
+            links=sum(space.view.topic(target) == Linked.topic for target in targets),
+            insights=sum(target in space.view.proposals for target in targets),
         )
 
     [entry], _, report = execute(access, command, decide, effect)

@@ -34,7 +34,7 @@ def ask_each(
     questions: Mapping[int, Question],
 ) -> list[Entry]:
     """Gives the proposals. No lock is held while the model thinks. What failed least is first."""
-    attempts = before.state.model_runs.attempts
+    attempts = before.model_runs.attempts
     in_a_row = 0
     proposals: list[Entry] = []
     for position in sorted(questions, key=lambda at: len(attempts.get((task, at), ()))):
@@ -64,9 +64,8 @@ def _log_answer(
 
 
 def _still_open(view: View, before: View, task: Task, position: int) -> bool:
-    state = view.state
-    exists = state.stream == before.state.stream and position in state.records.by_position
-    return exists and not state.model_runs.answered(task, position)
+    exists = view.stream == before.stream and position in view.all_records
+    return exists and not view.model_runs.answered(task, position)
 
 
 def _ask(question: Question) -> tuple[Sequence[Event], str | None]:

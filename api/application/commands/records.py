@@ -171,7 +171,7 @@ def track(access: Access, command: Track) -> Item:
         events = decide_changes(batch, space)
         before = list(space.changes_of(command.kind, command.id))
         at, dated = command.at or space.now, command.at is not None
-        place = space.view.state.items.place(before, at, dated=dated)
+        place = space.view.all_items.place(before, at, dated=dated)
         if not before and not events:
             # Nothing is left of an item that was erased and then sent again under its `ref`.
             before = [ItemChange(space.now, 0, {})]

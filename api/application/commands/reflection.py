@@ -44,26 +44,24 @@ def reflect(access: Access, command: Reflect, model: LanguageModel | None) -> li
                     writing.append(draft.model_copy(update={"insights": tuple(made)}))
     with access.read() as reading:
         view = reading.view
-        ids = {event_id(view.state.stream, position) for position in made}
+        ids = {event_id(view.stream, position) for position in made}
         insights = [insight for insight in lookup.insights(view) if insight.id in ids]
-        texts = {
-            record.position: record.text for record in map(view.state.records.get, made) if record
-        }
+        texts = {record.position: record.text for record in map(view.find_record, made) if record}
     caches.after_write(access.runtime, reading.log.head, texts)
     return insights
 
 
 def _level(view: View, record: StoredRecord) -> int:
-    proposal = view.state.insights.proposals.get(record.position)
+    proposal = view.proposals.get(record.position)
     return proposal.level if proposal else 0
 
 
 def _grouped_memories(view: View) -> set[str]:
     """Those that a quoting insight has taken. A retracted one keeps them, or it would re-form."""
-    records, taken = view.state.records, set[str]()
-    for position, proposal in view.state.insights.proposals.items():
-        if proposal.model is None and not view.fall(records[position]):
-            taken.update(view.memory_of(records[source]) for source in proposal.sources)
+    taken = set[str]()
+    for position, proposal in view.proposals.items():
+        if proposal.model is None and not view.fall(view.record(position)):
+            taken.update(view.memory_of(view.record(source)) for source in proposal.sources)
     return taken
 
 
@@ -93,7 +91,7 @@ def _quote_all(access: Access, level: int) -> Iterator[int]:
 def _quote(access: Access, level: int) -> list[int]:
     with access.view() as view:
         candidates = list(_ungrouped(view, level, view.records()).values())
-        proposals = view.state.insights.proposals
+        proposals = view.proposals
         # An insight's text is mostly its template and speakers, which all insights share.
         texts = [" ".join(proposals[s.position].words) if level else s.text for s in candidates]
     size = _INSIGHTS_PER_INSIGHT if level else _RECORDS_PER_INSIGHT
@@ -105,14 +103,14 @@ def _quote(access: Access, level: int) -> list[int]:
     ]
     if not events:
         return []
-    stream = view.state.stream
+    stream = view.stream
 
     def plan(space: Situation) -> tuple[list[InsightProposed], None]:
         """Another worker may have grouped them meanwhile, or someone erased them."""
         if space.stream != stream:
             return [], None
         sources = [source for event in events for source in event.sources]
-        remaining = filter(None, map(space.view.state.records.get, sources))
+        remaining = filter(None, map(space.view.find_record, sources))
         free = _ungrouped(space.view, level, remaining).keys()
         return [event for event in events if free >= set(event.sources)], None
 
@@ -124,18 +122,18 @@ def _synthesise(access: Access, model: LanguageModel) -> list[int]:
     """The model is asked once about each group that stands."""
 
     def question(view: View, position: int) -> Question:
-        sources = view.state.insights.proposals[position].sources
-        record = [view.state.records[source] for source in sources]
+        sources = view.proposals[position].sources
+        record = [view.record(source) for source in sources]
         texts = [f"{each.voice}: {each.text}" if each.voice else each.text for each in record]
         return lambda: _proposals(model, sources, texts)
 
     with access.view() as view:
         questions = {
             position: question(view, position)
-            for position, proposal in view.state.insights.proposals.items()
+            for position, proposal in view.proposals.items()
             if proposal.model is None
-            and view.status(view.state.records[position]) == "live"
-            and not view.state.model_runs.answered("reflect", position)
+            and view.status(view.record(position)) == "live"
+            and not view.model_runs.answered("reflect", position)
         }
     return [entry.position for entry in ask_each(access, view, "reflect", model, questions)]
 

@@ -66,10 +66,10 @@ def next_expiry(view: View) -> datetime | None:
     ends = []
     for record in view.records():
         ends += [record.expires, *(claim.until for claim in view.claims(record))]
-    consent = view.state.consents.at(view.cut.known)
+    consent = view.consent
     if consent.retention and view.retained_after < view.cut.known:
-        starts = [decision.recorded for decision in view.state.consents.rows.values()]
-        starts.append(view.state.ledger.recorded(view.retained_after + 1))
+        starts = [decision.recorded for decision in view.consent_decisions.values()]
+        starts.append(view.recorded(view.retained_after + 1))
         ends += [start + consent.retention for start in starts]
     return min((end for end in ends if end and end > view.now), default=None)
 
@@ -91,17 +91,16 @@ def _conflicts(view: View) -> Iterator[Row]:
 
 
 def _corrections(view: View) -> Iterator[Row]:
-    records = view.state.records
     # To undo a retraction is to change a record that it had retracted.
     retracted = {
         each.position: target
-        for target, retractions in view.state.amendments.retractions.items()
-        if records.get(target)
+        for target, retractions in view.amendments.retractions.items()
+        if view.find_record(target)
         for each in retractions
     }
     for change in changes.with_authors(view, changes.corrections(view)):
         position = lookup.position(view, change.previous_id or change.record_id or "") or 0
-        record = records[retracted.get(position, position)]
+        record = view.record(retracted.get(position, position))
         memory = view.memory_of(view.successor(record) or record)
         yield _row(change, memory_id=memory, event_position=change.position)
 
@@ -128,10 +127,10 @@ def _stage_changes(view: View) -> Iterator[Row]:
 
 
 def _timelines(view: View) -> Iterator[tuple[str, list[Point]]]:
-    for memory in list(view.state.records.twins):
+    for memory in list(view.twins):
         if view.joined(memory)[0] == memory:
             yield memory, timeline.of_records(view, memory)
-    for memory, name in possible_names(view, view.state.items.changes).items():
+    for memory, name in possible_names(view, view.item_changes).items():
         if name.rule in view.rules:
             yield memory, timeline.of_pattern(view, memory, name)
 
@@ -162,7 +161,7 @@ def _items(view: View) -> Iterator[Row]:
 
 def _known_receipts(reading: Reading) -> list[Receipt]:
     view = reading.view
-    return receipts_at(reading, [at for at in view.state.reuse.receipts if at <= view.happened])
+    return receipts_at(reading, [at for at in view.reuse.receipts if at <= view.happened])
 
 
 def _receipts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
@@ -189,7 +188,7 @@ def _handouts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
         for place, id in enumerate(receipt.admitted, 1):
             record_id: str | None = None
             memory_id: str | None = id
-            if position_of(view.state.stream, id) is not None:
+            if position_of(view.stream, id) is not None:
                 record = lookup.record(view, id)
                 record_id = id
                 memory_id = view.memory_of(record) if record and not view.expired(record) else None

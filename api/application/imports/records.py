@@ -50,7 +50,7 @@ class AlreadyStored:
     def items(self) -> dict[ItemKey, list[ItemChange]]:
         """A copy of each item's changes, oldest first, to which planned ones may be added."""
         with self._access.view() as view:
-            return {key: list(changes) for key, changes in view.state.items.changes.items()}
+            return {key: list(changes) for key, changes in view.item_changes.items()}
 
 
 # Follows a file of notes through edits, by finding the records whose rows have gone from it.

@@ -56,7 +56,7 @@ def as_of(access: Access, known: object, now: object) -> Access:
             cut = Cut.present(position, min(then, _recorded_by(view)))
         if times.now:
             cut = Cut(cut.known, times.now)
-        return access.at(view.state.stream, cut, now_given=times.now is not None)
+        return access.at(view.stream, cut, now_given=times.now is not None)
 
 
 def _recorded_by(view: View) -> datetime:
@@ -112,17 +112,12 @@ def record(view: View, id: str) -> Record:
 
 
 def records(view: View, which: Arguments) -> list[Record]:
-    state = view.state
-    positions = (
-        state.records.sessions.get(which.session, []) if which.session else state.records.order
-    )
+    positions = view.sessions.get(which.session, []) if which.session else view.record_order
     if tests := conditions(which.where, lambda: view.policy.tzinfo):
         mask = np.logical_and.reduce([passing(view, test) for test in tests])
-        passed = filter(state.records.get, view.documents["position"][mask].tolist())
+        passed = filter(view.find_record, view.documents["position"][mask].tolist())
         positions = sorted(set(passed).intersection(positions)) if which.session else list(passed)
-    notes = (
-        record for record in map(state.records.__getitem__, positions) if record.kind == "note"
-    )
+    notes = (record for record in map(view.record, positions) if record.kind == "note")
     kept = (s for s in notes if view.status(s) in ("live", "corrected") and not view.expired(s))
     end = None if which.limit is None else which.offset + which.limit
     return [lookup.show(view, record) for record in islice(kept, which.offset, end)]
@@ -134,14 +129,13 @@ def working(view: View, session: str) -> list[Record]:
 
 
 def sessions(view: View) -> list[str]:
-    state = view.state
     record = {
         s.session: None
         for s in view.records()
         if view.cut.sees(s.position, s.at) and not view.expired(s)
     }
     first_recalls = []
-    for name, recalls in state.reuse.by_session.items():
+    for name, recalls in view.reuse.by_session.items():
         first = next((at for at in recalls if not view.has_lapsed(at)), None)
         if name and first and first <= view.happened:
             first_recalls.append((first, name))
@@ -184,7 +178,7 @@ def digest(access: Access) -> str:
 
 def at_last_event(view: View) -> View:
     known = view.cut.known
-    return view.moved(Cut.present(known, view.state.ledger.recorded(known))) if known else view
+    return view.moved(Cut.present(known, view.recorded(known))) if known else view
 
 
 def health(access: Access) -> Health:
@@ -278,7 +272,7 @@ def latest_statements(access: Access, session: str | None, offset: int, limit: i
 def _standing(scope: Scope) -> Iterator[tuple[StoredRecord, str]]:
     view, seen = scope.view, set()
     for doc in np.flatnonzero(scope.mask)[::-1].tolist():
-        record = view.state.records[view.documents.positions[doc]]
+        record = view.record(view.documents.positions[doc])
         memory = view.memory_of(record)
         if memory not in seen and not record.is_carrier and (text := served(view, record)):
             seen.add(memory)

@@ -38,14 +38,14 @@ class PersonSearch:
 
     def events(self, view: View, log: Log) -> dict[int, Named]:
         """By position. It includes what has expired and is not yet erased."""
-        if view.state.stream != self._stream or view.cut.known < self._known:
-            self._stream, self._known, self._found = view.state.stream, 0, {}
+        if view.stream != self._stream or view.cut.known < self._known:
+            self._stream, self._known, self._found = view.stream, 0, {}
         for opened in events_with(log, self._names.might_be_in, self._known, view.cut.known):
             entry = log.mapper.decode(opened)
             if places := places_in(entry.event, self._names):
                 self._found[entry.position] = Named(entry, places)
         self._known = view.cut.known
-        is_erased = view.state.ledger.is_erased
+        is_erased = view.is_erased
         return {position: each for position, each in self._found.items() if not is_erased(position)}
 
 
@@ -53,7 +53,7 @@ def replies(view: View, named: dict[int, Named]) -> set[int]:
     """The positions of the replies to the turns that the person took."""
     found: set[int] = set()
     for position, (_, places) in named.items():
-        turn = view.state.records.get(position)
+        turn = view.find_record(position)
         if turn and "actor" in places:
             found.update(reply.position for reply in replies_to(view, turn))
     return found
@@ -88,9 +88,9 @@ def _named_events(view: View, log: Log, names: Names) -> tuple[set[int], list[St
     decode = log.mapper.decode
     for opened in events_with(log, names.might_be_in, 0, view.cut.known):
         position = opened.originator_version
-        if view.state.ledger.is_erased(position):
+        if view.is_erased(position):
             continue
-        record = view.state.records.get(position)
+        record = view.find_record(position)
         note = record if record and record.kind == "note" else None
         # To decode an event costs far more than to look at its record.
         if note and note.actor and is_theirs(note.actor):
@@ -103,7 +103,7 @@ def _named_events(view: View, log: Log, names: Names) -> tuple[set[int], list[St
 
 def _mention(view: View, entry: Entry, matched: list[str]) -> Mention:
     data = logged(entry).data
-    record, author = view.state.records.get(entry.position), view.state.authors.of(entry.position)
+    record, author = view.find_record(entry.position), view.authors.of(entry.position)
     return Mention(
         id=view.id(entry.position),
         position=entry.position,
