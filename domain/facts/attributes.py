@@ -1,11 +1,10 @@
 """What is known about attributes, under their canonical names, whatever the language."""
 
-from mnemolog.domain.language.english import ENGLISH
-from mnemolog.domain.language.portuguese import PORTUGUESE
-from mnemolog.domain.language.tables import Kind
+from mnemolog.domain.language.lexicon import Kind
+from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.words import english_plural, match_key, word_set
 
-LANGUAGES = (ENGLISH, PORTUGUESE)
+LANGUAGES = tuple(lexicon.grammar for lexicon in LEXICONS if lexicon.grammar)
 FAVOURITE = "favourite"
 CLASSIFIER = "project"
 """Says that the word beside it is a name, and is itself left out of the slot."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemolog.domain.language.tables import Form, Language, LazyPattern
+from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
 from mnemolog.domain.language.words import word_set
 
 # Nobody states a plain fact at greater length, and the bound keeps every later pattern linear.
@@ -69,7 +69,7 @@ def _trimmed(text: str, start: int, end: int, ending: str) -> Sentence:
 class Clause(NamedTuple):
     text: str
     """The whole record. The offsets below point into it."""
-    language: Language
+    language: Grammar
     start: int
     """Where its joint ("and") or opener ("Actually,") begins."""
     body: int
@@ -91,7 +91,7 @@ class Clause(NamedTuple):
         return ": " in self.words
 
 
-def stated_clauses(text: str, sentence: Sentence, language: Language) -> list[Clause]:
+def stated_clauses(text: str, sentence: Sentence, language: Grammar) -> list[Clause]:
     """The clauses that have a known verb or a key, and are neither asked nor framed."""
     pieces = list(_pieces(text, sentence, language))
     if sentence.asks:
@@ -113,7 +113,7 @@ def _followed_by(clause: Clause, piece: Clause) -> Clause:
     return clause._replace(end=piece.end if is_afterthought else clause.end, reach=piece.end)
 
 
-def _pieces(text: str, sentence: Sentence, language: Language) -> Iterator[Clause]:
+def _pieces(text: str, sentence: Sentence, language: Grammar) -> Iterator[Clause]:
     start = position = sentence.start
     while position < sentence.end:
         opener = language.opener.regex.match(text, position, sentence.end)
@@ -124,7 +124,7 @@ def _pieces(text: str, sentence: Sentence, language: Language) -> Iterator[Claus
         start = end
 
 
-def _forms(words: str, language: Language) -> tuple[Form, ...]:
+def _forms(words: str, language: Grammar) -> tuple[Form, ...]:
     by_trigger = language.forms_by_trigger
     found = [form for word in words.lower().split() for form in by_trigger.get(word, ())]
     # "Is" is also an auxiliary ("is living in"), so the more particular forms go first.

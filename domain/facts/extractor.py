@@ -19,8 +19,8 @@ from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.forms import Keys, Verb, find_verb
 from mnemolog.domain.facts.subjects import Identity, Subject, read_marks, read_person
 from mnemolog.domain.facts.values import PLACES, is_common_noun
+from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.tables import Form, Language, LazyPattern
 from mnemolog.domain.language.voice import BLANK, own_words, without_quotations
 from mnemolog.domain.language.words import match_key, normalize, word_set
 
@@ -68,7 +68,7 @@ def may_state(text: str) -> bool:
     return ": " in text or _triggered(_words(text)) is not None
 
 
-def language_of(sentence: str) -> Language | None:
+def language_of(sentence: str) -> Grammar | None:
     """The language to read a sentence in, or None if it has no known verb and no key."""
     words = _words(sentence)
     language = _triggered(words)
@@ -84,7 +84,7 @@ def language_of(sentence: str) -> Language | None:
     return max(LANGUAGES, key=lambda language: len(language.telltales.intersection(words)))
 
 
-def _triggered(words: list[str]) -> Language | None:
+def _triggered(words: list[str]) -> Grammar | None:
     if _TRIGGERS.isdisjoint(words):
         return None
     for index in [index for index, word in enumerate(words) if word in _TRIGGERS]:
@@ -95,7 +95,7 @@ def _triggered(words: list[str]) -> Language | None:
     return None
 
 
-def _may_follow(verb: str, before: str, language: Language) -> bool:
+def _may_follow(verb: str, before: str, language: Grammar) -> bool:
     """Most of what chat says with these verbs is "it is" or "sounds like"."""
     if verb in language.speaker_verbs and not language.drops_subject:
         return before in language.before_speaker_verbs
@@ -197,7 +197,7 @@ class Reader:
         self._person: Subject | None = None
         """Whom the clause before was about, for "and works at Acme"."""
 
-    def read(self, sentence: Sentence, language: Language) -> list[Statement]:
+    def read(self, sentence: Sentence, language: Grammar) -> list[Statement]:
         sentence = self._with_lone_opener(sentence, language)
         clauses = stated_clauses(self._text, sentence, language)
         if not clauses:
@@ -216,14 +216,14 @@ class Reader:
             return [statement for statement in found if statement.attribute != "likes"]
         return found
 
-    def _with_lone_opener(self, sentence: Sentence, language: Language) -> Sentence:
+    def _with_lone_opener(self, sentence: Sentence, language: Grammar) -> Sentence:
         if 0 < sentence.start <= _HEADING_REACH and language.opener.regex.fullmatch(
             self._text, 0, sentence.start
         ):
             return sentence._replace(start=0)
         return sentence
 
-    def _heading_of(self, sentence: Sentence, language: Language) -> str:
+    def _heading_of(self, sentence: Sentence, language: Grammar) -> str:
         opener = language.opener.regex.match(self._text, sentence.start, sentence.end)
         heading = language.heading.regex.search(opener[0]) if opener and opener[0] else None
         return heading[0] if heading else ""
@@ -337,7 +337,7 @@ def _extract(text: str, speaker: str, with_holdings: bool) -> tuple[Statement, .
     return tuple(found)
 
 
-def _candidates(text: str) -> Iterator[tuple[Sentence, Language]]:
+def _candidates(text: str) -> Iterator[tuple[Sentence, Grammar]]:
     for sentence in sentences(text):
         is_short = sentence.end - sentence.start <= LONGEST_SENTENCE
         if is_short and (language := language_of(text[sentence.start : sentence.end])):

@@ -31,7 +31,7 @@ from mnemolog.domain.facts.values import (
     value_end,
     with_whole_value,
 )
-from mnemolog.domain.language.tables import Form
+from mnemolog.domain.language.lexicon import Form
 from mnemolog.domain.language.words import match_key
 
 # Finds a form's verb in a clause, with the subject before it and the helpers around it.

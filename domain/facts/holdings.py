@@ -19,8 +19,8 @@ from mnemolog.domain.facts.values import (
     is_common_noun,
     value_end,
 )
+from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.tables import Form, Language
 from mnemolog.domain.language.words import english_plural, match_key, portuguese_plural
 
 _ONE = ("a", "an", "um", "uma")
@@ -70,7 +70,7 @@ def read(clause: Clause, form: Form, verb: Verb, subject: Subject, marks: Marks)
     return [statement]
 
 
-def _plan(found: re.Match[str], form: Form, language: Language) -> Holding | None:
+def _plan(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     """The "Premium" of "the Spotify Premium plan" is the value of a "spotify plan"."""
     start, end = found.span("value")
     words = match_key(found["value"]).split()
@@ -88,7 +88,7 @@ def _plan(found: re.Match[str], form: Form, language: Language) -> Holding | Non
     return Holding(attribute, found.string[start:end], (start, end))
 
 
-def _count(found: re.Match[str], form: Form, language: Language) -> Holding | None:
+def _count(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     number, noun = match_key(found["value"]), match_key(found["of"])
     plural = portuguese_plural(noun) if language.drops_subject else english_plural(noun)
     counted = COUNTED_ONCE.get(plural)
@@ -106,7 +106,7 @@ def _count(found: re.Match[str], form: Form, language: Language) -> Holding | No
     )
 
 
-def _named(found: re.Match[str], form: Form, language: Language) -> Holding | None:
+def _named(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     """A make or a firm: "a Fiesta" is one, and "a lot" and "a forklift" are not."""
     words = match_key(found["value"]).split()
     if not language.function_words.isdisjoint(words) or language.pointers.intersection(words):
@@ -120,7 +120,7 @@ def _named(found: re.Match[str], form: Form, language: Language) -> Holding | No
     return Holding(form.attribute, found["value"], found.span("value"))
 
 
-def _measure(found: re.Match[str], form: Form, language: Language) -> Holding | None:
+def _measure(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     """An amount, or the version of a named tool."""
     of = match_key(found.groupdict().get("of") or "")
     if of and of not in VERSIONED and form.attribute == "version":

@@ -9,7 +9,7 @@ from mnemolog.domain.facts.attributes import CLASSIFIER, FAVOURITE, canonical
 from mnemolog.domain.facts.clauses import Clause
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.values import NOT_NAMES, REGIONS, Value, is_description, value_end
-from mnemolog.domain.language.tables import Form, Language, LazyPattern
+from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
 from mnemolog.domain.language.words import match_key, word_set
 
 # Notes that other memory systems write about their owner: "User works at Acme", "Likes jazz".
@@ -84,7 +84,7 @@ class Topic(NamedTuple):
     is_new: bool = False
 
 
-def read_person(phrase: str, speaker: str, language: Language, caseless: bool) -> Subject | None:
+def read_person(phrase: str, speaker: str, language: Grammar, caseless: bool) -> Subject | None:
     """The subject of "lives in" or "likes": the speaker, a name or a relative."""
     if phrase.lower() in language.speaker:
         return Subject(speaker, Identity.CERTAIN)
@@ -103,7 +103,7 @@ def read_person(phrase: str, speaker: str, language: Language, caseless: bool) -
     return None
 
 
-def read_topic(phrase: str, speaker: str, language: Language) -> Topic | None:
+def read_topic(phrase: str, speaker: str, language: Grammar) -> Topic | None:
     """What stands before "is" or a colon."""
     words, mine, is_new = _determined(phrase, language)
     bare = " ".join(words)
@@ -123,7 +123,7 @@ def read_topic(phrase: str, speaker: str, language: Language) -> Topic | None:
     return _compound(words, named=phrase != bare and words[0][0].isupper())._replace(is_new=is_new)
 
 
-def _owned(owner_phrase: str, wording: str, speaker: str, language: Language) -> Topic | None:
+def _owned(owner_phrase: str, wording: str, speaker: str, language: Grammar) -> Topic | None:
     owner, mine, _ = _determined(owner_phrase, language)
     words, _, is_new = _determined(wording, language)
     attribute = canonical(" ".join(words))
@@ -189,7 +189,7 @@ def _relative(words: list[str], speaker: str) -> Subject | None:
     return Subject(name, Identity.LIKELY if close else Identity.UNKNOWN)
 
 
-def _determined(phrase: str, language: Language) -> tuple[list[str], bool, bool]:
+def _determined(phrase: str, language: Grammar) -> tuple[list[str], bool, bool]:
     """The words without their determiners; whether those said "my"; whether they said "new"."""
     words = phrase.split()
     mine = is_new = False
@@ -203,7 +203,7 @@ def _determined(phrase: str, language: Language) -> tuple[list[str], bool, bool]
     return words, mine, is_new
 
 
-def _are_nouns(words: list[str], language: Language) -> bool:
+def _are_nouns(words: list[str], language: Grammar) -> bool:
     return 0 < len(words) <= LONGEST_NOUN_PHRASE and all(
         (word.lower() not in language.function_words or (index and word == "A"))
         and _NOUN.fullmatch(word)

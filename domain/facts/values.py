@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from mnemolog.domain.facts.clauses import Clause
+from mnemolog.domain.language.lexicon import Grammar, Kind, LazyPattern, aliases
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.tables import Kind, Language, LazyPattern, aliases
 from mnemolog.domain.language.words import match_key, word_set
 
 # Ordinary nouns, which tell "i work at reception" from "i work at globex".
@@ -274,7 +274,7 @@ def read_typed(clause: Clause, start: int, end: int) -> list[Value]:
     return [value._replace(kind=_kind(value, clause.language))] if value else []
 
 
-def is_description(value: Value, language: Language) -> bool:
+def is_description(value: Value, language: Grammar) -> bool:
     """Whether it says what something is like ("too long") and not what it is."""
     too_long = len(value.text.split()) > LONGEST_PLAIN_VALUE
     return too_long or bool(language.descriptive.regex.search(value.text))
@@ -306,7 +306,7 @@ def _of_listed_kind(clause: Clause, start: int, stop: int) -> Value | None:
     return None
 
 
-def _kind(value: Value, language: Language) -> Kind:
+def _kind(value: Value, language: Grammar) -> Kind:
     if value.kind == "name":
         return "name"
     if amount := _AMOUNT.regex.match(value.text):
@@ -350,7 +350,7 @@ def _is_title(phrase: str) -> bool:
     return first[:1].isupper() and rest.rpartition(" ")[2][:1].isupper() and first != "I"
 
 
-def _is_list_item(item: Value, language: Language) -> bool:
+def _is_list_item(item: Value, language: Grammar) -> bool:
     words = item.text.lower().split()
     return len(words) <= LONGEST_LIST_ITEM and language.function_words.isdisjoint(
         words[1:] if words[0] in language.articles else words

@@ -1,55 +1,47 @@
 """Reads the dates that a text names, outright or relative to its own day."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from mnemolog.domain.language.lexicon import Calendar, LazyPattern, Lexicon
+from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.terms import search_form, words
 
 Days = tuple[int, int]
 """The first and the last day of a period, both included."""
 
 
-def _numbered(listing: str, start: int) -> dict[str, int]:
-    groups = enumerate(listing.split(";"), start)
-    return {name: number for number, group in groups for name in group.split()}
+_Meaning = TypeVar("_Meaning")
 
 
-MONTHS = _numbered(
-    "january janeiro; february fevereiro; march marco; april abril; may maio; june junho;"
-    "july julho; august agosto; september setembro; october outubro; november novembro;"
-    "december dezembro",
-    start=1,
-)
-SHORT_MONTHS = _numbered(
-    "jan; feb fev; mar; apr abr; mai; jun; jul; aug; sep sept; oct; nov; dec", 1
-)
-WEEKDAYS = _numbered(
-    "monday segunda; tuesday tues terca; wednesday quarta; thursday thurs quinta;"
-    "friday fri sexta; saturday sabado; sunday domingo",
-    start=0,
-)
-NUMBERS = _numbered(
-    "a an one um uma; two dois duas; three tres; four quatro; five cinco; six seis; seven sete;"
-    "eight oito; nine nove; ten dez; eleven onze; twelve doze",
-    start=1,
-)
-UNITS = {
-    name: unit
-    for unit, names in {
-        "day": "day days dia dias",
-        "week": "week weeks semana semanas",
-        "weekend": "weekend weekends",
-        "month": "month months mes meses",
-        "year": "year years ano anos",
-    }.items()
-    for name in names.split()
-}
-# By the month in which each begins. English names are read as north of the equator.
-SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+def _folded(table: Mapping[str, _Meaning]) -> dict[str, _Meaning]:
+    """With a space for each hyphen. Patterns take either."""
+    return {search_form(name).replace("-", " "): meaning for name, meaning in table.items()}
 
+
+def _in_any_language(table: Callable[[Calendar], Mapping[str, _Meaning]]) -> dict[str, _Meaning]:
+    pooled: dict[str, _Meaning] = {}
+    for lexicon in reversed(LEXICONS):
+        pooled |= _folded(table(lexicon.calendar))
+    return pooled
+
+
+MONTHS = _in_any_language(lambda calendar: calendar.months)
+MONTH_SPELLINGS = _in_any_language(
+    lambda calendar: {**calendar.months, **calendar.short_months, **calendar.column_months}
+)
+WEEKDAYS = _in_any_language(lambda calendar: calendar.weekdays)
+SEASONS = _in_any_language(lambda calendar: calendar.seasons)
+UNITS = _in_any_language(lambda calendar: calendar.units)
+NUMBERS = _folded({name: n for lexicon in LEXICONS for name, n in lexicon.numbers.items()})
+_NEAR_DAYS = _in_any_language(lambda calendar: calendar.near_days)
+_STEPS = _in_any_language(lambda calendar: {**calendar.steps, **calendar.steps_after})
+
+_A_FEW = 3
 _SATURDAY = 5
 
 
@@ -82,36 +74,9 @@ def shifted(today: int, unit: str, steps: int) -> Days:
 # A question that gives no year may mean any of the last few.
 YEARS_BACK = 5
 
-_NEAR_DAYS = {
-    **dict.fromkeys(["day before yesterday", "anteontem"], -2),
-    **dict.fromkeys(["yesterday", "last night", "ontem"], -1),
-    **dict.fromkeys(["today", "tonight", "this morning", "this evening", "hoje"], 0),
-    **dict.fromkeys(["tomorrow", "amanha"], 1),
-    **dict.fromkeys(["day after tomorrow", "depois de amanha"], 2),
-}
-_STEPS = {
-    **dict.fromkeys(["last", "past", "passado", "passada", "ultimo", "ultima"], -1),
-    **dict.fromkeys(["this", "este", "esta", "neste", "nesta", "nesse", "nessa"], 0),
-    **dict.fromkeys(["next", "coming", "proximo", "proxima", "que vem"], 1),
-}
-_VAGUE_NUMBERS = dict.fromkeys(["few", "couple of", "couple", "several", "alguns", "algumas"], 3)
-_ALL_MONTHS = MONTHS | SHORT_MONTHS
-
-
-def _any(names: Iterable[str]) -> str:
-    return "|".join(sorted(names, key=lambda name: (-len(name), name)))
-
-
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|o)?"
-_MONTH = rf"(?P<month>{_any(_ALL_MONTHS)})"
-_OF_YEAR = rf"(?:\.?,? ?(?:of |de )?{_YEAR})"
-_COUNT = rf"(?P<count>\d{{1,3}}|{_any(NUMBERS | _VAGUE_NUMBERS)})"
-_UNIT = rf"(?P<unit>fim de semana|{_any(UNITS)})"
-_STEP = rf"(?P<step>{_any(_STEPS)})"
-_WEEKDAY = rf"(?P<weekday>{_any(WEEKDAYS)})(?:[- ]feira)?"
-_SEASON = rf"(?P<season>{_any(SEASONS)})"
-_DURING = "(?:in|during|of|since|until|by|early|late|mid|last|next|this|em|de|desde|ate)[ -]"
+_YEARS = frozenset(str(year) for year in range(1900, 2100))
 
 Parts = dict[str, str]
 Reader = Callable[[Parts, int], list[Days]]
@@ -123,13 +88,14 @@ class DateMention(NamedTuple):
     """Every period that the words may mean."""
 
 
-def mentions(folded: str, words: Iterable[str], today: int, *, any_year: bool) -> list[DateMention]:
+def mentions(folded: str, said: Iterable[str], today: int, *, any_year: bool) -> list[DateMention]:
     """The dates in a folded text. One without a year is the nearest, unless `any_year`."""
-    cues = _CUES.intersection(words)
+    cues = _CUES.intersection(said)
     found: list[DateMention] = []
-    for needs, pattern, read in _FORMS if cues else ():
+    for needs, lazy_pattern, read in _FORMS if cues else ():
         if needs.isdisjoint(cues):
             continue
+        pattern = lazy_pattern.regex
         matches = list(pattern.finditer(folded))
         for match in matches:
             if readings := _readings(match, read, today, any_year):
@@ -140,7 +106,7 @@ def mentions(folded: str, words: Iterable[str], today: int, *, any_year: bool) -
 
 
 def _readings(match: re.Match[str], read: Reader, today: int, any_year: bool) -> list[Days]:
-    parts = {name: part for name, part in match.groupdict().items() if part}
+    parts = {name: part.replace("-", " ") for name, part in match.groupdict().items() if part}
     try:
         readings = read(parts, today)
     except (ValueError, OverflowError):  # Beyond the calendar.
@@ -169,7 +135,7 @@ def _days(years: Iterable[int], month: int, day: int) -> list[Days]:
 
 
 def _full_date(parts: Parts, today: int) -> list[Days]:
-    month = _ALL_MONTHS.get(parts["month"]) or int(parts["month"])
+    month = MONTH_SPELLINGS.get(parts["month"]) or int(parts["month"])
     return _days(_years(parts, today), month, int(parts["day"]))
 
 
@@ -179,7 +145,7 @@ def _either_order(parts: Parts, today: int) -> list[Days]:
 
 
 def _month(parts: Parts, today: int) -> list[Days]:
-    return [months(year, _ALL_MONTHS[parts["month"]]) for year in _years(parts, today)]
+    return [months(year, MONTH_SPELLINGS[parts["month"]]) for year in _years(parts, today)]
 
 
 def _season(parts: Parts, today: int) -> list[Days]:
@@ -201,14 +167,15 @@ def _near_day(parts: Parts, today: int) -> list[Days]:
 
 
 def _ago(parts: Parts, today: int) -> list[Days]:
-    count, unit = parts["count"], UNITS.get(parts["unit"], "weekend")
-    if vague := _VAGUE_NUMBERS.get(count):
-        return [(shifted(today, unit, -vague - 1)[0], shifted(today, unit, -vague + 1)[1])]
-    return [shifted(today, unit, -(NUMBERS.get(count) or int(count)))]
+    unit = UNITS[parts["unit"]]
+    if "a_few" in parts:
+        return [(shifted(today, unit, -_A_FEW - 1)[0], shifted(today, unit, -_A_FEW + 1)[1])]
+    count = parts.get("count", "1")
+    return [shifted(today, unit, -(NUMBERS[count] if count in NUMBERS else int(count)))]
 
 
 def _stepped(parts: Parts, today: int) -> list[Days]:
-    return [shifted(today, UNITS.get(parts["unit"], "weekend"), _STEPS[parts["step"]])]
+    return [shifted(today, UNITS[parts["unit"]], _STEPS[parts["step"]])]
 
 
 def _weekday(parts: Parts, today: int) -> list[Days]:
@@ -219,30 +186,77 @@ def _weekday(parts: Parts, today: int) -> list[Days]:
     return [shifted(today, "day", {-1: ahead - 7, 0: ahead, 1: ahead or 7}[step])]
 
 
-def _form(
-    needs: Iterable[str], pattern: str, read: Reader
-) -> tuple[frozenset[str], re.Pattern[str], Reader]:
-    """A pattern is only tried on a text that has one of the words it needs."""
-    return frozenset(needs), re.compile(rf"\b(?:{pattern})\b"), read
+class _Form(NamedTuple):
+    needs: frozenset[str]
+    """The pattern is tried only on a text that has one of these words."""
+    pattern: LazyPattern
+    read: Reader
 
 
-_YEARS = [str(year) for year in range(1900, 2100)]
+_NEVER = "(?!)"
+
+
+def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
+    last_words = frozenset(word for name in needs for word in words(search_form(name))[-1:])
+    return _Form(last_words, LazyPattern(pattern, r"(?-i:\b(?:{})\b)"), read)
+
+
+def _any(names: Iterable[str]) -> str:
+    longest_first = sorted(_folded(dict.fromkeys(names)), key=lambda name: (-len(name), name))
+    return "|".join(longest_first).replace(" ", "[ -]") or _NEVER
+
+
+def _either(alternatives: str) -> str:
+    return f"(?:{alternatives or _NEVER})"
+
+
+def _forms_of(lexicon: Lexicon) -> list[_Form]:
+    """A language's ways of naming a date, the fullest first."""
+    calendar = lexicon.calendar
+    month_names = [*calendar.months, *calendar.short_months]
+    month = f"(?P<month>{_any(month_names)})"
+    of = _either(calendar.of)
+    of_year = rf"(?:\.?,? ?(?:{of} )?{_YEAR})"
+    during = f"{_either(calendar.during)}[ -]"
+    season = f"(?P<season>{_any(calendar.seasons)})"
+    day_name = f"(?P<weekday>{_any(calendar.weekdays)})"
+    unit = f"(?P<unit>{_any(calendar.units)})"
+    step = f"(?P<step>{_any(calendar.steps)})"
+    step_after = f"(?P<step>{_any(calendar.steps_after)})"
+    count = rf"(?P<count>\d{{1,3}}|{_any(lexicon.numbers)})"
+    so_many = f"(?:{count}|{_either(calendar.one)}|(?P<a_few>{_either(calendar.a_few)})) {unit}"
+    # "My last day" is no date.
+    periods = [name for name in calendar.units if calendar.units[name] != "day"]
+    period = f"(?P<unit>{_any(periods)})"
+    return [
+        _form(month_names, rf"{_DAY} (?:{of} )?{month}{of_year}?", _full_date),
+        _form(month_names, rf"{month}\.? (?:the )?{_DAY}\b{of_year}?", _full_date),
+        _form(month_names, f"{month}{of_year}", _month),
+        _form(calendar.months, f"{during}(?P<month>{_any(calendar.months)})(?!'s)", _month),
+        _form(calendar.seasons, f"{season}{of_year}", _season),
+        _form(calendar.seasons, f"(?:{step}|{_either(calendar.in_season)}) {season}", _season),
+        _form(_YEARS if calendar.during else (), f"{during}{_YEAR}", _year),
+        _form(calendar.near_days, f"(?P<near>{_any(calendar.near_days)})", _near_day),
+        _form(calendar.ago_after.split("|"), f"{so_many} {_either(calendar.ago_after)}", _ago),
+        _form(calendar.ago_before.split("|"), f"{_either(calendar.ago_before)} {so_many}", _ago),
+        _form(calendar.steps_after, f"{unit} {step_after}", _stepped),
+        _form(calendar.steps_after, f"{day_name} {step_after}", _weekday),
+        _form(periods, f"{step} {period}(?! {of} )", _stepped),
+        _form(calendar.weekdays, f"(?:{step}|{_either(calendar.on_weekday)}) {day_name}", _weekday),
+    ]
+
+
+# Each form is tried in every language before the next is tried in any.
+_IN_EACH_LANGUAGE = list(zip(*map(_forms_of, LEXICONS), strict=True))
 _FORMS = (
     _form(_YEARS, rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t\d\d)?", _full_date),
     _form(_YEARS, rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}", _either_order),
-    _form(_ALL_MONTHS, rf"{_DAY} (?:of |de )?{_MONTH}{_OF_YEAR}?", _full_date),
-    _form(_ALL_MONTHS, rf"{_MONTH}\.? (?:the )?{_DAY}\b{_OF_YEAR}?", _full_date),
-    _form(_ALL_MONTHS, rf"{_MONTH}{_OF_YEAR}", _month),
-    _form(MONTHS, rf"{_DURING}(?P<month>{_any(MONTHS)})(?!'s)", _month),
-    _form(SEASONS, rf"{_SEASON}{_OF_YEAR}", _season),
-    _form(SEASONS, rf"(?:{_STEP}|(?:in|during|over)(?: the)?) {_SEASON}", _season),
-    _form(_YEARS, rf"{_DURING}{_YEAR}", _year),
-    _form([name.split()[-1] for name in _NEAR_DAYS], rf"(?P<near>{_any(_NEAR_DAYS)})", _near_day),
-    _form(["ago", "atras"], rf"{_COUNT} {_UNIT} (?:ago|atras)", _ago),
-    _form(["ha", "faz"], rf"(?:ha|faz) {_COUNT} {_UNIT}", _ago),
-    _form(["passado", "passada", "vem"], rf"{_UNIT} {_STEP}", _stepped),
-    _form(["passado", "passada", "vem"], rf"{_WEEKDAY} {_STEP}", _weekday),
-    _form(UNITS.keys() - {"day", "days"}, rf"(?:this )?{_STEP} {_UNIT}(?! of| de )", _stepped),
-    _form(WEEKDAYS, rf"(?:{_STEP}|on|na|no) {_WEEKDAY}", _weekday),
+    # Each form in every language, before the next form in any.
+    *(
+        form
+        for alike in zip(*map(_forms_of, LEXICONS), strict=True)
+        for form in alike
+        if form.needs
+    ),
 )
-_CUES = frozenset(cue for needs, _, _ in _FORMS for cue in needs)
+_CUES = frozenset(cue for form in _FORMS for cue in form.needs)

@@ -1,6 +1,6 @@
 """The forms that `holdings` reads, in English and Portuguese."""
 
-from mnemolog.domain.language.tables import Form, LazyPattern, phrases
+from mnemolog.domain.language.lexicon import Form, LazyPattern, phrases
 
 _NAME = r"[^\W_][\w+.-]*(?: [^\W_][\w+.-]*){0,2}"
 _MONEY = r"(?:R?[$€£] ?)?\d[\d.,]*k?(?: (?:euros|pounds|dollars|reais))?"

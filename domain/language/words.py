@@ -7,6 +7,8 @@ from typing import Literal
 
 import Stemmer
 
+from mnemolog.domain.language.lexicon import word_set as word_set
+
 # Written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
 # `\w` leaves out combining marks, which would cut Hindi, Hebrew or Arabic words to pieces.
@@ -19,11 +21,6 @@ _WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
 # The half-width voicing signs count as letters, and decompose to marks.
 _MARK_RUN = re.compile(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
-
-
-def word_set(words: str) -> frozenset[str]:
-    """A table written as words with spaces between them."""
-    return frozenset(words.split())
 
 
 STOP_WORDS = word_set("""

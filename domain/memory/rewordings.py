@@ -2,7 +2,7 @@
 
 import re
 
-from mnemolog.domain.language.tables import LazyPattern
+from mnemolog.domain.language.lexicon import LazyPattern
 from mnemolog.domain.language.words import (
     STOP_WORDS,
     compose,

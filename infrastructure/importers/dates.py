@@ -7,32 +7,18 @@ from functools import lru_cache
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import YEARS
+from mnemolog.domain.language.dates import MONTH_SPELLINGS
+from mnemolog.domain.language.terms import search_form
 from mnemolog.domain.language.words import normalize
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.entries import BadRow, Moment, shown
-from mnemolog.infrastructure.importers.spelling import is_placeholder, keyword, vocabulary
+from mnemolog.infrastructure.importers.spelling import is_placeholder
 
 # One date as people and exporters write it.
 #
 # The calendar date is matched here, because general parsers invent the parts that are missing and
 # choose the order of day and month value by value.
 
-
-# English, Spanish, Portuguese, French, German, Italian and Dutch.
-_MONTHS = vocabulary({
-    1: "jan,january,ene,enero,janeiro,janv,janvier,januar,gen,gennaio,januari",
-    2: "feb,february,febrero,fev,fevereiro,févr,février,februar,febbraio,februari",
-    3: "mar,march,marzo,março,mars,märz,mrz,mrt,maart",
-    4: "apr,april,abr,abril,avr,avril,aprile",
-    5: "may,mayo,mai,maio,mag,maggio,mei",
-    6: "jun,june,junio,junho,juin,juni,giu,giugno",
-    7: "jul,july,julio,julho,juil,juillet,juli,lug,luglio",
-    8: "aug,august,ago,agosto,août,augustus",
-    9: "sep,sept,september,septiembre,set,setembro,septembre,settembre",
-    10: "oct,october,octubre,out,outubro,octobre,okt,oktober,ott,ottobre",
-    11: "nov,november,noviembre,novembro,novembre",
-    12: "dec,december,dic,diciembre,dez,dezembro,décembre,dezember,dicembre",
-})  # fmt: skip
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
@@ -115,7 +101,7 @@ def _split_date(text: str, day_first: Callable[[], bool]) -> tuple[date, str]:
         return date(_year(match["year"]), month, day), text[match.end() :]
     for pattern in _UNAMBIGUOUS:
         if match := pattern.match(text):
-            month = _MONTHS.get(keyword(match["month"])) or int(match["month"])
+            month = MONTH_SPELLINGS.get(search_form(match["month"])) or int(match["month"])
             return date(_year(match["year"]), month, int(match["day"])), text[match.end() :]
     raise ValueError(text)
 

@@ -28,7 +28,7 @@ _ADDRESS = re.compile(
     r"|(?<=you .)|(?<=[Ww]ow .)|(?<=[Oo]l[aá] .))\w+(?: ?[,.!?]| -|$)"
 )
 _DIGIT = re.compile(r"\d")
-_NUMBER_WORDS = frozenset(name for name, number in NUMBERS.items() if number > 1)
+_NUMBER_WORDS = frozenset(name for name, number in NUMBERS.items() if 2 <= number <= 12)
 _UNIT_WORDS = frozenset(UNITS)
 
 

@@ -1,11 +1,10 @@
-"""The shape of a language's tables. Adding a language or a form is adding data."""
+"""The shape of a lexicon: all that is known of one language. The lexicons are in `lexicons/`."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from mnemolog.domain.language.words import word_set
 from mnemolog.domain.lazy import lazy_property
 
 Reading = Literal[
@@ -18,6 +17,21 @@ read by `holdings`.
 """
 Kind = Literal["day", "time", "location", "colour", "amount", "name", "plain"]
 """What sort of value something is."""
+
+
+def word_set(words: str) -> frozenset[str]:
+    """A table written as words with spaces between them."""
+    return frozenset(words.split())
+
+
+def numbered(table: str, start: int, step: int = 1) -> dict[str, int]:
+    """Read names in order of number. Semicolons part the numbers, and commas the names of one."""
+    return {
+        " ".join(name.split()): start + step * place
+        for place, names in enumerate(table.split(";"))
+        for name in names.split(",")
+        if name.strip()
+    }
 
 
 class LazyPattern:
@@ -70,7 +84,9 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class Language:
+class Grammar:
+    """What the extractor needs to read facts in a language."""
+
     forms: tuple[Form, ...]
     telltales: frozenset[str]
     """Words that give the language away in a `Key: value`, which has no verb."""
@@ -159,3 +175,50 @@ def aliases(table: str) -> dict[str, str]:
         for canonical, wordings in entries
         for wording in wordings.split(",")
     }
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """The words of dates. They are matched without their accents, and each language by itself."""
+
+    months: Mapping[str, int] = field(default_factory=dict)
+    """January is 1."""
+    short_months: Mapping[str, int] = field(default_factory=dict)
+    """Read only beside a day or a year."""
+    column_months: Mapping[str, int] = field(default_factory=dict)
+    """Short forms that are also ordinary words, so are read only where a date must stand."""
+    weekdays: Mapping[str, int] = field(default_factory=dict)
+    """Monday is 0."""
+    seasons: Mapping[str, int] = field(default_factory=dict)
+    """The month in which each begins."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """To "day", "week", "weekend", "month" or "year"."""
+    near_days: Mapping[str, int] = field(default_factory=dict)
+    """Days from today: "yesterday" is -1."""
+    steps: Mapping[str, int] = field(default_factory=dict)
+    """Before a unit, weekday or season: "last" is -1, "this" 0 and "next" 1."""
+    steps_after: Mapping[str, int] = field(default_factory=dict)
+    """The same, where they follow it: "semana passada"."""
+    a_few: str = ""
+    """This and the fields below are alternatives of a pattern, written without accents."""
+    one: str = ""
+    """The articles that count: "*a* week ago"."""
+    of: str = ""
+    """Joins a day, a month and a year."""
+    during: str = ""
+    """Shows that a lone month or year is a date."""
+    in_season: str = ""
+    on_weekday: str = ""
+    ago_before: str = ""
+    """As in "*há* dois dias". This and the next hold plain words only."""
+    ago_after: str = ""
+    """As in "two days *ago*"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Every field may be left out. A judge then knows nothing of that in this language."""
+
+    calendar: Calendar = field(default_factory=Calendar)
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    grammar: Grammar | None = None

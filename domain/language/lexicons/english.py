@@ -1,20 +1,51 @@
 """The tables for English."""
 
 from mnemolog.domain.language.holding_forms import ENGLISH_HOLDINGS
-from mnemolog.domain.language.tables import (
+from mnemolog.domain.language.lexicon import (
+    Calendar,
     Form,
-    Language,
+    Grammar,
     LazyPattern,
+    Lexicon,
     aliases,
     closers,
+    numbered,
     openers,
     phrases,
+    word_set,
 )
-from mnemolog.domain.language.words import word_set
+
+_CALENDAR = Calendar(
+    months=numbered(
+        """january; february; march; april; may; june; july; august; september; october; november;
+        december""",
+        1,
+    ),
+    short_months=numbered("jan; feb; mar; apr; ; jun; jul; aug; sept, sep; oct; nov; dec", 1),
+    weekdays=numbered(
+        "monday; tuesday, tues; wednesday; thursday, thurs; friday, fri; saturday; sunday", 0
+    ),
+    seasons=numbered("spring; summer; autumn, fall; winter", 3, 3),  # North of the equator.
+    units=aliases("""
+        day = day, days; week = week, weeks; weekend = weekend, weekends; month = month, months;
+        year = year, years"""),
+    near_days=numbered(
+        """day before yesterday; yesterday, last night; today, tonight, this morning, this evening;
+        tomorrow; day after tomorrow""",
+        -2,
+    ),
+    steps=numbered("last, past, this past; this; next, coming, this coming", -1),
+    a_few="few|couple of|couple|several",
+    one="an?",
+    of="of",
+    during="in|during|of|since|until|by|early|late|mid|last|next|this",
+    in_season="(?:in|during|over)(?: the)?",
+    on_weekday="on",
+    ago_after="ago",
+)
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-_MONTH = r"""(?:january|february|march|april|may|june|july|august|september|october|november
-    |december|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"""
+_MONTH = f"(?:{'|'.join([*_CALENDAR.months, *_CALENDAR.short_months])})"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)"
 _DATE = rf"""(?:(?:the )?(?:{_ORDINAL}|\d\d?) (?:of )?{_MONTH}
     |{_MONTH}(?: (?:the )?(?:{_ORDINAL}|\d\d?))?|the {_ORDINAL}
@@ -110,7 +141,7 @@ _FORMS = (
     Form("are aren't", phrases("are(?:n't)?"), "property", many=True),
 )
 
-ENGLISH = Language(
+_GRAMMAR = Grammar(
     forms=(*ENGLISH_HOLDINGS, *_FORMS),
     telltales=word_set("the of my correction actually update"),
     joint=LazyPattern(r"""
@@ -257,4 +288,15 @@ ENGLISH = Language(
         neighbour = neighbor;
         colleague = coworker, co-worker;
     """),
+)
+
+ENGLISH = Lexicon(
+    calendar=_CALENDAR,
+    numbers=numbered(
+        """zero; one; two; three; four; five; six; seven; eight; nine; ten; eleven; twelve;
+        thirteen; fourteen; fifteen; sixteen; seventeen; eighteen; nineteen""",
+        0,
+    )
+    | numbered("twenty; thirty; forty; fifty; sixty; seventy; eighty; ninety", 20, 10),
+    grammar=_GRAMMAR,
 )

@@ -1,16 +1,44 @@
 """The tables for Portuguese, of Portugal and of Brazil."""
 
 from mnemolog.domain.language.holding_forms import PORTUGUESE_HOLDINGS
-from mnemolog.domain.language.tables import (
+from mnemolog.domain.language.lexicon import (
+    Calendar,
     Form,
-    Language,
+    Grammar,
     LazyPattern,
+    Lexicon,
     aliases,
     closers,
+    numbered,
     openers,
     phrases,
+    word_set,
 )
-from mnemolog.domain.language.words import word_set
+
+_CALENDAR = Calendar(
+    months=numbered(
+        """janeiro; fevereiro; março; abril; maio; junho; julho; agosto; setembro; outubro;
+        novembro; dezembro""",
+        1,
+    ),
+    short_months=numbered("jan; fev; mar; abr; mai; jun; jul; ; ; ; nov", 1),
+    column_months=numbered("ago; set; out; ; dez", 8),
+    weekdays=numbered("segunda; terça; quarta; quinta; sexta; sábado; domingo", 0)
+    | numbered("segunda-feira; terça-feira; quarta-feira; quinta-feira; sexta-feira", 0),
+    units=aliases("""
+        day = dia, dias; week = semana, semanas; weekend = fim de semana; month = mês, meses;
+        year = ano, anos"""),
+    near_days=numbered("anteontem; ontem; hoje; amanhã; depois de amanhã", -2),
+    steps=numbered("último, última; este, esta, neste, nesta, nesse, nessa; próximo, próxima", -1),
+    steps_after=numbered("passado, passada; ; que vem", -1),
+    a_few="alguns|algumas",
+    one="uma?",
+    of="de",
+    during="em|de|desde|ate",
+    on_weekday="n[ao]",
+    ago_before="ha|faz",
+    ago_after="atras",
+)
 
 _IN = "(?:em|n[oa]s?)"
 _OF = "(?:de|d[oa]s?)"
@@ -18,8 +46,7 @@ _TO = "(?:para|pra|pro)(?: [oa]s?)?"
 _FROM = rf"(?P<aside>{_OF} (?:\S+ ){{1,4}}?)?"
 _ADVERB = "(?: (?:agora|mais|atualmente|muito|imenso|bastante|mesmo|tanto|nada|também))?"
 _WEEKDAY = r"(?:(?:segunda|ter[çc]a|quarta|quinta|sexta)s?(?:[- ]feiras?)?|s[áa]bados?|domingos?)"
-_MONTH = """(?:janeiro|fevereiro|mar[çc]o|abril|maio|junho|julho|agosto|setembro|outubro|novembro
-    |dezembro)"""
+_MONTH = f"(?:{'|'.join(_CALENDAR.months)}|marco)"
 _DATE = rf"""(?:(?:dia )?\d\d?º? de {_MONTH}|{_MONTH}|dia \d\d?|\d{{4}}-\d\d-\d\d
     |\d\d?/\d\d?(?:/\d{{2,4}})?)(?: de \d{{4}})?"""
 
@@ -106,7 +133,7 @@ _FORMS = (
     Form("são", phrases("são"), "property", many=True),
 )
 
-PORTUGUESE = Language(
+_GRAMMAR = Grammar(
     forms=(*PORTUGUESE_HOLDINGS, *_FORMS),
     telltales=word_set("de do da dos das meu minha correção correcção afinal projeto atualização"),
     joint=LazyPattern(r",? (?:e|mas|porque|pois|então)\s|,\s|\s[-–]+\s|\s?—\s?|\s\("),
@@ -257,4 +284,21 @@ PORTUGUESE = Language(
         uncle = tio;
         hobby = passatempo;
     """),
+)
+
+PORTUGUESE = Lexicon(
+    calendar=_CALENDAR,
+    numbers=numbered(
+        """dois, duas; três; quatro; cinco; seis; sete; oito; nove; dez; onze; doze; treze;
+        catorze, quatorze; quinze; dezesseis; dezessete; dezoito; dezenove""",
+        2,
+    )
+    | numbered("vinte; trinta; quarenta; cinquenta; sessenta; setenta; oitenta; noventa", 20, 10)
+    | numbered(
+        """cem, cento; duzentos; trezentos; quatrocentos; quinhentos; seiscentos; setecentos;
+        oitocentos; novecentos""",
+        100,
+        100,
+    ),
+    grammar=_GRAMMAR,
 )
