@@ -4,23 +4,34 @@ A call can wait for its space: for a cold load, or for its write lock. So only a
 space get a thread at once, and the others wait their turn on the event loop, at no cost.
 """
 
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager
+import asyncio
+import contextvars
+from collections.abc import AsyncIterator, Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import anyio
 from anyio.lowlevel import RunVar
 
+from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Busy
+
+_Result = TypeVar("_Result")
 
 CALLS_AT_ONCE = 4
 """In each lane of a space. Reads have a lane of their own, since they need no write lock."""
+_MOST_THREADS = 64
+_threads: RunVar[ThreadPoolExecutor] = RunVar("mnemolog_threads")
+"""For calls to spaces. The loop's own pool can be as small as five threads, and is the host's."""
 
 
 class _Queue:
     """The calls in one lane of one space, in the order of their arrival."""
 
     def __init__(self) -> None:
-        self.front = anyio.Lock()
+        self.front = anyio.Lock(fast_acquire=True)
         self.places = anyio.Semaphore(CALLS_AT_ONCE)
         self.calls = 0
         self.moved = anyio.current_time()
@@ -96,3 +107,33 @@ class SpaceQueues:
             raise
         finally:
             turn.end(anyio.current_time(), failure)
+
+    async def run(self, space: str, lane: str, work: Callable[[], _Result]) -> _Result:
+        """Run `work` in a thread once it is its turn. It keeps its place while the thread runs.
+
+        So callers who give up and call again cannot fill the pool with threads that still wait.
+        """
+        loop = asyncio.get_running_loop()
+        if (threads := _threads.get(None)) is None:
+            _threads.set(threads := ThreadPoolExecutor(_MOST_THREADS, "mnemolog"))
+        turn = await self.take_turn(space, lane)
+
+        def end_turn(done: Future[_Result]) -> None:
+            error = None if done.cancelled() else done.exception()
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(turn.end, loop.time(), error)
+
+        running = threads.submit(contextvars.copy_context().run, work)
+        running.add_done_callback(end_turn)
+        return await asyncio.wrap_future(running)
+
+
+_of_database: WeakKeyDictionary[object, SpaceQueues] = WeakKeyDictionary()
+
+
+def queues_of(store: MemoryStore) -> SpaceQueues:
+    """The queues that the service and the adapters on one store share."""
+    runtime = store._runtime
+    queues = SpaceQueues(runtime.database.lock_timeout)
+    # A transaction must not queue behind the calls that wait for its own lock.
+    return queues if runtime.caller else _of_database.setdefault(runtime.database, queues)

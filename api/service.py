@@ -6,7 +6,7 @@ from typing import Any
 from mnemolog.api.http import bodies
 from mnemolog.api.http.descriptions import describe_fields
 from mnemolog.api.http.guard import MOUNTED, Guard, Identify
-from mnemolog.api.queues import SpaceQueues
+from mnemolog.api.queues import queues_of
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MissingExtra
 
@@ -92,7 +92,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: problems.unrouted},
     )
-    queues = SpaceQueues(store._runtime.database.lock_timeout)
+    queues = queues_of(store)
     app.state.service = Service(store, guard, Metrics(), max_body_bytes, queues)
     for routes in (writes, recalls, reads, people, log, administration, monitors):
         app.include_router(routes.router)

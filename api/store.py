@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sqlalchemy import Connection
 
@@ -480,7 +480,7 @@ class MemoryStore:
         """
         from mnemolog.api.application.imports import import_files  # The readers load on first use.
 
-        return import_files(cast("MemoryStore", self), paths, space, dry_run, options)
+        return import_files(self, paths, space, dry_run, options)
 
     def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
         """Load an export, with the same ids as it had: all of it, or none.

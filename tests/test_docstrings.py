@@ -15,6 +15,7 @@ from pydantic.version import version_short
 import mnemolog
 from mnemolog import MemoryStore, integrations
 from mnemolog.integrations.fastapi import create_app
+from tests import async_stub
 
 ENTRY = re.compile(r"^    (\*{0,2}\w+(?:, \w+)*): ", re.MULTILINE)
 
@@ -90,20 +91,13 @@ def test_an_async_method_has_the_docstring_of_the_method_that_it_runs():
     assert mnemolog.AsyncSpace.remember.__doc__ == mnemolog.Space.remember.__doc__
 
 
-@pytest.mark.parametrize("name", ["AsyncMemoryStore", "AsyncSpace", "AsyncSpaceView"])
-def test_an_editor_that_only_reads_the_source_shows_what_an_async_method_does(name):
-    cls = getattr(mnemolog, name)
-    shown = {}
-    for node in ast.parse(inspect.getsource(cls)).body[0].body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            shown[node.name] = " ".join((ast.get_docstring(node) or "").split())
-    expected = {}
-    for method_name, method in vars(cls).items():
-        if hasattr(method, "__wrapped__"):
-            summary = docstring(method).splitlines()[0]
-            expected[method_name] = f"{summary} See `{name.removeprefix('Async')}.{method_name}`."
-    assert len(expected) > 10
-    assert {method_name: shown.get(method_name) for method_name in expected} == expected
+def test_the_file_that_shows_editors_the_async_methods_is_current():
+    def definitions(source):
+        classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
+        return " ".join(ast.unparse(node) for node in classes).replace("'", "").split()
+
+    stale = definitions(async_stub.STUB.read_text()) != definitions(async_stub.source())
+    assert not stale, "Run `python -m tests.async_stub`"
 
 
 def test_a_function_lists_its_arguments_and_no_others():

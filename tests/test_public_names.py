@@ -42,7 +42,7 @@ IMPORT = """
 import json, logging, os, sys, threading
 sockets, before = [], dict(os.environ)
 sys.addaudithook(lambda event, _: event == "socket.__new__" and sockets.append(event))
-import mnemolog
+from mnemolog import MemoryStore
 effects = {
     "sockets": sockets,
     "threads": threading.enumerate()[1:],
@@ -77,6 +77,12 @@ def test_importing_has_no_side_effects_and_loads_nothing_heavy(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_package_loads_nothing_until_a_name_is_asked_for():
+    code = "import sys, mnemolog; print([name for name in sys.modules if 'mnemolog' in name])"
+    assert python(code).stdout == "['mnemolog']\n"
+    assert "MemoryStore" in dir(mnemolog) and not hasattr(mnemolog, "Memorystore")
+
+
 def test_a_clone_without_symlinks_can_be_imported(tmp_path):
     root, package = Path(__file__).parent.parent, tmp_path / "src" / "mnemolog"
     package.mkdir(parents=True)
@@ -84,9 +90,9 @@ def test_a_clone_without_symlinks_can_be_imported(tmp_path):
     for layer in ("api", "domain", "infrastructure", "projections"):
         shutil.copytree(root / layer, tmp_path / layer)
         (package / layer).write_text(f"../../{layer}")
-    code = "import mnemolog; print(mnemolog.api.store.__file__)"
+    code = "import inspect, mnemolog; print(inspect.getfile(mnemolog.MemoryStore))"
     done = python(code, env={**os.environ, "PYTHONPATH": str(package.parent)})
-    assert done.stdout.strip() == str(tmp_path / "api" / "store.py"), done.stderr
+    assert Path(done.stdout.strip()).resolve() == tmp_path / "api" / "store.py", done.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,5 @@
-"""The store for asyncio. It holds no logic: each call runs the blocking one in a thread."""
+"""The store for asyncio. Editors and type checkers read `__init__.pyi` in place of this file."""
+
+from mnemolog.api.aio.classes import AsyncFold, AsyncMemoryStore, AsyncSpace, AsyncSpaceView
+
+__all__ = ["AsyncFold", "AsyncMemoryStore", "AsyncSpace", "AsyncSpaceView"]

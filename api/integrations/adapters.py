@@ -5,17 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, ParamSpec, TypeVar, get_args
-from weakref import WeakKeyDictionary
 
-from mnemolog.api.aio.threads import in_turn
-from mnemolog.api.queues import SpaceQueues
+from mnemolog.api.queues import queues_of
 from mnemolog.api.space import Space
 from mnemolog.api.store import store_of
 from mnemolog.domain.commands.receipts import MOST_SPACES
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Style
 from mnemolog.domain.results.recalls import Recall
-from mnemolog.infrastructure.database.connections import Database
 
 # The `consent` option that every adapter has.
 
@@ -39,8 +36,6 @@ def grant_once(space: Space, actor: str | None) -> None:
 
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
-_queues: WeakKeyDictionary[Database, SpaceQueues] = WeakKeyDictionary()
-"""An adapter is often made for one request, so all those on one store share its queues."""
 
 
 async def queued(
@@ -51,12 +46,7 @@ async def queued(
     *args: _P.args,
     **kwargs: _P.kwargs,
 ) -> _Result:
-    runtime = space._access.runtime
-    queues = SpaceQueues(runtime.database.lock_timeout)
-    # A transaction must not queue behind the calls that wait for its own lock.
-    if runtime.caller is None:
-        queues = _queues.setdefault(runtime.database, queues)
-    return await in_turn(queues, space.name, lane, partial(work, *args, **kwargs))
+    return await queues_of(store_of(space)).run(space.name, lane, partial(work, *args, **kwargs))
 
 
 # The options for recall that adapters share: the style, the profile and further spaces.

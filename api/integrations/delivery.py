@@ -16,7 +16,7 @@ from urllib.parse import unquote
 
 from anyio import to_thread
 
-from mnemolog.api.aio.space import AsyncSpace
+from mnemolog.api.aio import AsyncSpace
 from mnemolog.api.space import Space
 from mnemolog.api.store import store_of
 from mnemolog.domain.commands.receipts import is_joint_id
@@ -185,7 +185,7 @@ def _check(request: Any, response: Any) -> None:
 def _confirm(load: _Load, body: object, model: str) -> None:
     for recall_id in load.recall_ids:
         with _logging_failure("A recall"):
-            space = load.space if isinstance(load.space, Space) else load.space._space()
+            space = load.space if isinstance(load.space, Space) else load.space.blocking()
             if is_joint_id(recall_id):
                 store, via = store_of(space), space._access.via
                 delivery = store.confirm(recall_id, body, model=model, via=via)

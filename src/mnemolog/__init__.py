@@ -1,166 +1,25 @@
-"""Mnemolog: memory that can show its work. What `__all__` lists is the public API."""
+"""Mnemolog: memory that can show its work. `api/public.py` lists the public names.
 
-from pathlib import Path as _Path
+They are loaded when the first is asked for, so that a command pays only for what it uses.
+"""
+
+import os as _os
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 # In a clone without symlinks, as on Windows, each layer's link is a plain file.
-if _Path(__file__).with_name("api").is_file():
-    __path__.append(str(_Path(__file__).parents[2]))
+if _os.path.isfile(f"{__path__[0]}/api"):  # noqa: PTH113 - pathlib is slow to import
+    __path__.append(f"{__path__[0]}/../..")
 
-from mnemolog.api.aio.space import AsyncSpace
-from mnemolog.api.aio.space_view import AsyncSpaceView
-from mnemolog.api.aio.store import AsyncFold, AsyncMemoryStore
-from mnemolog.api.application.followers.audits import SpaceAudit
-from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage, Fold
-from mnemolog.api.space import Space
-from mnemolog.api.store import MemoryStore
-from mnemolog.api.view import SpaceView
-from mnemolog.domain.errors import (
-    Busy,
-    Conflict,
-    EmbedderError,
-    InvalidInput,
-    MissingExtra,
-    MissingKey,
-    MnemologError,
-    ModelError,
-    NotFound,
-    ReadOnly,
-    StorageError,
-)
-from mnemolog.domain.facts.fact import Fact
-from mnemolog.domain.memory.confidence import Gate, Occurrence
-from mnemolog.domain.memory.uncertainty import Uncertainty
-from mnemolog.domain.policy import Policy, RuleSettings
-from mnemolog.domain.ports import Embedder, KeyStore, LanguageModel
-from mnemolog.domain.results.links import Extraction, Link, Suggestion, Suggestions, Withdrawal
-from mnemolog.domain.results.memories import (
-    Diff,
-    Explanation,
-    Memories,
-    Memory,
-    Point,
-    Shift,
-    Signal,
-)
-from mnemolog.domain.results.recalls import (
-    Delivery,
-    HandedOut,
-    Hit,
-    Hits,
-    JointRecall,
-    Recall,
-    Receipt,
-    Recommendations,
-    Step,
-    Trace,
-)
-from mnemolog.domain.results.records import (
-    Change,
-    Consent,
-    Dispute,
-    Erasure,
-    Insight,
-    LoggedEvent,
-    Mention,
-    Mentions,
-    Record,
-    Retraction,
-)
-from mnemolog.domain.results.reports import (
-    Audit,
-    Health,
-    ImportCounts,
-    ImportRemark,
-    ImportReport,
-    Monitor,
-    Problem,
-)
-from mnemolog.domain.work.items import Item
-from mnemolog.domain.work.rule import Pattern, Rule, Work
-from mnemolog.infrastructure.event_store.encryption import FolderKeys
-from mnemolog.infrastructure.models.chat import ChatModel
-from mnemolog.infrastructure.models.embedders import OnnxEmbedder, OpenAIEmbedder
-from mnemolog.infrastructure.secrets import mask_secrets
+if TYPE_CHECKING:
+    from mnemolog.api.public import *  # noqa: F403
+else:
 
-__all__ = [
-    "AsyncFold",
-    "AsyncMemoryStore",
-    "AsyncSpace",
-    "AsyncSpaceView",
-    "Audit",
-    "Busy",
-    "Change",
-    "ChatModel",
-    "Conflict",
-    "Consent",
-    "Delivery",
-    "Diff",
-    "Dispute",
-    "Embedder",
-    "EmbedderError",
-    "Erasure",
-    "Explanation",
-    "Extraction",
-    "Fact",
-    "FeedEntry",
-    "FeedGap",
-    "FeedPage",
-    "Fold",
-    "FolderKeys",
-    "Gate",
-    "HandedOut",
-    "Health",
-    "Hit",
-    "Hits",
-    "ImportCounts",
-    "ImportRemark",
-    "ImportReport",
-    "Insight",
-    "InvalidInput",
-    "Item",
-    "JointRecall",
-    "KeyStore",
-    "LanguageModel",
-    "Link",
-    "LoggedEvent",
-    "Memories",
-    "Memory",
-    "MemoryStore",
-    "Mention",
-    "Mentions",
-    "MissingExtra",
-    "MissingKey",
-    "MnemologError",
-    "ModelError",
-    "Monitor",
-    "NotFound",
-    "Occurrence",
-    "OnnxEmbedder",
-    "OpenAIEmbedder",
-    "Pattern",
-    "Point",
-    "Policy",
-    "Problem",
-    "ReadOnly",
-    "Recall",
-    "Receipt",
-    "Recommendations",
-    "Record",
-    "Retraction",
-    "Rule",
-    "RuleSettings",
-    "Shift",
-    "Signal",
-    "Space",
-    "SpaceAudit",
-    "SpaceView",
-    "Step",
-    "StorageError",
-    "Suggestion",
-    "Suggestions",
-    "Trace",
-    "Uncertainty",
-    "Withdrawal",
-    "Work",
-    "mask_secrets",
-]
+    def __getattr__(name):
+        public = _import_module("mnemolog.api.public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module 'mnemolog' has no attribute {name!r}")
+        return getattr(public, name)
+
+    def __dir__():
+        return __getattr__("__all__")

@@ -33,7 +33,7 @@ def public(cls):
 
 @pytest.mark.parametrize(("blocking", "awaited"), PAIRS)
 def test_every_method_has_an_awaited_twin_with_the_same_arguments(blocking, awaited):
-    assert public(awaited) == public(blocking)
+    assert public(awaited) - {"blocking"} == public(blocking)
     for name in public(blocking) - {name for cls, name in READ_NOTHING if cls is blocking}:
         theirs, ours = getattr(blocking, name), getattr(awaited, name)
         assert inspect.iscoroutinefunction(ours) or inspect.isasyncgenfunction(ours), name
