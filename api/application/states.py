@@ -12,7 +12,6 @@ from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import DamagedEvent
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.snapshots import analyses, snapshots
-from mnemolog.infrastructure.snapshots.follower import Follower
 from mnemolog.infrastructure.snapshots.replicas import Lease, OpenLog, Replica
 
 WORTH_A_SNAPSHOT = 50
@@ -34,26 +33,26 @@ def save(runtime: Runtime, replica: Replica) -> None:
     _save(runtime, replica, _is_worth_saving, _CLOSE_WAITS_SECONDS)
 
 
-def _has_grown(follower: Follower) -> bool:
-    return follower.unsaved >= max(WORTH_A_SNAPSHOT, follower.mark.position // _SHARE_UNSAVED)
+def _has_grown(replica: Replica) -> bool:
+    return replica.unsaved >= max(WORTH_A_SNAPSHOT, replica.mark.position // _SHARE_UNSAVED)
 
 
-def _is_worth_saving(follower: Follower) -> bool:
-    return follower.snapshot_lost or follower.unsaved >= WORTH_A_SNAPSHOT
+def _is_worth_saving(replica: Replica) -> bool:
+    return replica.snapshot_lost or replica.unsaved >= WORTH_A_SNAPSHOT
 
 
 def _save(
-    runtime: Runtime, replica: Replica, is_due: Callable[[Follower], bool], wait: float
+    runtime: Runtime, replica: Replica, is_due: Callable[[Replica], bool], wait: float
 ) -> None:
-    if not runtime.may_cache or not is_due(replica.follower):
+    if not runtime.may_cache or not is_due(replica):
         return
     steps: list[Callable[[Log], None]] = []
-    with suppress(Busy), replica.still() as follower:
-        if not is_due(follower):
+    with suppress(Busy), replica.still():
+        if not is_due(replica):
             return
-        mark, new = follower.mark, follower.state.analyses.take_new()
-        snapshot = snapshots.take(follower.state)
-        follower.saved, follower.snapshot_lost = mark.position, False
+        mark, new = replica.mark, replica.state.analyses.take_new()
+        snapshot = snapshots.take(replica.state)
+        replica.saved, replica.snapshot_lost = mark.position, False
         for positions in chunks(sorted(new), _ANALYSES_AT_ONCE):
             steps.append(partial(analyses.save, new={at: new[at] for at in positions}))
         for number in range(len(snapshot.rows)):
@@ -66,11 +65,8 @@ def _save(
     # Each step is a short transaction of its own, so that other writers get their turns.
     for step in steps:
         if not runtime.cache(replica.stream, partial(unless_erased, step), wait):
-            follower.snapshot_lost = True
+            replica.snapshot_lost = True
             return
-
-
-# Gives a read the projections of a space, brought up to its log.
 
 
 @contextmanager
@@ -109,7 +105,7 @@ def _replica(runtime: Runtime, head: Head, open_log: OpenLog) -> Replica:
         return shared
     with open_log() as log:
         has_written = head.stream in written_streams(log.connection)
-    if not has_written and shared.follower.mark.position <= head.position:
+    if not has_written and shared.mark.position <= head.position:
         return shared
     # Nothing uncommitted, and no older snapshot, may reach the state that others read.
     if head.stream not in runtime.private:

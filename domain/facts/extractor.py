@@ -185,8 +185,7 @@ _HEADING_REACH = 24
 class Reader:
     """Reads the sentences of one record, in order."""
 
-    def __init__(self, text: str, speaker: str, *, with_holdings: bool = True) -> None:
-        self._with_holdings = with_holdings
+    def __init__(self, text: str, speaker: str) -> None:
         self._text = text
         self._speaker = speaker
         self._caseless = text.islower()
@@ -234,7 +233,7 @@ class Reader:
         if clause.is_keyed:
             return self._keys.read(clause, self._heading)
         for form in clause.forms:
-            verb = find_verb(clause, form) if self._with_holdings or not form.value else None
+            verb = find_verb(clause, form)
             if verb and (found := self._read_form(clause, form, verb)):
                 return found
         self._person = None
@@ -316,21 +315,19 @@ def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Stat
     return tuple(subjects.claimed(text, speaker, statement) for statement in kept)
 
 
-def read_statements(
-    text: str, speaker: str, *, with_holdings: bool = True
-) -> tuple[Statement, ...]:
+def read_statements(text: str, speaker: str) -> tuple[Statement, ...]:
     """All that has the shape of a claim, outside quotations, before `sensible` weeds it."""
     if is_tidy(text):
-        return _extract(text, speaker, with_holdings)
+        return _extract(text, speaker)
     tidied = Tidied(text)
-    return tuple(map(tidied.in_original, _extract(tidied.text, speaker, with_holdings)))
+    return tuple(map(tidied.in_original, _extract(tidied.text, speaker)))
 
 
-def _extract(text: str, speaker: str, with_holdings: bool) -> tuple[Statement, ...]:
+def _extract(text: str, speaker: str) -> tuple[Statement, ...]:
     text = without_quotations(text)
     if not may_state(text):
         return ()
-    reader = Reader(text, speaker, with_holdings=with_holdings)
+    reader = Reader(text, speaker)
     found: list[Statement] = []
     for sentence, language in islice(_candidates(text), MOST_SENTENCES_READ):
         found += reader.read(sentence, language)

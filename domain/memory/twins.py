@@ -59,14 +59,7 @@ def merge_key(text: str, speaker: str, day: date, statements: Sequence[Statement
     """Records with equal keys form one memory. `statements` are those that the text makes."""
     plain = plain_wording(text)
     if plain != text:
-        statements = extract(plain, speaker)
-    return wording_key(plain, speaker, day, statements, articles=False)
-
-
-def wording_key(
-    text: str, speaker: str, day: date, statements: Sequence[Statement], *, articles: bool = True
-) -> str:
-    """The key of one wording. With `articles`, it is the key that format 1 made its ids from."""
+        text, statements = plain, extract(plain, speaker)
     said = tokens(text)
     words = _bare(said, text)
     dated = depends_on_day(words)
@@ -75,7 +68,7 @@ def wording_key(
     if only_facts and not dated:
         content = sorted(set(facts)) + _SYMBOL.findall(text)
     else:
-        content = [" ".join(said if articles else without_articles(said, text)), *facts]
+        content = [" ".join(without_articles(said, text)), *facts]
     # A fact names its subject, so an unwritten "I" is in the key already.
     personal = names_a_person_present(words) if only_facts else depends_on_speaker(words)
     who = match_key(speaker) if personal else None

@@ -1,17 +1,27 @@
-"""The states that a process keeps in memory, and how reads share them."""
+"""The states that a process keeps in memory: how each follows its log, and how reads share it.
+
+A state starts from a snapshot and takes new events while reads go on. An erasure is applied in
+place, once the reads in progress have ended. In these rare cases the log is folded again instead:
+
+- A change of policy was erased, so records would have been read differently.
+- A correction of a few words was erased, and a later correction of the same text builds on it.
+- A read in progress would take longer to end than a rebuild.
+"""
 
 import os
 import threading
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from mnemolog.domain.errors import Busy
+from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.snapshots.follower import Follower, Mark
+from mnemolog.infrastructure.event_store.mapper import damaged
+from mnemolog.infrastructure.snapshots import analyses, snapshots
 from mnemolog.projections.state.projection import RebuildNeeded
 from mnemolog.projections.state.registry import State
 
@@ -19,35 +29,53 @@ OpenLog = Callable[[], AbstractContextManager[Log]]
 """Takes a connection, and gives it back afterwards."""
 
 DEFAULT_BYTES = 2 * 1024**3
+_WORTH_STORED_ANALYSES = 20
+"""Fewer events than this are analysed sooner than their stored analyses are fetched."""
+_EVENTS_BETWEEN_YIELDS = 8
+_REBUILD_SECONDS_PER_EVENT = 0.0001
+
+
+class Mark(NamedTuple):
+    """What a head says that a state must agree with."""
+
+    position: int = 0
+    hash: bytes = b""
+    erased: int = 0
+    generation: int = 0
+
+    @classmethod
+    def of(cls, head: Head) -> "Mark":
+        return cls(head.position, head.hash, head.erased, head.generation)
 
 
 class Lease(NamedTuple):
     """A state that a read is using. It has every event up to `head`, and may gain later ones."""
 
     replica: "Replica"
-    follower: Follower
+    state: State
     head: Head
-    erasures: int
-
-    @property
-    def state(self) -> State:
-        return self.follower.state
+    readers: Counter[int]
+    """The threads that are reading that state. Each erasure starts a new count."""
 
     def end(self) -> None:
-        self.follower.gate.leave()
+        thread = threading.get_ident()
+        with self.replica.gate:
+            self.readers[thread] -= 1
+            if not self.readers[thread]:
+                del self.readers[thread]
+                self.replica.gate.notify_all()
 
     def renew(self) -> bool:
         """Take it up again after its end. False if something was erased from the state since."""
-        if self.follower is not self.replica.follower or not self.follower.gate.enter():
-            return False
-        if self.follower.erasures == self.erasures:
+        with self.replica.gate:
+            if self.readers is not self.replica.readers:
+                return False
+            self.readers[threading.get_ident()] += 1
             return True
-        self.end()
-        return False
 
 
 class Replica:
-    """One space in memory. A read that finds it current takes no lock.
+    """One space in memory. A read that finds it current waits for nobody.
 
     One thread at a time has the turn to change it. That thread gets its connection first, and
     nobody waits for the turn with one in hand, so a slow space cannot use up the pool.
@@ -57,27 +85,47 @@ class Replica:
         self.stream = stream
         self.name: str | None = None
         self.size = 0
+        self.gate = threading.Condition()
+        """Held for a moment by a read as it comes and goes, and to shut reads out."""
         self._timeout = timeout
         self._turn = threading.RLock()
-        self.follower = Follower(State(stream))
+        self._start_over()
+
+    def _start_over(self) -> None:
+        """The reads in progress may finish with the state that they have."""
+        with self.gate:
+            self.state = State(self.stream)
+            self.mark = Mark()
+            self.readers: Counter[int] = Counter()
+        self.saved = 0
+        """The position of the last snapshot that the state was read from or written to."""
+        self.snapshot_lost = False
+        """That snapshot was erased since, or could not be written."""
 
     @property
-    def state(self) -> State:
-        return self.follower.state
+    def unsaved(self) -> int:
+        return self.mark.position - self.saved
 
     def lease(self, head: Head, open_log: OpenLog) -> Lease:
         """The state at this head or a later one. The caller must `end` the lease."""
+        with self.gate:
+            if self.mark == Mark.of(head):
+                return self._let_in(head)
         deadline = time.monotonic() + self._timeout
-        follower = self.follower
-        if follower.gate.enter():
-            if follower.mark == Mark.of(head):
-                return Lease(self, follower, head, follower.erasures)
-            follower.gate.leave()
         with self.turn(open_log, deadline) as log:
             log.head = head
-            self._advance(log, deadline)
-            self.follower.gate.enter()
-            return Lease(self, self.follower, log.head, self.follower.erasures)
+            try:
+                self._catch_up(log, deadline)
+            except BaseException:
+                # An interrupted fold may have applied half an event.
+                self._start_over()
+                raise
+            with self.gate:
+                return self._let_in(log.head)
+
+    def _let_in(self, head: Head) -> Lease:
+        self.readers[threading.get_ident()] += 1
+        return Lease(self, self.state, head, self.readers)
 
     @contextmanager
     def turn(self, open_log: OpenLog, deadline: float | None = None) -> Iterator[Log]:
@@ -96,7 +144,7 @@ class Replica:
                         self._turn.release()
 
     @contextmanager
-    def still(self, deadline: float | None = None) -> Iterator[Follower]:
+    def still(self, deadline: float | None = None) -> Iterator[None]:
         """Keeps the state from changing. Take no connection meanwhile."""
         wait = self._timeout if deadline is None else deadline - time.monotonic()
         if not self._turn.acquire(timeout=max(wait, 0)):
@@ -105,45 +153,136 @@ class Replica:
                 "store with a longer lock_timeout."
             )
         try:
-            yield self.follower
+            yield
         finally:
             self._turn.release()
 
-    def _advance(self, log: Log, deadline: float) -> None:
-        if self.follower.mark.position >= log.head.position:
-            # Another thread got further while this one waited.
-            log.refresh()
-        try:
-            if self.follower.mark.position:
-                try:
-                    self.follower.advance(log, deadline)
-                    return
-                except RebuildNeeded:
-                    self.follower = Follower(State(self.stream))
-            self.follower = _loaded(log, deadline)
-        except BaseException:
-            # An interrupted fold may have applied half an event.
-            self.follower = Follower(State(self.stream))
-            raise
-
     def copy(self) -> "Replica":
         twin = Replica(self.stream, self._timeout)
-        with self.still() as follower:
-            twin.follower = Follower(follower.state.copy(), follower.mark)
+        with self.still():
+            twin.state, twin.mark = self.state.copy(), self.mark
         return twin
 
-
-def _loaded(log: Log, deadline: float) -> Follower:
-    while True:
-        follower = Follower.from_snapshot(log)
-        try:
-            follower.advance(log, deadline)
-            return follower
-        except RebuildNeeded:
+    def _catch_up(self, log: Log, deadline: float) -> None:
+        if self.mark.position >= log.head.position:
+            # Another thread got further while this one waited.
+            log.refresh()
+        if self.mark.position:
+            with suppress(RebuildNeeded):
+                return self._advance(log, deadline)
+        while True:
+            with suppress(RebuildNeeded):
+                self._load_snapshot(log)
+                return self._advance(log, deadline)
             # Only an erasure that came in the meantime can cause this.
             log.refresh()
             if time.monotonic() > deadline:
-                raise Busy("Records were erased during each try to load. Try again.") from None
+                raise Busy("Records were erased during each try to load. Try again.")
+
+    def _load_snapshot(self, log: Log) -> None:
+        """With none that fits this log, the state is left empty."""
+        self._start_over()
+        loaded = snapshots.load(log)
+        if loaded is None or not _starts_with(log, loaded.position, loaded.hash):
+            return
+        if loaded.outdated:
+            for page in _pages(loaded.state, log, 0, loaded.position):
+                loaded.state.fold(_yielding(page), only=loaded.outdated)
+            if _has_new_erasure(log):
+                return  # The projections would not all be of one log.
+        else:
+            self.saved = loaded.position
+        self.state = loaded.state
+        self.mark = Mark(loaded.position, loaded.hash, log.head.erased, log.head.generation)
+
+    def _advance(self, log: Log, deadline: float) -> None:
+        """Reach the log's head, which is read again if something is erased meanwhile.
+
+        Raises `RebuildNeeded` if the state cannot get there from where it is.
+        """
+        while self._extend(log, deadline) and _has_new_erasure(log):
+            # An event was blank, and the erasure that says what follows from it is beyond the head.
+            log.refresh()
+        if self.mark.generation != log.head.generation:
+            self.state.clear_vectors()
+        self.mark = Mark.of(log.head)
+
+    def _extend(self, log: Log, deadline: float) -> bool:
+        """Whether any of the new events was blank."""
+        ledger, head = self.state.ledger, log.head
+        if ledger.position > head.position or not _starts_with(log, ledger.position, ledger.hash):
+            raise RebuildNeeded("the log was rolled back, or restored from a backup")
+        saw_blank = False
+        for page in _pages(self.state, log, ledger.position, head.position):
+            saw_blank = saw_blank or any(entry.erased for entry in page)
+            self._take_page(log, page, deadline)
+        if ledger.hash != head.hash:
+            raise damaged(head.position, "it is not the one that the head names")
+        return saw_blank
+
+    def _take_page(self, log: Log, page: list[Entry], deadline: float) -> None:
+        start = 0
+        for place, entry in enumerate(page):
+            if isinstance(entry.event, Forgotten):
+                self.state.fold(_yielding(page[start:place]))
+                start = place
+                self._forget(log, entry.event, deadline)
+        self.state.fold(_yielding(page[start:]))
+
+    def _forget(self, log: Log, erasure: Forgotten, deadline: float) -> None:
+        if self.saved:
+            self.snapshot_lost = True
+        if erasure.everything and self.mark.position:
+            raise RebuildNeeded("the whole space was erased")
+        if not self.state.still_holds(erasure):
+            return
+        blanked = log.at(erasure.positions)
+        # It is not worth waiting for slow reads much longer than a new state would take.
+        patience = 2 + self.state.ledger.position * _REBUILD_SECONDS_PER_EVENT
+        self._shut_out_reads(min(patience, (deadline - time.monotonic()) / 2))
+        self.state.forget(erasure, blanked.values())
+
+    def _shut_out_reads(self, seconds: float) -> None:
+        """Wait for the reads in progress. No other starts or resumes until the head is reached."""
+        with self.gate:
+            self.mark = self.mark._replace(hash=b"")
+            inside, self.readers = self.readers, Counter()
+            if threading.get_ident() in inside or not self.gate.wait_for(
+                lambda: not inside, seconds
+            ):
+                raise RebuildNeeded("a long read is still using the state")
+
+
+def _pages(state: State, log: Log, after: int, until: int) -> Iterator[list[Entry]]:
+    """The next events, with their stored analyses on offer to the state."""
+    are_stored = until - after >= _WORTH_STORED_ANALYSES and analyses.are_kept(log)
+    for page in log.pages(after, until):
+        stored = analyses.load(log, page[0].position, page[-1].position) if are_stored else {}
+        state.analyses.offer(stored)
+        yield page
+    state.analyses.offer({})
+
+
+def _starts_with(log: Log, position: int, hash: bytes) -> bool:
+    if position in (0, log.head.position):
+        return not position or hash == log.head.hash
+    return log.hash_at(position) == hash
+
+
+def _has_new_erasure(log: Log) -> bool:
+    head = log.head
+    log.refresh()
+    latest, log.head = log.head, head
+    return latest.erased != head.erased
+
+
+def _yielding(entries: list[Entry]) -> Iterator[Entry]:
+    """A thread that waits for the interpreter gets it at once, and not after 5 ms each time."""
+    others = threading.active_count() > 1
+    for count, entry in enumerate(entries, 1):
+        if others and count % _EVENTS_BETWEEN_YIELDS == 0:
+            time.sleep(0)
+        yield entry
 
 
 class Replicas:

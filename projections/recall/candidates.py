@@ -39,10 +39,9 @@ class CopyCounts:
 
     def of(self, record: StoredRecord) -> tuple[str, int] | None:
         """The key and the number of a record's copies, itself included, if they are enough."""
-        keys = self._scope.view.copies.keys.get(record.position)
-        if not keys:
+        key = self._scope.view.copies.keys.get(record.position)
+        if not key:
             return None
-        [key] = keys
         if key not in self._counts:
             self._counts[key] = self._count(key)
         return (key, self._counts[key]) if self._counts[key] >= FEWEST_COPIES else None

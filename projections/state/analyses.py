@@ -13,7 +13,6 @@ from mnemolog.domain.facts.extractor import read_statements, sensible
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.ids import memory_id
 from mnemolog.domain.language.words import match_key, without_stop_words, words
-from mnemolog.domain.memory.former_keys import former_keys
 from mnemolog.domain.memory.twins import copy_key, merge_key
 from mnemolog.domain.memory.uncertainty import TextTraits, read_text
 from mnemolog.domain.profile.sentences import Lead, leads
@@ -22,7 +21,7 @@ from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.settings import Policies
 
-ANALYSIS_VERSION = 7
+ANALYSIS_VERSION = 8
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues or weights, or how
 the search index cuts and stems words."""
@@ -42,8 +41,6 @@ class Analysis(NamedTuple):
     """For the search index."""
     leads: tuple[Lead, ...] = ()
     """The sentences of a trusted text that may belong in a profile."""
-    former_ids: tuple[str, ...] = ()
-    """The ids that an earlier format may have given its memory, if not `memory`."""
     copy_key: str = ""
 
 
@@ -57,7 +54,6 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     if not text:
         return Analysis(checksum(record, day))
     statements: tuple[Statement, ...] = ()
-    former_ids: set[str] = set()
     if record.kind == "insight":
         memory = memory_id(stream, "insight", str(record.position))
     elif record.kind == "observation":
@@ -69,8 +65,6 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         key = merge_key(text, record.voice, day, statements)
         given = sorted(match_key(f"{f.subject}|{f.attribute}|{f.value}") for f in record.facts)
         memory = memory_id(stream, "stated", key, *given)
-        for former in former_keys(text, record.voice, day, read, statements) - {key}:
-            former_ids.add(memory_id(stream, "stated", former, *given))
     document = None
     if stems is not None:
         document = read_document(text, day.toordinal(), record.source, stems)
@@ -84,7 +78,6 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         words=" ".join(dict.fromkeys(without_stop_words(said))),
         document=document,
         leads=leads(text, record.voice) if document and may_lead else (),
-        former_ids=tuple(sorted(former_ids)),
         copy_key=copy_key(text),
     )
 

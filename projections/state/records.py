@@ -1,6 +1,5 @@
 """What was said, and which records say the same thing?"""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from sys import intern
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.uncertainty import TextTraits
-from mnemolog.projections.state.analyses import Analyses, Analysis
+from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.ledger import Ledger
 from mnemolog.projections.state.projection import (
     Erased,
@@ -38,6 +37,7 @@ RECORD_TOPICS = (Remembered.topic, Observed.topic, Corrected.topic, InsightPropo
 """The events that make a record."""
 
 _BYTES_PER_RECORD = 800
+_BYTES_PER_KEY = 350
 
 
 class Totals(NamedTuple):
@@ -213,42 +213,33 @@ def _remove_from(groups: Groups[Any, int], field: str, erased: Erased) -> None:
     remove_from_groups(groups, gone)
 
 
-# Two ways to find records by a key of their text: a memory's former id, and being copies.
-
-
-_BYTES_PER_KEY = 350
-
-
-class _KeyedRecords(Projection):
-    """The positions of the records that have each key, in the order of the log."""
+class Copies(Projection):
+    """Records from one source and speaker that differ in nothing but their stamps."""
 
     topics = (Remembered.topic, Corrected.topic)
     depends_on = (Records, Analyses)
+    version = 2
 
     def __init__(self, records: Records, analyses: Analyses) -> None:
         self._records = records
         self._analyses = analyses
-        self.keys: GrowingDict[int, tuple[str, ...]] = GrowingDict()
+        self.keys: GrowingDict[int, str] = GrowingDict()
+        """What a record shares with its copies. Most records have no stamp, and so no key."""
         self.positions: Groups[str, int] = Groups()
-
-    @abstractmethod
-    def keys_of(self, record: StoredRecord, analysis: Analysis) -> tuple[str, ...]:
-        """Most records have none."""
 
     def apply(self, entry: Entry) -> None:
         record = self._records.get(entry.position)
-        if record and (keys := self.keys_of(record, self._analyses.of(entry.stream, record))):
-            self._add(record.position, keys)
+        if record and (key := self._analyses.of(entry.stream, record).copy_key):
+            self._add(record.position, f"{key} {record.source} {record.voice}")
 
-    def _add(self, position: int, keys: tuple[str, ...]) -> None:
-        self.keys[position] = keys
-        for key in keys:
-            self.positions.add(key, position)
+    def _add(self, position: int, key: str) -> None:
+        self.keys[position] = key
+        self.positions.add(key, position)
 
     def forget(self, erased: Erased) -> None:
         gone: Groups[str, int] = Groups()
         for position in erased.records:
-            for key in self.keys.pop(position, ()):
+            if key := self.keys.pop(position, None):
                 gone.add(key, position)
         remove_from_groups(self.positions, gone)
 
@@ -256,28 +247,8 @@ class _KeyedRecords(Projection):
         return packed(self.keys.items())
 
     def load(self, parts: Iterator[bytes]) -> None:
-        for position, keys in unpacked(parts, tuple[int, tuple[str, ...]]):
-            self._add(position, keys)
+        for position, key in unpacked(parts, tuple[int, str]):
+            self._add(position, key)
 
     def size(self) -> int:
         return len(self.keys) * _BYTES_PER_KEY
-
-
-class FormerIds(_KeyedRecords):
-    """The ids that format 1 gave to memories, where a record's memory has another id now."""
-
-    version = 1
-
-    def keys_of(self, record: StoredRecord, analysis: Analysis) -> tuple[str, ...]:
-        return analysis.former_ids
-
-
-class Copies(_KeyedRecords):
-    """Records from one source and speaker that differ in nothing but their stamps."""
-
-    version = 1
-
-    def keys_of(self, record: StoredRecord, analysis: Analysis) -> tuple[str, ...]:
-        if not analysis.copy_key:
-            return ()
-        return (f"{analysis.copy_key} {record.source} {record.voice}",)

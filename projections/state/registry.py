@@ -22,15 +22,21 @@ from mnemolog.projections.state.pins import Pins
 from mnemolog.projections.state.profile_parts import ProfileParts
 from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.receipts import Deliveries, Echoes, ErasedTurns, Reuse
-from mnemolog.projections.state.records import Copies, FormerIds, Records
+from mnemolog.projections.state.records import Copies, Records
 from mnemolog.projections.state.revisions import Revisions
 from mnemolog.projections.state.settings import Consents, Policies
 from mnemolog.projections.state.signals import Outcomes, Signals
 from mnemolog.projections.state.titles import Titles
 
+DERIVATION_VERSION = 2
+"""Raise it with any released change to a formula, rule, extractor or projection."""
 
-class Registry:
-    """The projections by name. Their order is worked out from what each depends on."""
+
+class State:
+    """A function of the log alone. The projections' order follows from what each depends on.
+
+    One that is not `searchable` leaves the search index empty, which spares an audit the time.
+    """
 
     amendments: Amendments
     analyses: Analyses
@@ -43,7 +49,6 @@ class Registry:
     dependants: Dependants
     echoes: Echoes
     erased_turns: ErasedTurns
-    former_ids: FormerIds
     insights: Insights
     items: Items
     ledger: Ledger
@@ -60,27 +65,6 @@ class Registry:
     signals: Signals
     titles: Titles
     trust: Trust
-
-
-DERIVATION_VERSION = 2
-"""Raise it with any released change to a formula, rule, extractor or projection."""
-
-
-def _in_order() -> dict[type[Projection], str]:
-    names = {kind: name for name, kind in get_type_hints(Registry).items()}
-    order = TopologicalSorter({kind: kind.depends_on for kind in names}).static_order()
-    return {kind: names[kind] for kind in order}
-
-
-PROJECTIONS = _in_order()
-"""The name of each, after those that it depends on."""
-
-
-class State(Registry):
-    """A function of the log alone.
-
-    One that is not `searchable` leaves the search index empty, which spares an audit the time.
-    """
 
     def __init__(self, stream: str, *, searchable: bool = True) -> None:
         self.stream = stream
@@ -131,6 +115,12 @@ class State(Registry):
         for projection in self.projections.values():
             projection.publish()
 
+    def clear_vectors(self) -> None:
+        """Let go of all that rests on an embedder, when the space has moved to another."""
+        self.catalog.clear_vectors()
+        self.titles.clear_vectors()
+        self.items.memo = {}
+
     def copy(self) -> "State":
         twin = State(self.stream)
         for name, projection in self.projections.items():
@@ -156,3 +146,13 @@ def _parts(entry: Entry) -> Iterator[Entry]:
     if entry.topic == Corrected.topic and isinstance(entry.event, Corrected):
         for part in entry.event.of_twins():
             yield entry._replace(position=entry.position + part.twin * TWIN_STEP, event=part)
+
+
+def _in_order() -> dict[type[Projection], str]:
+    names = {kind: name for name, kind in get_type_hints(State).items()}
+    order = TopologicalSorter({kind: kind.depends_on for kind in names}).static_order()
+    return {kind: names[kind] for kind in order}
+
+
+PROJECTIONS = _in_order()
+"""The name of each, after those that it depends on."""

@@ -5,17 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from mnemolog import NotFound
-
-FORMER_IDS = {
-    "m-9f9d215742de9cad": "I prefer a window seat",
-    "m-8d6f8fd191c0b5b6": "The printer needs toner",
-    "m-727f2a40de38db5a": "I live in Leeds and I drive a Fiesta",
-    "m-8ee8b3b16b0bba47": "im allergic to nuts",
-    "m-d8394d157d6edab3": "Greta Holm: Pancakes",
-    "m-49f414cbc4dc50f2": "User works at Northgate",
-}
-"""What format 1 called the memories of `former-ids.jsonl`, which it exported."""
+EXPORTED = [
+    "I prefer a window seat",
+    "The printer needs toner",
+    "I live in Leeds and I drive a Fiesta",
+    "im allergic to nuts",
+    "Greta Holm: Pancakes",
+    "User works at Northgate",
+]
+"""Memories of `former-ids.jsonl`, which format 1 exported and which have other ids now."""
 
 
 def said(space, *texts, **fields):
@@ -109,15 +107,9 @@ def test_small_talk_beside_a_match_is_left_out_and_an_answer_is_not(space):
     assert "thanks" not in text
 
 
-def test_the_memory_ids_of_format_1_still_find_their_memories(store):
+def test_an_export_of_format_1_gives_the_memories_that_it_had(store):
     export = Path(__file__).parents[1] / "fixtures" / "former-ids.jsonl"
     store.restore(map(json.loads, export.read_text().splitlines()))
     space = store.space("kim")
-    for id, text in FORMER_IDS.items():
-        memory = space.memory(id)
-        assert memory.text == text
-        assert space.history(id) == space.history(memory.id)
-        space.signal(id)
-        assert memory.record_ids[0] in space.forget(id).ids
-        with pytest.raises(NotFound):
-            space.memory(id)
+    assert {memory.text for memory in space.memories()} >= set(EXPORTED)
+    assert space.verify().ok

@@ -96,7 +96,7 @@ def searching(
         if resumed is not reading:
             scope = _scope(resumed.view, call)
             caches.load_vectors(access.runtime, resumed)
-        is_same_index = resumed.lease.follower.mark.generation == reading.log.head.generation
+        is_same_index = resumed.lease.replica.mark.generation == reading.log.head.generation
         if made.records and is_same_index and resumed.log.head.stream == reading.log.head.stream:
             caches.load_vectors(access.runtime, resumed, made.records)
         notices, lacking = scope.notices, len(wanted.records) - len(made.records)
