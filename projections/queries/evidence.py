@@ -18,7 +18,7 @@ from mnemolog.domain.profile.sentences import leads
 from mnemolog.domain.work.rule import Pattern
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.signals import Reaction, StoredSignal
-from mnemolog.projections.state.view import CROWD, View, shared, turning_points
+from mnemolog.projections.state.view import CROWD, View
 
 # Which wording stands for a memory of restatements, and which of its records still count?
 
@@ -229,11 +229,7 @@ def _live(view: View, memory: str) -> Live:
     if len(positions) < CROWD or len(view.joined(memory)) > 1:
         return Live(view, view.records_of(memory))
     known = bisect_right(positions, view.cut.known, key=event_of)
-
-    def twins() -> list[StoredRecord]:
-        return view.own_records(memory)[:known]
-
-    return shared(view, memory, known, lambda: Live(view, twins()), lambda: turning_points(twins()))
+    return view.shared(memory, known, lambda: Live(view, view.own_records(memory)[:known]))
 
 
 def record_ids(view: View, found: Group) -> tuple[str, ...]:

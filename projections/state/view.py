@@ -2,11 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from functools import partial
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from mnemolog.domain.events import Authored, Ending, FeedbackGiven, Forgotten, Signalled
 from mnemolog.domain.ids import event_id, log_order
@@ -39,6 +38,11 @@ _REMARKS = (Authored.topic, FeedbackGiven.topic, Signalled.topic)
 """Events that hold a name or a reason, and may rest on no record that would take them along."""
 _NO_ERROR = timedelta(0)
 _WORD = re.compile(r"\w")
+_Value = TypeVar("_Value")
+
+CROWD = 50
+"""Fewer records than this are quick to go through."""
+_CROWDS_KEPT = 64
 
 
 class Judgement(NamedTuple):
@@ -46,6 +50,16 @@ class Judgement(NamedTuple):
 
     verdicts: dict[Claim, Verdict]
     holding: Claim | None
+
+
+class _Kept(NamedTuple):
+    """What was worked out about a crowd, and the views for which it holds."""
+
+    size: int
+    edition: Hashable
+    start: datetime
+    end: datetime
+    value: Any
 
 
 class View:
@@ -68,8 +82,8 @@ class View:
             self.happened = self.times.known_at(micros(cut.now))
         self.last_early = self.times.last_ahead(self.happened)
         """The last event that has happened though its writer's clock says otherwise, or 0."""
-        is_early = partial(_is_early, state.ledger, self.last_early) if self.last_early else None
-        self.cut = cut._replace(is_early=is_early)
+        self._horizon = _Horizon(state.ledger, self.last_early)
+        self.cut = cut._replace(is_early=self._horizon.is_early)
         self._judgements: dict[Slot, Judgement] = {}
         self._latest: dict[int, StoredRecord] = {}
         self._words: dict[str, frozenset[str]] = {}
@@ -110,6 +124,40 @@ class View:
     @property
     def now(self) -> datetime:
         return self.cut.now
+
+    def has_come(self, moment: datetime) -> bool:
+        """Compare with the clock by this or by `cut.sees`, so that `shared` knows when to forget."""
+        if moment <= self.now:
+            return True
+        self._horizon.note(moment)
+        return False
+
+    @lazy_property
+    def edition(self) -> Hashable:
+        """Equal for views that judge a record alike, but for the moments that come between them."""
+        cut = self.cut
+        if self.times.is_doubtful or self.last_early or cut.tie < cut.known or self._later:
+            return object()
+        return self._state.revisions.count(cut.known), self.retained_after
+
+    def shared(self, name: Hashable, size: int, work_out: Callable[[], _Value]) -> _Value:
+        """What `work_out` gives for the first `size` records of a crowd. It must not be changed.
+
+        Later reads get the same value while it holds. A memory that was said thousands of times
+        would otherwise be gone through by every search that touches it.
+        """
+        if size < CROWD:
+            return work_out()
+        crowds: dict[Hashable, _Kept] = self.memo.get("crowds", {})
+        kept = crowds.get(name)
+        is_alike = kept and (kept.size, kept.edition) == (size, self.edition)
+        if kept and is_alike and kept.start <= self.now and not self.has_come(kept.end):
+            return cast("_Value", kept.value)
+        value = work_out()
+        kept = _Kept(size, self.edition, self.now, self._horizon.until, value)
+        others = [pair for pair in crowds.items() if pair[0] != name]
+        self.memo["crowds"] = dict([*others[-_CROWDS_KEPT:], (name, kept)])
+        return value
 
     def moved(self, cut: Cut) -> "View":
         return View(self._state, cut, self.rules)
@@ -296,7 +344,7 @@ class View:
     def expired(self, record: StoredRecord) -> bool:
         if record.kind == "insight":
             return self.may_expire and any(map(self.expired, self.material(record)))
-        if record.expires is not None and record.expires + self.clock_error(record) <= self.now:
+        if record.expires is not None and self.has_come(record.expires + self.clock_error(record)):
             return True
         return self.outlived(record.origin)
 
@@ -453,9 +501,7 @@ class View:
         if slot not in self._judgements:
             claims = self.all_claims.by_slot[slot]
             known = claims[: bisect_right(claims, self.cut.known, key=attrgetter("position"))]
-            self._judgements[slot] = shared(
-                self, slot, len(known), lambda: self._judge(known), lambda: self._turns_of(known)
-            )
+            self._judgements[slot] = self.shared(slot, len(known), lambda: self._judge(known))
         return self._judgements[slot]
 
     def _judge(self, claims: list[Claim]) -> Judgement:
@@ -465,14 +511,6 @@ class View:
             if claim not in verdicts and self._lasts(claim):
                 return Judgement(verdicts, claim)
         return Judgement(verdicts, None)
-
-    def _turns_of(self, claims: list[Claim]) -> Iterator[datetime | None]:
-        yield from turning_points(self.record(claim.record) for claim in claims)
-        for claim in claims:
-            borrowed = self.all_claims.borrowed.get(claim.position, ())
-            yield from turning_points(self.record(position) for position in borrowed)
-            for ending in self.all_claims.endings.get(claim.lineage, ()):
-                yield from (ending.at, ending.until)
 
     def takes_part(self, claim: Claim) -> bool:
         """Only a retraction takes back what a claim did to earlier ones."""
@@ -493,7 +531,7 @@ class View:
         )
 
     def _over(self, claim: Claim) -> bool:
-        return claim.until is not None and claim.until <= self.now
+        return claim.until is not None and self.has_come(claim.until)
 
     def _lost(self, claim: Claim) -> bool:
         if claim.record not in self.amendments.corrections and not self.all_links.rows:
@@ -517,7 +555,7 @@ class View:
     def ending(self, claim: Claim) -> Ending | None:
         """How a record that was since erased had replaced this claim."""
         for ending in self.all_claims.endings.get(claim.lineage, ()):
-            lasting = ending.until is None or self.now < ending.until
+            lasting = ending.until is None or not self.has_come(ending.until)
             if lasting and self.cut.sees(ending.by, ending.at):
                 return ending
         return None
@@ -574,70 +612,24 @@ class View:
         return None if status == "live" else f"its source {self.id(source.position)} is {status}"
 
 
-def _is_early(ledger: Ledger, last_early: int, position: int, at: datetime) -> bool:
-    """It has happened, and was not dated later than its writer's clock."""
-    return position <= last_early and at <= ledger.recorded(position)
+class _Horizon:
+    """Notes the nearest moment that a view asked about and that is still to come.
 
-
-# Lets reads share what they work out about a crowd of records, while nothing bears on it.
-#
-# A memory that was said thousands of times, or an attribute with thousands of values, would
-# otherwise be gone through by every search that touches it.
-
-
-_Value = TypeVar("_Value")
-
-CROWD = 50
-"""Fewer records than this are quick to go through."""
-_MOST_KEPT = 64
-
-
-class _Kept(NamedTuple):
-    """A value, and the views for which it holds."""
-
-    standing: Hashable
-    start: datetime
-    end: datetime
-    value: Any
-
-
-def shared(
-    view: View,
-    name: Hashable,
-    size: int,
-    work_out: Callable[[], _Value],
-    points: Callable[[], Iterable[datetime | None]],
-) -> _Value:
-    """What `work_out` gives for a crowd of `size` known records. It must not be changed.
-
-    `points` are the times at which the clock alone can change it.
+    Until then, the clock alone changes none of that view's answers.
     """
-    revisions = view._state.revisions.count(view.cut.known, view.now)
-    is_usual = not (view.times.is_doubtful or view.last_early or view.cut.tie < view.cut.known)
-    # Through a link, the expiry of a record outside the crowd can bear on it.
-    is_usual = is_usual and not (view.all_links.rows and view.expiring)
-    if size < CROWD or revisions is None or not is_usual:
-        return work_out()
-    standing = (size, revisions, view.retained_after)
-    all_kept: dict[Hashable, _Kept] = view.memo.get("crowds", {})
-    kept = all_kept.get(name)
-    if kept is None or kept.standing != standing or not kept.start <= view.now < kept.end:
-        later = (point for point in points() if point and point > view.now)
-        kept = _Kept(standing, view.now, min(later, default=END_OF_TIME), work_out())
-        others = [pair for pair in all_kept.items() if pair[0] != name]
-        view.memo["crowds"] = dict([*others[-_MOST_KEPT:], (name, kept)])
-    value: _Value = kept.value
-    return value
 
+    def __init__(self, ledger: Ledger, last_early: int) -> None:
+        self._ledger = ledger
+        self._last_early = last_early
+        self.until = END_OF_TIME
 
-def turning_points(records: Iterable[StoredRecord]) -> Iterator[datetime | None]:
-    """When each of these happens or expires, or one of its facts ends."""
-    for record in records:
-        yield from (record.at, record.expires)
-        yield from (fact.until for fact in record.facts)
+    def note(self, moment: datetime) -> None:
+        self.until = min(self.until, moment)
 
-
-# Which links stand at one cut, and what do they do to each record?
+    def is_early(self, position: int, at: datetime) -> bool:
+        """Of an event dated after now: it has happened, and is dated so only by a fast clock."""
+        self.note(at)
+        return position <= self._last_early and at <= self._ledger.recorded(position)
 
 
 NO_AUTHORITY = "an untrusted source cannot link a trusted record"
