@@ -86,7 +86,8 @@ class LockedCheckpoints:
     @contextmanager
     def _second_connection(self) -> Iterator[sqlite3.Connection]:
         uri = f"{self._file.as_uri()}?mode=rw"
-        with closing(sqlite3.connect(uri, _LOCK_SECONDS, isolation_level=None, uri=True)) as holder:
+        holder = sqlite3.connect(uri, timeout=_LOCK_SECONDS, isolation_level=None, uri=True)
+        with closing(holder):
             holder.execute("PRAGMA fullfsync=ON")
             self.take_over(holder)
             yield holder

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import chain
 from typing import cast
 
 from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
@@ -43,7 +43,7 @@ class Log:
         self.head = head
         self.cipher = cipher
 
-    # Most reads find their state current, and need neither of these.
+    # Most reads find their state current, and need none of these.
     @lazy_property
     def mapper(self) -> ChainMapper:
         return ChainMapper(self.head.hash, self.head.ref_key, self.cipher)
@@ -53,10 +53,15 @@ class Log:
         held = nullcontext(self.connection)
         return Recorder(lambda: held)
 
+    @lazy_property
+    def event_store(self) -> EventStore[str]:
+        return EventStore(self.mapper, self.recorder)
+
     def refresh(self) -> None:
         self.head = get_head(self.connection, self.head.stream) or self.head
 
     def stored(self, after: int = 0, until: int | None = None) -> Iterator[StoredEvent]:
+        """The rows as they are, for audits and exports."""
         until = self.head.position if until is None else until
         while after < until and (
             page := self.recorder.select_events(self.head.stream, gt=after, lte=until, limit=_PAGE)
@@ -64,19 +69,27 @@ class Log:
             yield from page
             after = page[-1].originator_version
 
+    def pages(self, after: int, until: int) -> Iterator[list[Entry]]:
+        while after < until:
+            found = self.event_store.get(self.head.stream, gt=after, lte=until, limit=_PAGE)
+            page = []
+            for entry in cast("Iterator[Entry]", found):
+                if entry.position != after + 1:
+                    break
+                page.append(entry)
+                after += 1
+            if not page:
+                raise damaged(after + 1, "it is missing")
+            yield page
+
     def entries(self, after: int = 0, until: int | None = None) -> Iterator[Entry]:
-        until = self.head.position if until is None else until
-        for entry in self._decoded(self.stored(after, until)):
-            if entry.position != after + 1:
-                break
-            after += 1
-            yield entry
-        if after < until:
-            raise damaged(after + 1, "it is missing")
+        return chain.from_iterable(
+            self.pages(after, self.head.position if until is None else until)
+        )
 
     def at(self, positions: Sequence[int]) -> dict[int, Entry]:
-        found = self._decoded(self.recorder.select_positions(self.head.stream, positions))
-        return {entry.position: entry for entry in found}
+        found = self.recorder.select_positions(self.head.stream, positions)
+        return {each.originator_version: self.mapper.to_domain_event(each) for each in found}
 
     def hash_at(self, position: int) -> bytes | None:
         """It is there to be read even if the event's content is damaged."""
@@ -99,21 +112,13 @@ class Log:
             for position, event in enumerate(events, first)
         ]
         try:
-            EventStore(self.mapper, self.recorder).put(entries)
+            self.event_store.put(entries)
         except IntegrityError:
             raise damaged(first, "it lies beyond the head") from None
         self.head = advance_head(
             self.connection, self.head, entries[-1].position, self.mapper.previous, micros(recorded)
         )
         return entries
-
-    def pages(self, after: int, until: int) -> Iterator[list[Entry]]:
-        entries = self.entries(after, until)
-        while page := list(islice(entries, _PAGE)):
-            yield page
-
-    def _decoded(self, stored: Iterable[StoredEvent]) -> Iterator[Entry]:
-        return cast("Iterator[Entry]", map(self.mapper.to_domain_event, stored))
 
 
 class LazyLog(Log):

@@ -4,8 +4,8 @@ import struct
 from collections.abc import Sequence
 from typing import Any
 
+import numkong
 import numpy as np
-import simsimd
 
 from mnemolog.domain.errors import EmbedderError
 from mnemolog.domain.ports import VectorHead
@@ -53,7 +53,7 @@ def dots(rows: Array, other: Array) -> Array:
     """Exact dot products of int8 rows with one vector, or with as many rows."""
     if not len(rows):
         return np.zeros(0)
-    return np.asarray(simsimd.dot(rows, other), np.float64).reshape(len(rows))
+    return np.asarray(numkong.dot(rows, other), np.float64).reshape(len(rows))
 
 
 def inverse_lengths(rows: Array) -> Array:
