@@ -24,6 +24,8 @@ LEARNING_RATE = 1.2e-3
 HEAD_LEARNING_RATE = 1e-2
 WARM_UP_STEPS = 30
 COOL_DOWN = 0.5
+# The whole change fits the training data too closely: general search is better with a part of it.
+SHARE_KEPT = 0.6
 MAX_TOKENS = 96
 TOKENS_AT_ONCE = 400
 
@@ -95,6 +97,8 @@ class Encoder(nn.Module):
         for name, layer in self.layers.items():
             numbers[f"{name}.down"], numbers[f"{name}.up"] = layer.down, layer.up
         halves = {name: value.detach().half().numpy() for name, value in numbers.items()}
+        for name in self.layers:
+            halves[f"{name}.up"] *= SHARE_KEPT
         return {"heads.names": np.array(HEADS), **halves}
 
 

@@ -3,7 +3,7 @@
 There is a paragraph for each of `model.PROBES`: a number for each dimension, then the intercept.
 """
 
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+EMBEDDER = "mnemolog-minilm-1"
 SCALE = 1000
 TABLE = """
 144 -11 -67 13 -48 40 -180 28 -47 213 -394 -218 -113 106 204 -118 61 -254 202 23 -85 96 -104 204 87

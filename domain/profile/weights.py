@@ -2,7 +2,7 @@
 
 LIKELY = 0.0
 """From these odds on, a sentence is an entry whatever is asked."""
-PROBE_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+PROBE_EMBEDDER = "mnemolog-minilm-1"
 """The embedder whose vectors `PROBE` reads. With any other, the words alone decide."""
 PROBE_RANGE = (-1.5, 1.5)
 """The most that a vector takes or adds, so that it never overrules plain words."""

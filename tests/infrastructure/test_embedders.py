@@ -10,7 +10,12 @@ import pytest
 
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.ports import Embedder
-from mnemolog.infrastructure.models.embedders import STOCK_MODEL, OnnxEmbedder, embedder_named
+from mnemolog.infrastructure.models.embedders import (
+    DEFAULT_MODEL,
+    STOCK_MODEL,
+    OnnxEmbedder,
+    embedder_named,
+)
 from mnemolog.infrastructure.models.embedders.model_files import model_files
 
 TEXTS = ["My dog is called Biscuit", "I have a puppy", "Rent is 900", "", "\0\ud800", "word " * 900]
@@ -116,7 +121,7 @@ def test_a_folder_without_a_usable_model_says_so(tmp_path):
 
 @pytest.mark.parametrize(
     ("setting", "name"),
-    [("default", STOCK_MODEL), ("owner/model", "owner/model"), ("openai:a:b", "openai:a:b")],
+    [("default", DEFAULT_MODEL), ("owner/model", "owner/model"), ("openai:a:b", "openai:a:b")],
 )
 def test_an_embedder_is_found_by_name_and_again_by_its_own(setting, name):
     assert isinstance(embedder_named(setting), Embedder)

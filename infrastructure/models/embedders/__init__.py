@@ -26,4 +26,4 @@ def embedder_named(name: str) -> Embedder:
         raise InvalidInput("An embedder is 'default', a hub name, a folder or 'openai:MODEL'")
     if name.startswith(PREFIX):
         return OpenAIEmbedder(name.removeprefix(PREFIX))
-    return OnnxEmbedder(STOCK_MODEL if name == "default" else name)
+    return OnnxEmbedder(DEFAULT_MODEL if name == "default" else name)

@@ -37,7 +37,7 @@ class OnnxEmbedder:
             own adapter.
     """
 
-    def __init__(self, model: str | os.PathLike[str] = STOCK_MODEL) -> None:
+    def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL) -> None:
         named = isinstance(model, str) and _is_named(model)
         self._model = os.fspath(model) if named else str(Path(model).expanduser().absolute())
         self._source = self._model.partition("@")[0] if named else self._model

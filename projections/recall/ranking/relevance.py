@@ -16,6 +16,8 @@ RELEVANT_FROM = 0.25
 LEADERS = 30
 BAR_PER_DOUBLING = 0.01
 HIGHEST_BAR = 0.35
+# Words that are only spelt alike, as "boiler" and "boiling" are, give a cosine of nearly this.
+LOWEST_BAR_WITH_VECTORS = 0.3
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
 # Where there is a cosine, it says more than the words do.
@@ -43,6 +45,8 @@ def relevance(found: Shortlist, ranked: Array) -> tuple[Array, Array]:
         # A reply is as fit for a prompt as what it replies to.
         strongest = np.maximum(strongest, linked if step == -1 else values)
     bar = _bar(evidence.scope.passage_count)
+    if evidence.meaning is not None:
+        bar = max(bar, LOWEST_BAR_WITH_VECTORS)
     on_topic = strongest[:LEADERS].max(initial=0) >= bar
     return values, strongest >= (RELEVANT_FROM if on_topic else bar)
 
