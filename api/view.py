@@ -7,6 +7,7 @@ from typing import Any
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.arguments import checked, strict
+from mnemolog.api.application.followers.feed import SpaceLog
 from mnemolog.api.application.queries import listings, people, receipts, searches
 from mnemolog.api.application.queries.answers import answer
 from mnemolog.api.application.queries.listings import suggestions
@@ -606,6 +607,14 @@ class SpaceView:
         if check:
             return checked_events(self._access, after, limit)
         return listings.events(self._access, after, limit)
+
+    def notification_log(self) -> SpaceLog:
+        """Give the events as a `NotificationLog` of the `eventsourcing` library, for its readers.
+
+        A notification's `id` is its event's position, and its `state` is what `events` gives, as
+        JSON. Track your place under the log's `name`, which changes if the space is erased whole.
+        """
+        return SpaceLog(self._access)
 
     def policy(self) -> Policy:
         """Give the settings that are in force. `Space.configure` changes them."""

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from mnemolog.api.application.caches import Progress
 from mnemolog.api.application.followers.audits import SpaceAudit
-from mnemolog.api.application.followers.feed import FeedPage
+from mnemolog.api.application.followers.feed import FeedPage, SpaceLog
 from mnemolog.api.space import Facts, Space
 from mnemolog.api.view import When
 from mnemolog.domain.events import Relation, Style
@@ -353,6 +353,13 @@ class AsyncSpaceView:
             limit: The most to give, or None for all.
             check: Check each event against its hashes, and list one that is edited, unreadable or
                 missing with its `damage`.
+        """
+
+    async def notification_log(self) -> SpaceLog:
+        """Give the events as a `NotificationLog` of the `eventsourcing` library, for its readers.
+
+        A notification's `id` is its event's position, and its `state` is what `events` gives, as
+        JSON. Track your place under the log's `name`, which changes if the space is erased whole.
         """
 
     async def policy(self) -> Policy:

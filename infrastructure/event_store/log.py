@@ -83,13 +83,19 @@ class Log:
             yield page
 
     def entries(self, after: int = 0, until: int | None = None) -> Iterator[Entry]:
-        return chain.from_iterable(
-            self.pages(after, self.head.position if until is None else until)
-        )
+        until = self.head.position if until is None else until
+        return chain.from_iterable(self.pages(after, until))
 
     def at(self, positions: Sequence[int]) -> dict[int, Entry]:
         found = self.recorder.select_positions(self.head.stream, positions)
         return {each.originator_version: self.mapper.to_domain_event(each) for each in found}
+
+    def exactly(self, positions: Sequence[int]) -> list[Entry]:
+        """As `at`, in the order given, and none may be missing."""
+        found = self.at(positions)
+        if missing := set(positions) - found.keys():
+            raise damaged(min(missing), "it is missing")
+        return [found[position] for position in positions]
 
     def hash_at(self, position: int) -> bytes | None:
         """It is there to be read even if the event's content is damaged."""

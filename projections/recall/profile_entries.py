@@ -108,7 +108,7 @@ class Ranking:
 def _in_scope(scope: Scope) -> tuple[Array, Array]:
     """The rows that the read may see, and the document of each."""
     view = scope.view
-    rows, orders = view.state.profile_parts.rows, view.documents["order"]
+    rows, orders = view.profile_parts.rows, view.documents["order"]
     docs = orders.searchsorted(rows["order"])
     known = np.flatnonzero(docs < len(scope.mask))
     seen = known[scope.mask[docs[known]]]
@@ -187,9 +187,9 @@ def pinned(scope: Scope, ranking: Ranking) -> list[ProfileRecord]:
     """Every pinned memory in scope, whatever its source. The best come first, then the latest."""
     view = scope.view
     found: dict[str, ProfileRecord] = {}
-    for origin in view.state.pins.changes:
-        first = view.state.records.get(origin)
-        if first and view.state.pins.holds(first, view.cut.known):
+    for origin in view.pin_changes:
+        first = view.find_record(origin)
+        if first and view.is_pinned(first):
             record = view.successor(first) or first
             if scope.allows(record) and (text := view.serves(record)):
                 parts = _holding(view, record, ranking)
@@ -202,7 +202,7 @@ def unpinned(scope: Scope, ranking: Ranking) -> Iterator[ProfileRecord]:
     """The records with a part that still holds, best first."""
     view = scope.view
     for position in ranking.positions():
-        record = view.state.records[position]
+        record = view.record(position)
         if (text := view.serves(record)) and (parts := _holding(view, record, ranking)):
             yield ProfileRecord(record, view.memory_of(record), text, parts[0].kind, parts)
 

@@ -126,7 +126,7 @@ class View:
         return self.cut.now
 
     def has_come(self, moment: datetime) -> bool:
-        """Compare with the clock by this or by `cut.sees`, so that `shared` knows when to forget."""
+        """Read the clock by this or by `cut.sees`, so that `shared` knows when to forget."""
         if moment <= self.now:
             return True
         self._horizon.note(moment)

@@ -7,11 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Annotated, Generic, Literal, TypeVar
 
+import orjson
+from eventsourcing.application import LocalNotificationLog
+from eventsourcing.persistence import Notification
 from pydantic import Field
 
 from mnemolog.api.application.access import Access
+from mnemolog.api.application.arguments import checked
 from mnemolog.api.application.queries import listings
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import Busy, InvalidInput, MissingKey
@@ -305,3 +310,39 @@ def wait_for(access: Access, position: int, timeout: float) -> None:
     wait = Wait(position, timeout)
     while pause := wait.pause_after(access.head().position):
         time.sleep(pause)
+
+
+class SpaceLog(LocalNotificationLog):
+    """One space's events, for the readers of the `eventsourcing` library."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self.section_size = PAGE_LIMIT
+
+    @property
+    def name(self) -> str:
+        """The id of the space's stream, which is empty until its first write."""
+        with self._access.view() as view:
+            return view.stream
+
+    def select(
+        self,
+        start: int | None,
+        limit: int,
+        stop: int | None = None,
+        topics: Sequence[str] = (),
+        *,
+        inclusive_of_start: bool = True,
+    ) -> list[Notification]:
+        """Up to `limit` events from `start` to `stop`, of any topic unless `topics` names some."""
+        first = (start or 0) if inclusive_of_start else (start or 0) + 1
+        checked(after=first, limit=limit)
+        with self._access.read() as (view, log, _):
+            last = view.cut.known if stop is None else min(stop, view.cut.known)
+            positions = range(max(first, 1), last + 1)
+            wanted = (at for at in positions if not topics or view.topic(at) in topics)
+            events = listings.as_shown(view, log.exactly(list(islice(wanted, limit))))
+        return [
+            Notification(view.stream, each.position, each.topic, orjson.dumps(each), each.position)
+            for each in events
+        ]

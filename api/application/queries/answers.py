@@ -43,7 +43,7 @@ def answer(access: Access, call: Recalled, *, by_words: bool = False) -> Answer:
     if call.kind == "compact" and not query:
         with access.view() as view:
             query = offers.last_words(view, call.session or "")
-            access = access.at(view.state.stream, view.cut)
+            access = access.at(view.stream, view.cut)
     count = cache(access.runtime.count_tokens)  # Packing asks about one text several times.
     with searching(access, call, query, by_words=by_words) as search:
         view = search.scope.view
@@ -61,7 +61,7 @@ def answer(access: Access, call: Recalled, *, by_words: bool = False) -> Answer:
         targets = targets_of(view, hits)
     receipt = receipt_for(call, targets, hits, admitted, profile.positions_left_out)
     notices = (*search.notices, *profile.notices_beside(admitted))
-    return Answer(view.state.stream, receipt, recall_of(hits, admitted, notices, packer))
+    return Answer(view.stream, receipt, recall_of(hits, admitted, notices, packer))
 
 
 def as_asked_of(search: Search, call: Recalled) -> Recalled:
@@ -186,7 +186,7 @@ def as_handed_out(access: Access, receipt: Recalled) -> Answer:
         blocks = [block for block in receipt.blocks if block.target in by_target]
         admitted = packer.finished([packer.excerpt(by_target[b.target], b.span) for b in blocks])
         again = receipt_for(receipt, targets, hits, admitted, ())
-        return Answer(view.state.stream, again, recall_of(hits, admitted, (), packer))
+        return Answer(view.stream, again, recall_of(hits, admitted, (), packer))
 
 
 # One space's share in a recall over several: what it offers, and what is taken of that.
@@ -251,4 +251,4 @@ def share(access: Access, call: Recalled, *, by_words: bool = False) -> Share:
         entries = profile.admitted
         targets = targets_of(view, [*hits, *(each.hit for each in entries)])
     offer = Offer(entries, hits, packer)
-    return Share(view.state.stream, call, offer, targets, profile, search.notices)
+    return Share(view.stream, call, offer, targets, profile, search.notices)

@@ -1,6 +1,6 @@
 """The owner's listings of a space."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -146,10 +146,13 @@ def sessions(view: View) -> list[str]:
 def events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
     with access.read() as (view, log, _):
         until = view.cut.known if limit is None else min(view.cut.known, after + limit)
-        hidden = cascade.events_resting_on(view, view.expired_content())
-        return [
-            logged(entry, hidden=entry.position in hidden) for entry in log.entries(after, until)
-        ]
+        return as_shown(view, log.entries(after, until))
+
+
+def as_shown(view: View, entries: Iterable[Entry]) -> list[LoggedEvent]:
+    """The events, without what has expired in them."""
+    hidden = cascade.events_resting_on(view, view.expired_content())
+    return [logged(entry, hidden=entry.position in hidden) for entry in entries]
 
 
 def logged(entry: Entry, *, hidden: bool = False, damage: str | None = None) -> LoggedEvent:

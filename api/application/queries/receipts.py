@@ -71,10 +71,10 @@ def _entries(log: Log, positions: list[int]) -> dict[int, Entry]:
 
 def _positions(view: View, session: str | None, using: str | None) -> list[int]:
     """Of the receipts of a session that handed out a record or a memory, in the log's order."""
-    reuse = view.state.reuse
+    reuse = view.reuse
     positions = reuse.receipts
     if session is not None:
-        erased = view.state.erased_turns.of_session(session)
+        erased = view.erased_turns.of_session(session)
         positions = sorted([*reuse.by_session.get(session, ()), *erased])
     if using is None:
         return positions
@@ -88,18 +88,13 @@ def _positions(view: View, session: str | None, using: str | None) -> list[int]:
 
 def _with_checks(reading: Reading, entries: list[Entry]) -> list[Receipt]:
     view = reading.view
-    checks = {
-        entry.position: [
-            at for at in view.state.deliveries.checks.get(entry.position, ()) if at <= view.happened
-        ]
-        for entry in entries
-    }
+    checks = {entry.position: view.checks(entry.position) for entry in entries}
     found = _entries(reading.log, [at for each in checks.values() for at in each])
     receipts = []
     for entry in entries:
         receipt = traces.as_receipt(entry, [found[at] for at in checks[entry.position]])
         if entry.erased:
-            receipt = replace(receipt, session=view.state.erased_turns.session_of(entry.position))
+            receipt = replace(receipt, session=view.erased_turns.session_of(entry.position))
         receipts.append(receipt)
     return receipts
 

@@ -2,6 +2,9 @@ import json
 from datetime import timedelta
 
 import pytest
+from eventsourcing.persistence import Tracking
+from eventsourcing.popo import POPOTrackingRecorder
+from eventsourcing.system import NotificationLogReader
 
 from mnemolog import Busy, InvalidInput
 from tests.databases import engine_of
@@ -126,3 +129,47 @@ def test_a_fold_that_raised_starts_again(store, space):
     with pytest.raises(RuntimeError):
         fold.current()
     assert fold.current() == [1, 2]
+
+
+def test_the_librarys_reader_follows_a_space_into_a_tracking_recorder(space, clock):
+    log, recorder, copies = space.notification_log(), POPOTrackingRecorder(), {}
+
+    def follow():
+        start = (recorder.max_tracking_id(log.name) or 0) + 1
+        for notification in NotificationLogReader(log, section_size=2).read(start=start):
+            data = json.loads(notification.state)["data"]
+            if notification.topic == "forgotten":
+                for position in data["positions"]:
+                    copies.pop(position, None)
+            elif "text" in data:
+                copies[notification.id] = data["text"]
+            recorder.insert_tracking(Tracking(notification.originator_id, notification.id))
+        return list(copies.values())
+
+    assert follow() == []
+    notes = [space.remember(text) for text in ("Ana has a kayak", "Bo has a tent", "Cy has a van")]
+    assert follow() == [note.text for note in notes]
+    space.forget(notes[1].id)
+    space.remember("The door code is 4471", ttl=timedelta(hours=1))
+    clock.advance(days=1)
+    assert follow() == ["Ana has a kayak", "Cy has a van"]
+    assert recorder.max_tracking_id(log.name) == space.position
+    name = log.name
+    space.erase()
+    space.remember("A new start")
+    assert log.name not in ("", name)
+
+
+def test_a_notification_log_selects_by_position_and_topic(space):
+    for number in range(4):
+        space.remember(f"Shelf {number} is full")
+        space.observe("shelves fill up")
+    reader = NotificationLogReader(space.notification_log(), section_size=2)
+
+    def ids(**which):
+        return [each.id for page in reader.select(**which) for each in page]
+
+    assert ids(start=None) == list(range(1, 9))
+    assert ids(start=2, stop=7, topics=["observed"]) == [2, 4, 6]
+    assert ids(start=2, topics=["observed"], inclusive_of_start=False) == [4, 6, 8]
+    assert [each.id for each in space.as_of(3).notification_log().select(1, 10)] == [1, 2, 3]
