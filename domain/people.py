@@ -10,6 +10,7 @@ from typing import Literal, get_origin
 from pydantic import BaseModel
 
 from mnemolog.domain.events import Event
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span, substitute
 from mnemolog.domain.language.words import (
     MARKS,
@@ -188,7 +189,6 @@ _WORDS_IN_A_RUN = 4
 _WORDS_IN_A_SHORT_SENTENCE = range(3, 9)
 _EMPTY_WORDS = frozenset(as_phrase(" ".join(STOP_WORDS)))
 _DAYS_AND_MONTHS = frozenset(name.lower() for name in (*calendar.day_name, *calendar.month_name))
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
 _PHONE_NUMBER = re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[^\W\d_])\S{6,}")
@@ -222,7 +222,8 @@ def telling_runs(text: str) -> list[Phrase]:
         run = words[start : start + _WORDS_IN_A_RUN]
         if sum(word not in _EMPTY_WORDS for word in run) >= 2:
             runs.append(run)
-    for sentence in map(as_phrase, _SENTENCE_END.split(text)):
+    for start, end, _ in Parse(text).sentences:
+        sentence = as_phrase(text[start:end])
         if len(sentence) in _WORDS_IN_A_SHORT_SENTENCE and not _EMPTY_WORDS.issuperset(sentence):
             runs.append(sentence)
     return runs

@@ -10,19 +10,19 @@ from mnemolog.domain.facts.attributes import LANGUAGES
 from mnemolog.domain.facts.clauses import (
     LONGEST_SENTENCE,
     Clause,
-    Sentence,
     is_outburst,
-    sentences,
     stated_clauses,
+    statements_of,
 )
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.forms import Keys, Verb, find_verb
 from mnemolog.domain.facts.subjects import Identity, Subject, read_marks, read_person
 from mnemolog.domain.facts.values import PLACES, is_common_noun
 from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
+from mnemolog.domain.language.parse import Parse, Sentence
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.voice import BLANK, own_words, without_quotations
-from mnemolog.domain.language.words import match_key, normalize, word_set
+from mnemolog.domain.language.words import match_key, normalize, word_set, words
 
 # Lets the tables assume composed accents and single spaces, and maps spans back.
 
@@ -64,24 +64,24 @@ class Tidied:
 _TRIGGERS = frozenset[str]().union(*(language.triggers for language in LANGUAGES))
 
 
-def may_state(text: str) -> bool:
-    return ": " in text or _triggered(_words(text)) is not None
+def may_state(parse: Parse) -> bool:
+    return ": " in parse.text or _triggered(parse.words) is not None
 
 
 def language_of(sentence: str) -> Grammar | None:
     """The language to read a sentence in, or None if it has no known verb and no key."""
-    words = _words(sentence)
-    language = _triggered(words)
+    said = words(sentence)
+    language = _triggered(said)
     if language and any(
         form.verb.regex.search(sentence)
         or (form.marks_change and language.changed_by_speaker.regex.search(sentence))
-        for word in language.triggers.intersection(words)
+        for word in language.triggers.intersection(said)
         for form in language.forms_by_trigger[word]
     ):
         return language
     if ": " not in sentence:
         return None
-    return max(LANGUAGES, key=lambda language: len(language.telltales.intersection(words)))
+    return max(LANGUAGES, key=lambda language: len(language.telltales.intersection(said)))
 
 
 def _triggered(words: list[str]) -> Grammar | None:
@@ -100,11 +100,6 @@ def _may_follow(verb: str, before: str, language: Grammar) -> bool:
     if verb in language.speaker_verbs and not language.drops_subject:
         return before in language.before_speaker_verbs
     return before not in language.never_before_verbs
-
-
-def _words(text: str) -> list[str]:
-    lowered = text.lower().replace(".", " ").replace(":", " ").replace("!", " ")
-    return lowered.replace(",", " ").split()
 
 
 # Drops statements that have the shape of a fact and make no sense as one.
@@ -299,9 +294,9 @@ MOST_SENTENCES_READ = 500
 """Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
 
 
-def extract(text: str, speaker: str) -> tuple[Statement, ...]:
+def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
     """The claims that `text` makes about the present, in order. `speaker` is who "I" is."""
-    return sensible(text, speaker, read_statements(text, speaker))
+    return sensible(parse.text, speaker, read_statements(parse, speaker))
 
 
 def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Statement, ...]:
@@ -315,27 +310,27 @@ def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Stat
     return tuple(subjects.claimed(text, speaker, statement) for statement in kept)
 
 
-def read_statements(text: str, speaker: str) -> tuple[Statement, ...]:
+def read_statements(parse: Parse, speaker: str) -> tuple[Statement, ...]:
     """All that has the shape of a claim, outside quotations, before `sensible` weeds it."""
-    if is_tidy(text):
-        return _extract(text, speaker)
-    tidied = Tidied(text)
-    return tuple(map(tidied.in_original, _extract(tidied.text, speaker)))
-
-
-def _extract(text: str, speaker: str) -> tuple[Statement, ...]:
-    text = without_quotations(text)
-    if not may_state(text):
+    if not may_state(parse):
         return ()
-    reader = Reader(text, speaker)
+    if is_tidy(parse.text):
+        return _extract(parse, speaker)
+    tidied = Tidied(parse.text)
+    return tuple(map(tidied.in_original, _extract(parse.of(tidied.text), speaker)))
+
+
+def _extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
+    parse = parse.of(without_quotations(parse.text))
+    reader = Reader(parse.text, speaker)
     found: list[Statement] = []
-    for sentence, language in islice(_candidates(text), MOST_SENTENCES_READ):
+    for sentence, language in islice(_candidates(parse), MOST_SENTENCES_READ):
         found += reader.read(sentence, language)
     return tuple(found)
 
 
-def _candidates(text: str) -> Iterator[tuple[Sentence, Grammar]]:
-    for sentence in sentences(text):
+def _candidates(parse: Parse) -> Iterator[tuple[Sentence, Grammar]]:
+    for sentence in statements_of(parse):
         is_short = sentence.end - sentence.start <= LONGEST_SENTENCE
-        if is_short and (language := language_of(text[sentence.start : sentence.end])):
+        if is_short and (language := language_of(parse.text[sentence.start : sentence.end])):
             yield sentence, language

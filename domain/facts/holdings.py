@@ -20,16 +20,13 @@ from mnemolog.domain.facts.values import (
     value_end,
 )
 from mnemolog.domain.language.lexicon import Form, Grammar
+from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import english_plural, match_key, portuguese_plural
 
 _ONE = ("a", "an", "um", "uma")
-_NUMBER_WORDS = (
-    "no one two three four five six seven eight nine ten eleven twelve",
-    "nenhum um dois três quatro cinco seis sete oito nove dez onze doze",
-)
-_NUMBERS = {word: str(n) for row in _NUMBER_WORDS for n, word in enumerate(row.split())}
-_NUMBERS |= {"duas": "2", **dict.fromkeys(_ONE, "1")}
+_NUMBERS = {word: str(n) for lexicon in LEXICONS for word, n in lexicon.numbers.items()}
+_NUMBERS |= {"no": "0", **dict.fromkeys(_ONE, "1")}
 _LAST_WORD = re.compile(r"\S+$")
 
 

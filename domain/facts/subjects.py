@@ -243,7 +243,7 @@ def read_marks(clause: Clause, heading: str, helpers: str, value_start: int) -> 
     markers = f"{heading} {clause.opener} {helpers} {closers}"
     contrast = language.contrast.regex.search(text, value_start, clause.reach)
     return Marks(
-        negated=bool(language.negation.regex.search(helpers)),
+        negated=not language.negations.isdisjoint(helpers.lower().split()),
         changed=bool(language.change.regex.search(markers)),
         corrected=bool(
             language.correction.regex.search(markers)

@@ -19,6 +19,12 @@ Kind = Literal["day", "time", "location", "colour", "amount", "name", "plain"]
 """What sort of value something is."""
 
 
+# Parts of patterns that are the same in every language.
+NAME = r"[^\W_][\w+.-]*(?: [^\W_][\w+.-]*){0,2}"
+MONEY = r"(?:R?[$€£] ?)?\d[\d.,]*k?(?: (?:euros|pounds|dollars|reais))?"
+DOSE = r"(?P<value>\d[\d.,]* ?(?:mg|mcg|ml))"
+
+
 def word_set(words: str) -> frozenset[str]:
     """A table written as words with spaces between them."""
     return frozenset(words.split())
@@ -97,7 +103,7 @@ class Grammar:
     helpers: frozenset[str]
     """Auxiliaries and adverbs that may stand around the verb."""
     closer: LazyPattern
-    negation: LazyPattern
+    negations: frozenset[str]
     change: LazyPattern
     correction: LazyPattern
     heading: LazyPattern
@@ -219,6 +225,49 @@ class Calendar:
 class Lexicon:
     """Every field may be left out. A judge then knows nothing of that in this language."""
 
+    stop_words: frozenset[str] = frozenset()
+    """Words that carry no subject matter."""
+    abbreviations: frozenset[str] = frozenset()
+    """Their full stop ends no sentence."""
+    conjunctions: frozenset[str] = frozenset()
+    """Each opens a clause, and so ends the reach of a negation."""
+    speaker: frozenset[str] = frozenset()
+    listener: frozenset[str] = frozenset()
+    pointers: frozenset[str] = frozenset()
+    """Pronouns that lean on something said before."""
+
+    negations: frozenset[str] = frozenset()
+    opposing: frozenset[str] = frozenset()
+    """These deny what follows, and a negation undoes them: "I don't hate it"."""
+    denies_nothing: str = ""
+    """As "can't wait". Every `str` here is a choice of patterns, in lower case."""
+
     calendar: Calendar = field(default_factory=Calendar)
     numbers: Mapping[str, int] = field(default_factory=dict)
+    ordinals: Mapping[str, int] = field(default_factory=dict)
+    scales: Mapping[str, int] = field(default_factory=dict)
+    """These multiply the number before them."""
+    rough_numbers: frozenset[str] = frozenset()
+
+    greetings: frozenset[str] = frozenset()
+    """Pleasantries that a name may follow."""
+    pleasantries: frozenset[str] = frozenset()
+    chatter: frozenset[str] = frozenset()
+    """Small talk when nothing else is said ("have a good night"), but ordinary words in a note."""
+    courtesies: str = ""
+    """Greetings that are made of such words."""
+    answers: frozenset[str] = frozenset()
+    """Small talk that may still settle a question."""
+
+    hedges: frozenset[str] = frozenset()
+    hedging: str = ""
+    """Hedges of several words."""
+    wishes: frozenset[str] = frozenset()
+    """Words of condition and wish."""
+    swearing: frozenset[str] = frozenset()
+    shouted: frozenset[str] = frozenset()
+    """In capitals, these show strong feeling."""
+    asking: str = ""
+    """Opens a question, which may then lack its mark."""
+
     grammar: Grammar | None = None

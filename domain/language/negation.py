@@ -3,36 +3,24 @@
 import re
 from collections.abc import Sequence
 
+from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.words import STOP_WORDS, WordStems, lower, word_set, words
 
 Clause = dict[str, bool]
 """From the stem of each content word to whether it is denied."""
 
-_NOT = word_set("""
-    cannot cant didnt doesnt dont isnt neither never no nobody none nor not nothing wasnt without
-    jamais não nem nenhum nenhuma ninguém nunca sem
-""")
-# These deny what follows, and "not" undoes them: "I don't hate it", "I never stopped running".
-_AGAINST = word_set("""
-    avoid avoided avoids dislike disliked dislikes hate hated hates quit quits refuse refused
-    refuses stopped unable detesta detesto odeia odeio parei parou
-""")
+_NOT = in_any_language(lambda lexicon: lexicon.negations)
+_AGAINST = in_any_language(lambda lexicon: lexicon.opposing)
 NEGATORS = _NOT | _AGAINST
 
-_DENIES_NOTHING = re.compile(
-    r"\b(?:(?:can't|cannot|couldn't) (?:wait|believe)|not (?:only|just)|stopped (?:by|at)"
-    r"|no (?:doubt|matter|wonder|worries)|nothing (?:beats|like|better)|não só"
-    r")\b"
-)
+_DENIES_NOTHING = said_in_any_language(lambda lexicon: lexicon.denies_nothing)
 _PORTUGUESE = word_set("não uma que com para eu ele ela meu minha em é de da na mora moro trabalha")
-_CLAUSE_END = re.compile(
-    r"[.,;:!?](?!\w)|[\n()\[\]—–]| - "
-    r"|\b(?:and|but|because|although|though|while|whereas|since|when|which|e|mas|porque)\b"
-)
+_CONJUNCTIONS = "|".join(sorted(in_any_language(lambda lexicon: lexicon.conjunctions)))
+_CLAUSE_END = re.compile(rf"[.,;:!?](?!\w)|[\n()\[\]—–]| - |\b(?:{_CONJUNCTIONS})\b")
 
 
 def clauses(text: str, stems: WordStems) -> list[Clause]:
-    text = _DENIES_NOTHING.sub(" ", lower(text))
+    text = _DENIES_NOTHING.regex.sub(" ", lower(text))
     if not _PORTUGUESE.isdisjoint(words(text)):
         text = re.sub(r"\bno\b(?! longer)", " ", text)  # In Portuguese it means "in the".
     return [clause for part in _CLAUSE_END.split(text) if (clause := _clause(part, stems))]
@@ -58,7 +46,7 @@ def _clause(text: str, stems: WordStems) -> Clause:
     clause: Clause = {}
     negated = opposed = False
     for word in words(text):
-        if word in _NOT or word.endswith("n't"):
+        if word in _NOT:
             negated = True
         elif word in _AGAINST:
             opposed = True

@@ -1,39 +1,17 @@
-"""The numbers that a text states, in digits or spelled out in English or Portuguese."""
+"""The numbers that a text states, in digits or spelled out."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemolog.domain.language.words import STOP_WORDS, lower, word_set
-
-
-def _counting(words: str, start: int, step: int = 1) -> dict[str, int]:
-    return {
-        word: start + step * place
-        for place, forms in enumerate(words.split())
-        for word in forms.split("/")
-    }
-
+from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
+from mnemolog.domain.language.words import STOP_WORDS, lower
 
 _VALUES = {
-    **_counting("zero one two three four five six seven eight nine ten eleven twelve", 0),
-    **_counting("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13),
-    **_counting("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
-    **_counting("first second/twice third/thrice fourth fifth sixth seventh eighth ninth tenth", 1),
-    **_counting("dois/duas três quatro cinco seis sete oito nove dez onze doze treze", 2),
-    **_counting("catorze/quatorze quinze dezesseis dezessete dezoito dezenove", 14),
-    **_counting("vinte trinta quarenta cinquenta sessenta setenta oitenta noventa", 20, 10),
-    **_counting("cem/cento duzentos trezentos quatrocentos quinhentos seiscentos", 100, 100),
-    **_counting("setecentos oitocentos novecentos", 700, 100),
+    word: value for each in LEXICONS for word, value in {**each.numbers, **each.ordinals}.items()
 }
-_SCALES = {
-    **dict.fromkeys(["dozen", "dúzia"], 12),
-    "hundred": 100,
-    **dict.fromkeys(["thousand", "mil"], 10**3),
-    **dict.fromkeys(["million", "milhão", "milhões"], 10**6),
-    **dict.fromkeys(["billion", "bilhão", "bilhões"], 10**9),
-}
-_ROUGH = word_set("half dozens hundreds thousands millions billions metade centenas milhares")
+_SCALES = {word: scale for lexicon in LEXICONS for word, scale in lexicon.scales.items()}
+_ROUGH = in_any_language(lambda lexicon: lexicon.rough_numbers)
 NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES) | _ROUGH
 _LONGEST_SPELLING = 12
 

@@ -1,4 +1,7 @@
-"""Cuts a text into sentences, and into passages small enough to embed."""
+"""Cuts a text into sentences, and into passages small enough to embed.
+
+Stores keep a vector for each passage, so these cuts must never move.
+"""
 
 import re
 import unicodedata
@@ -16,8 +19,6 @@ _SENTENCE_END = re.compile(
 )
 _TITLE = re.compile(r"(?:^|\W)(?:Mrs?|Ms|Dra?|Sra?|St|Prof|vs|e\.g|i\.e)$")
 _LONGEST_TITLE = 5
-_QUESTION_MARK = re.compile("[?？؟]")
-_CLAUSE = re.compile(r"[^.!?。！？؟\n]+[?？؟]?")
 _WORD = re.compile(r"\S+")
 
 
@@ -40,13 +41,6 @@ def sentences(text: str, span: Span) -> list[Span]:
     cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end) if not _ends_title(cut)]
     found = (trimmed(text, part) for part in zip([start, *cuts], [*cuts, end], strict=True))
     return [(first, last) for first, last in found if first < last]
-
-
-def statements_and_questions(text: str) -> list[tuple[str, bool]]:
-    """The whole text in consecutive parts, each with whether it asks something."""
-    if not _QUESTION_MARK.search(text):
-        return [(text, False)]
-    return [(part, part[-1] in "?？؟") for part in _CLAUSE.findall(text)]
 
 
 def trimmed(text: str, span: Span) -> Span:

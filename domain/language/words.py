@@ -8,6 +8,7 @@ from typing import Literal
 import Stemmer
 
 from mnemolog.domain.language.lexicon import word_set as word_set
+from mnemolog.domain.language.lexicons import in_any_language
 
 # Written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
@@ -17,29 +18,13 @@ MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\
 _LONGEST_MARK_RUN = 30
 
 _ASCII_WORD = re.compile(r"\w+(?:'\w+)*", re.ASCII)
-_WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
+WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
 # The half-width voicing signs count as letters, and decompose to marks.
 _MARK_RUN = re.compile(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
 
 
-STOP_WORDS = word_set("""
-    a about above after again all also am an and any are aren't as at be because been before being
-    below between both but by can can't cannot could couldn't did didn't do does doesn't doing don't
-    down during each even few for from further get got had hadn't has hasn't have haven't having he
-    he'd he'll he's her here here's hers herself him himself his how i i'd i'll i'm i've if in into
-    is isn't it it'll it's its itself just let's me more most much my myself no nor not now of off
-    on once only or other our ours ourselves out over own really same she she'd she'll she's should
-    shouldn't so some such than that that's the their theirs them themselves then there there's
-    these they they'd they'll they're they've this those through to too under until up us very was
-    wasn't we we'd we'll we're we've were weren't what what's when where which while who who's whom
-    why will with won't would wouldn't you you'd you'll you're you've your yours yourself
-    à às ao aos aquela aquele aquilo até com como da das de dela delas dele deles depois dos e é ela
-    elas ele eles em entre essa essas esse esses esta está estão estas este estes estou eu foi foram
-    há isso isto já lhe mais mas mesmo meu meus minha minhas muito na não nas nem nos nós nossa
-    nossas nosso nossos num numa o os ou para pela pelas pelo pelos por pra qual quando que quem são
-    se sem ser seu seus só sou sua suas também te têm tem tenho teu tu tua um uma você vocês
-""")
+STOP_WORDS = in_any_language(lambda lexicon: lexicon.stop_words)
 
 
 def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
@@ -91,10 +76,10 @@ def _split(text: str) -> list[str]:
     found: list[str] = []
     position = 0
     for run in _UNSPACED_RUN.finditer(text):
-        found += _WORD.findall(text, position, run.start())
+        found += WORD.findall(text, position, run.start())
         found += [a + b for a, b in pairwise(run[0])] or [run[0]]
         position = run.end()
-    return found + _WORD.findall(text, position)
+    return found + WORD.findall(text, position)
 
 
 # Regular plurals, which let "a window seat" and "window seats" be matched.

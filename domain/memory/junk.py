@@ -3,34 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.words import STOP_WORDS, word_set, words
 
-_GREETINGS = word_set("""
-    hi hey hello hiya yo bye goodbye thanks thank thx ty cheers congrats congratulations wow welcome
-    oi olá ola tchau adeus obrigado obrigada valeu parabéns
-""")
-PLEASANTRIES = _GREETINGS | word_set("""
-    ok okay k kk okey yes yeah yep yup nope nah sure alright great nice cool awesome amazing perfect
-    lovely wonderful fantastic brilliant glad sorry oh ah aw aww oops hm hmm mhm um uh haha hehe lol
-    lmao omg woohoo yay sounds agreed agree exactly indeed totally absolutely definitely noted
-    understood gotcha np appreciate appreciated anytime
-    sim claro beleza blz legal fixe ótimo perfeito combinado entendi percebi desculpa desculpe tá ta
-    pois exato abraço beijos gracias hola adiós vale sí merci bonjour salut oui d'accord danke hallo
-    tschüss ja nein grazie ciao спасибо привет пока да нет ок хорошо ладно شكرا شكراً مرحبا نعم حسنا
-    धन्यवाद नमस्ते 감사합니다 안녕하세요 네
-""")
-# Small talk when nothing else is said ("have a good night"), but ordinary words in a note.
-_CHATTER = (
-    PLEASANTRIES
-    | STOP_WORDS
-    | word_set("""
-    ya right fine good excellent sweet neat please pls sound see talk soon later tomorrow morning
-    afternoon evening night day weekend take care luck problem worries lot well hear makes sense
-    true know like love keep going go way interesting fun funny one everyone guys man buddy mate
-    catch how's happy help helpful works thing meet pleasure bunch million many chat next time
-    certo bom boa dia tarde noite tudo bem nada logo breve amanhã favor
-""")
-)
+_GREETINGS = in_any_language(lambda lexicon: lexicon.greetings)
+PLEASANTRIES = _GREETINGS | in_any_language(lambda lexicon: lexicon.pleasantries)
+_CHATTER = PLEASANTRIES | STOP_WORDS | in_any_language(lambda lexicon: lexicon.chatter)
 _CALLING = _GREETINGS | word_set("care luck soon later")
 # Said of something ("the day is fine", "I am happy"), these words make a note after all.
 _SUBJECT = re.compile(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you\b)")
@@ -42,12 +20,9 @@ _UNSPACED_SMALL_TALK = re.compile(
 _LAUGH_OR_DRAWL = re.compile(r"a?(?:h[aeiu]){2,}h?|(?:rs){2,}|k{3,}|(?:ja){2,}|lo+l|hm+|ok+|ye+s+")
 _CALLED_BY_NAME = re.compile(r"(\w+)(,?) ([A-ZÀ-Þ][a-zß-ÿ]+)(?= ?[,.!?]|$)")
 _LONGEST_SMALL_TALK = 24
-_COURTESY = re.compile(
-    r"\b(?:good (?:morning|afternoon|evening|night)|how are you|how's it going|what's up|see you"
-    r"|bom dia|boa (?:tarde|noite)|tudo bem)\b"
-)
+_COURTESY = said_in_any_language(lambda lexicon: lexicon.courtesies)
 _ALSO_TOPICS = word_set("nice legal vale np")
-_ANSWERS = word_set("yes yeah yep yup no nope nah never always sure sim não nao claro")
+_ANSWERS = in_any_language(lambda lexicon: lexicon.answers)
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "йцукенгшщз", "фывапролдж", "ячсмитьбю")
 _KEY_RUN = 4
@@ -90,7 +65,7 @@ def is_small_talk(text: str, said: Sequence[str]) -> bool:
 def asks_nothing(query: str) -> bool:
     """Whether a query is only a greeting or the like. "Weekend" and "help" do ask something."""
     said = words(query[: _LONGEST_SMALL_TALK * 20])
-    is_courteous = not PLEASANTRIES.isdisjoint(said) or _COURTESY.search(" ".join(said))
+    is_courteous = not PLEASANTRIES.isdisjoint(said) or _COURTESY.regex.search(" ".join(said))
     # "Nice" and "Legal" may be a town and a department.
     is_a_topic = len(said) == 1 and said[0] in _ALSO_TOPICS
     return bool(is_courteous) and not is_a_topic and is_small_talk(query, said)

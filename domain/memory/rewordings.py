@@ -1,10 +1,15 @@
-"""Brings plain rewordings of one sentence to one form, so that they join one memory."""
+"""Brings plain rewordings of one sentence to one form, so that they join one memory.
+
+The merge key is made from that form, and a memory's id from the key. So the words here are fixed,
+and do not grow with the lexicons.
+"""
 
 import re
 
 from mnemolog.domain.language.lexicon import LazyPattern
+from mnemolog.domain.language.lexicons.english import ENGLISH
+from mnemolog.domain.language.lexicons.portuguese import PORTUGUESE
 from mnemolog.domain.language.words import (
-    STOP_WORDS,
     compose,
     english_plural,
     lower,
@@ -81,8 +86,6 @@ def _without_fillers(written: list[str], bare: list[str]) -> list[str]:
     return kept
 
 
-# Brings plain rewordings of one sentence to one form, so that they join one memory.
-#
 # Each rule is confined to where it cannot change the meaning. "I prefer a window seat" and "I
 # prefer window seats" agree, while "I have a cat" and "I have cats" do not. Numbers, names, dates
 # and negations are never touched.
@@ -117,7 +120,10 @@ _THING = LazyPattern(rf"""
 _THING_PT = LazyPattern(r"""
     ^(?P<verb>prefiro|evito|escolho|reservo) (?:uma? |[oa]s? )?(?P<noun>[^\W\d]{3,})
     (?=$| (?:d[oa]|de|n[oa]|à|ao|com|sem)\b)""")
-_NOT_KINDS = STOP_WORDS | word_set("one little lot bit couple last next first second former latter")
+_STOP_WORDS = ENGLISH.stop_words | PORTUGUESE.stop_words
+_NOT_KINDS = _STOP_WORDS.union(
+    word_set("one little lot bit couple last next first second former latter")
+)
 
 _BEFORE_ARTICLE = word_set("have has had got bought need needs use uses drink")
 _KEEPS_ARTICLE = word_set("few little and or lot number one same first last most") | {""}
@@ -180,6 +186,6 @@ def _thing_in_general(found: re.Match[str]) -> str:
 
 def _portuguese_thing_in_general(found: re.Match[str]) -> str:
     noun = found["noun"]
-    if not noun.islower() or noun in STOP_WORDS:
+    if not noun.islower() or noun in _STOP_WORDS:
         return found[0]
     return f"{found['verb']} {portuguese_plural(noun)}"

@@ -13,6 +13,7 @@ from mnemolog.domain.language.deixis import (
     depends_on_speaker,
     names_a_person_present,
 )
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import match_key, word_set
 from mnemolog.domain.memory.rewordings import cased_parts, plain_wording, tokens, without_articles
 
@@ -59,7 +60,7 @@ def merge_key(text: str, speaker: str, day: date, statements: Sequence[Statement
     """Records with equal keys form one memory. `statements` are those that the text makes."""
     plain = plain_wording(text)
     if plain != text:
-        text, statements = plain, extract(plain, speaker)
+        text, statements = plain, extract(Parse(plain), speaker)
     said = tokens(text)
     words = _bare(said, text)
     dated = depends_on_day(words)
@@ -126,7 +127,7 @@ def _fact(text: str, statement: Statement) -> str:
 
 
 def _only_facts(text: str, speaker: str) -> set[str]:
-    statements = extract(text, speaker)
+    statements = extract(Parse(text), speaker)
     if not _says_nothing_else(text, statements):
         return set()
     facts = {_fact(text, statement._replace(displaces=False)) for statement in statements}

@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from mnemolog.domain.events import EntryKind
 from mnemolog.domain.facts import attributes
-from mnemolog.domain.facts.clauses import sentences
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.language import spans
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key, word_set
@@ -129,7 +128,7 @@ def speaks_of_safety(text: str, quote: str) -> bool:
 
 def with_context(text: str, span: Span, *, neighbours: bool = True) -> Span:
     """The whole sentences that a span touches, and short neighbours tied on by "he" or "it"."""
-    all_spans = list(_spans(text))
+    all_spans = _spans(text)
     touched = [at for at, (start, end) in enumerate(all_spans) if start < span[1] and span[0] < end]
     if not touched:
         return span
@@ -145,14 +144,6 @@ def _are_tied(text: str, later: Span, added: Span) -> bool:
     return added[1] - added[0] <= _SHORT_NEIGHBOUR and bool(_LEANS_BACK.match(text, later[0]))
 
 
-def _spans(text: str) -> Iterator[Span]:
-    """Each sentence with its closing punctuation. A semicolon does not end one."""
-    opened = None
-    for start, end, ending in sentences(text):
-        if opened is None:
-            opened = start
-        if ending != ";":
-            yield opened, end + len(ending.strip())
-            opened = None
-    if opened is not None:
-        yield opened, len(text.rstrip())
+def _spans(text: str) -> list[Span]:
+    """Each sentence with its closing punctuation."""
+    return [(sentence.start, sentence.stop) for sentence in Parse(text).sentences]

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from mnemolog.domain.language.parse import quotable_sentences
 from mnemolog.domain.language.words import WordStems, content_words, match_key
 from mnemolog.domain.reflection.themes import (
     MAX_THEME_WORDS,
     MAX_WORD_CHARS,
-    sentences,
     without_closing_note,
 )
 
@@ -48,7 +48,7 @@ def _candidates(
     stems = WordStems()
     theme = {stems[word] for word in content_words(" ".join(words))}
     for source, (speaker, text) in enumerate(quotes):
-        for sentence in sentences(without_closing_note(text)):
+        for sentence in quotable_sentences(without_closing_note(text)):
             said = {stems[word] for word in content_words(sentence)}
             if said & theme:
                 merit = (

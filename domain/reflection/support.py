@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from mnemolog.domain.language.lexicons import in_any_language
 from mnemolog.domain.language.negation import NEGATORS, clauses, flips
 from mnemolog.domain.language.numbers import NUMBER_WORDS, numbers
+from mnemolog.domain.language.parse import quotable_sentences
 from mnemolog.domain.language.words import (
     STOP_WORDS,
+    WORD,
     WordStems,
     compose,
     content_words,
@@ -14,12 +17,10 @@ from mnemolog.domain.language.words import (
     word_set,
     words,
 )
-from mnemolog.domain.reflection.themes import MAX_WORD_CHARS, sentences
+from mnemolog.domain.reflection.themes import MAX_WORD_CHARS
 
-TOKEN = re.compile(r"\w+(?:'\w+)*")
-
-_SELF = word_set("i i'd i'll i'm i've my eu meu minha")
-_LISTENER = word_set("you you'd you'll you're you've your yours você seu sua")
+_SELF = in_any_language(lambda lexicon: lexicon.speaker)
+_LISTENER = in_any_language(lambda lexicon: lexicon.listener)
 _CALLED = re.compile(r"\b\w+[,!]")
 
 
@@ -28,11 +29,9 @@ class Cited:
 
     def __init__(self, source: str, stems: WordStems) -> None:
         speaker, colon, text = source.partition(": ")
-        self._sentences = sentences(text if colon else source)
+        self._sentences = quotable_sentences(text if colon else source)
         self.speaker = frozenset(words(speaker) if colon else ())
-        self.tokens = frozenset(
-            token.removesuffix("'s") for token in TOKEN.findall(compose(source))
-        )
+        self.tokens = frozenset(token.removesuffix("'s") for token in WORD.findall(compose(source)))
         self.words = _words(source)
         self.stems = frozenset(stems[word] for word in self.words)
         self.numbers = list(numbers(source))
@@ -55,8 +54,6 @@ def _is_about_speaker_alone(sentence: str, name: str) -> bool:
     return not _SELF.isdisjoint(said) and _LISTENER.isdisjoint(said) and not is_spoken_of
 
 
-# Whether a model's proposal stays within its sources.
-#
 # The checks read words, not meaning. They catch what is invented, denied or given to the wrong
 # speaker. They miss one plain word swapped for another, and the same words in a misleading order.
 
@@ -110,8 +107,8 @@ def _new_name(text: str, cited: list[Cited], stems: WordStems) -> str | None:
 
 def _capitalised(text: str) -> Iterator[tuple[str, bool]]:
     """Each word that may be a name, and whether it opens its sentence."""
-    for sentence in sentences(compose(text)):
-        for place, token in enumerate(TOKEN.findall(sentence)):
+    for sentence in quotable_sentences(compose(text)):
+        for place, token in enumerate(WORD.findall(sentence)):
             name = token.removesuffix("'s")
             if name in _NAMES_BY_CASE or (name != name.lower() and lower(name) not in STOP_WORDS):
                 yield name, place == 0
@@ -130,7 +127,7 @@ def _new_number(text: str, cited: list[Cited], stems: WordStems) -> str | None:
 
 
 def _too_few_words(text: str, cited: list[Cited], stems: WordStems) -> str | None:
-    claims = [_claimed(sentence, cited, stems) for sentence in sentences(text)]
+    claims = [_claimed(sentence, cited, stems) for sentence in quotable_sentences(text)]
     if not any(claims):
         return "it states nothing that can be checked"
     known = _union(source.stems for source in cited)
@@ -142,7 +139,7 @@ def _too_few_words(text: str, cited: list[Cited], stems: WordStems) -> str | Non
 
 
 def _wrong_speaker(text: str, cited: list[Cited], stems: WordStems) -> str | None:
-    for sentence in sentences(text):
+    for sentence in quotable_sentences(text):
         if name := _only(_speakers(cited).intersection(content_words(sentence))):
             known = {stems[word] for one in _about(name, cited) for word in content_words(one)}
             if not _is_covered(_claimed(sentence, cited, stems), known):

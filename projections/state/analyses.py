@@ -9,10 +9,11 @@ from typing import NamedTuple
 from msgspec import DecodeError, msgpack
 
 from mnemolog.domain.events import Entry
-from mnemolog.domain.facts.extractor import read_statements, sensible
+from mnemolog.domain.facts.extractor import extract
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.ids import memory_id
-from mnemolog.domain.language.words import match_key, without_stop_words, words
+from mnemolog.domain.language.parse import Parse
+from mnemolog.domain.language.words import match_key, without_stop_words
 from mnemolog.domain.memory.twins import copy_key, merge_key
 from mnemolog.domain.memory.uncertainty import TextTraits, read_text
 from mnemolog.domain.profile.sentences import Lead, leads
@@ -21,7 +22,7 @@ from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.settings import Policies
 
-ANALYSIS_VERSION = 8
+ANALYSIS_VERSION = 9
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues or weights, or how
 the search index cuts and stems words."""
@@ -53,6 +54,7 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     text = record.text
     if not text:
         return Analysis(checksum(record, day))
+    parse = Parse(text)
     statements: tuple[Statement, ...] = ()
     if record.kind == "insight":
         memory = memory_id(stream, "insight", str(record.position))
@@ -60,22 +62,20 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         memory = memory_id(stream, "observed", match_key(text))
     else:
         # A caller who gives facts knows better than the extractor.
-        read = () if record.facts else read_statements(text, record.voice)
-        statements = sensible(text, record.voice, read)
+        statements = () if record.facts else extract(parse, record.voice)
         key = merge_key(text, record.voice, day, statements)
         given = sorted(match_key(f"{f.subject}|{f.attribute}|{f.value}") for f in record.facts)
         memory = memory_id(stream, "stated", key, *given)
     document = None
     if stems is not None:
-        document = read_document(text, day.toordinal(), record.source, stems)
-    said = words(text)
+        document = read_document(parse, day.toordinal(), record.source, stems)
     may_lead = record.trusted and record.kind != "insight"
     return Analysis(
         checksum=checksum(record, day),
         memory=memory,
         statements=statements,
-        traits=read_text(text, said),
-        words=" ".join(dict.fromkeys(without_stop_words(said))),
+        traits=read_text(parse),
+        words=" ".join(dict.fromkeys(without_stop_words(parse.words))),
         document=document,
         leads=leads(text, record.voice) if document and may_lead else (),
         copy_key=copy_key(text),

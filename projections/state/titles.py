@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import msgpack
 
 from mnemolog.domain.events import Entry, Tracked
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.work.items import Kind
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.index.arrays import Array, Column
@@ -130,7 +131,7 @@ class Titles(Projection):
 
 
 def _document(title: Title, stems: Stems) -> Document:
-    document = read_document(title.text, _ANY_DAY, "user", stems)
+    document = read_document(Parse(title.text), _ANY_DAY, "user", stems)
     if title.kind == "decision":
         # People ask what was decided, and no stemmer joins that word to "decision".
         document.passages[0].parts.append((stems["decide"], False))

@@ -5,12 +5,13 @@ import unicodedata
 import pytest
 
 from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.language.parse import Parse
 
 
 def claims(text: str) -> str:
     return "; ".join(
         f"{s.subject}/{s.attribute} {'!=' if s.negated else '='} {s.value}"
-        for s in extract(text, "ana")
+        for s in extract(Parse(text), "ana")
     )
 
 
@@ -185,7 +186,7 @@ def test_a_plain_statement_is_read(text: str, expected: str) -> None:
 
 @pytest.mark.parametrize("speaker", ["Uma", "u", "Ya"])
 def test_a_speaker_whose_name_is_also_a_word_has_facts(speaker: str) -> None:
-    [statement] = extract("I live in Porto.", speaker)
+    [statement] = extract(Parse("I live in Porto."), speaker)
     assert (statement.subject, statement.value) == (speaker, "Porto")
 
 
@@ -215,7 +216,7 @@ def test_every_wording_of_an_attribute_lands_in_one_slot(text: str) -> None:
 
 
 def test_a_dislike_is_a_denied_liking_with_a_name_of_its_own() -> None:
-    (dislike,) = extract("I can't stand jazz", "ana")
+    (dislike,) = extract(Parse("I can't stand jazz"), "ana")
     assert (dislike.many, dislike.displaces, dislike.negated_attribute) == (True, False, "dislikes")
 
 
@@ -237,5 +238,5 @@ def test_a_span_takes_in_markers_and_no_other_content(
 ) -> None:
     if form == "NFD":
         text, span, value = (unicodedata.normalize("NFD", each) for each in (text, span, value))
-    (statement,) = extract(text, "ana")
+    (statement,) = extract(Parse(text), "ana")
     assert (text[slice(*statement.span)], text[slice(*statement.value_span)]) == (span, value)

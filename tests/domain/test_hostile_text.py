@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.repetition import UNITS
 from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.memory.twins import may_collapse, merge_key
 from mnemolog.domain.memory.uncertainty import assess, read_text
@@ -22,14 +23,14 @@ PIECES = """
 
 
 def read_in_every_way(text: str) -> None:
-    statements = extract(text, "ana")
+    statements = extract(Parse(text), "ana")
     for statement in statements:
         (start, end), (value_start, value_end) = statement.span, statement.value_span
         assert 0 <= start <= value_start < value_end <= end <= len(text), text
         assert all(name.strip() for name in statement[:3]), text
     merge_key(text, "ana", date(2025, 3, 3), statements)
     content_words(text)
-    assert 0 <= assess(read_text(text), "user", disputed=False, corroborations=0).value <= 1
+    assert 0 <= assess(read_text(Parse(text)), "user", disputed=False, corroborations=0).value <= 1
 
 
 def test_spans_stay_inside_any_jumble_of_known_words() -> None:

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.memory.twins import may_collapse, merge_key
 
 MONDAY, TUESDAY = date(2025, 3, 3), date(2025, 3, 4)
@@ -103,7 +104,7 @@ IMPERSONAL = [
 
 
 def key(text: str, speaker: str = "ana", day: date = MONDAY) -> str:
-    return merge_key(text, speaker, day, extract(text, speaker))
+    return merge_key(text, speaker, day, extract(Parse(text), speaker))
 
 
 @pytest.mark.parametrize(("a", "b"), SAME)

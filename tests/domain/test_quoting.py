@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mnemolog.domain.language.parse import quotable_sentences
 from mnemolog.domain.reflection import quote_insight
 from mnemolog.domain.reflection.quotations import MAX_INSIGHT_CHARS
-from mnemolog.domain.reflection.themes import sentences
 
 
 def test_an_insight_counts_and_quotes_the_sentences_that_hold_its_words():
@@ -51,11 +51,11 @@ def test_a_source_cannot_forge_another_speakers_quotation():
     ],
 )
 def test_sentences_are_cut_only_where_they_can_stand_alone(expected):
-    assert sentences(" ".join(expected)) == expected
+    assert quotable_sentences(" ".join(expected)) == expected
 
 
 def test_a_line_break_ends_a_sentence_unless_the_line_was_only_wrapped():
-    assert sentences("I do not\nlike tea\nBuy milk") == ["I do not like tea", "Buy milk"]
+    assert quotable_sentences("I do not\nlike tea\nBuy milk") == ["I do not like tea", "Buy milk"]
 
 
 @given(st.lists(st.text()), st.lists(st.tuples(st.none() | st.text(), st.text())))

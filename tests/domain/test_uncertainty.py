@@ -1,6 +1,7 @@
 import pytest
 
 from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.memory.uncertainty import FACTORS, Uncertainty, assess, read_text
 
 NOTES = [
@@ -49,12 +50,12 @@ JUNK = [
 
 
 def heard_once(text: str, source: Source = "user") -> Uncertainty:
-    return assess(read_text(text), source, disputed=False, corroborations=0)
+    return assess(read_text(Parse(text)), source, disputed=False, corroborations=0)
 
 
 def at_its_best(text: str, source: Source) -> Uncertainty:
     return assess(
-        read_text(text),
+        read_text(Parse(text)),
         source,
         disputed=False,
         corroborations=1000,
@@ -66,13 +67,13 @@ def at_its_best(text: str, source: Source) -> Uncertainty:
 
 @pytest.mark.parametrize("text", NOTES)
 def test_a_plain_note_from_a_user_is_essence(text: str) -> None:
-    assert not read_text(text).junk
+    assert not read_text(Parse(text)).junk
     assert heard_once(text).is_essence
 
 
 @pytest.mark.parametrize("text", JUNK)
 def test_junk_is_never_essence_however_often_it_is_repeated(text: str) -> None:
-    assert read_text(text).junk
+    assert read_text(Parse(text)).junk
     assert not at_its_best(text, "user").is_essence
 
 
@@ -106,12 +107,12 @@ def test_a_floor_keeps_untrusted_sources_from_essence(source: Source) -> None:
 
 
 def test_a_dispute_takes_a_note_out_of_essence() -> None:
-    disputed = assess(read_text("I live in Porto"), "user", disputed=True, corroborations=9)
+    disputed = assess(read_text(Parse("I live in Porto")), "user", disputed=True, corroborations=9)
     assert (disputed.value, disputed.is_essence) == (0.35, False)
 
 
 def test_the_terms_are_coherence_gibberish_and_eleven_factors_and_add_up() -> None:
-    result = assess(read_text("Rent is 900"), "verified", disputed=False, corroborations=2)
+    result = assess(read_text(Parse("Rent is 900")), "verified", disputed=False, corroborations=2)
     assert len(FACTORS) == 11
     assert list(result.terms) == ["coherence", "gibberish", *FACTORS]
     assert {name: term for name, term in result.terms.items() if term} == {

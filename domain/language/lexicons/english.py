@@ -1,7 +1,9 @@
-"""The tables for English."""
+"""English."""
 
-from mnemolog.domain.language.holding_forms import ENGLISH_HOLDINGS
 from mnemolog.domain.language.lexicon import (
+    DOSE,
+    MONEY,
+    NAME,
     Calendar,
     Form,
     Grammar,
@@ -44,6 +46,12 @@ _CALENDAR = Calendar(
     ago_after="ago",
 )
 
+_NEGATIONS = word_set("""
+    no not never neither nor nobody none nothing without cannot cant didnt doesnt dont isnt wasnt
+    ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't mustn't needn't
+    shan't shouldn't wasn't weren't won't wouldn't
+""")
+
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 _MONTH = f"(?:{'|'.join([*_CALENDAR.months, *_CALENDAR.short_months])})"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)"
@@ -52,6 +60,100 @@ _DATE = rf"""(?:(?:the )?(?:{_ORDINAL}|\d\d?) (?:of )?{_MONTH}
     |\d{{4}}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{{2,4}})?)(?:,? \d{{4}})?"""
 _CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]\.?m\.?|o'clock)|\d\d?:\d\d|noon|midnight|midday"
 _FROM = r"(?P<aside>from (?:\S+ ){1,4}?)?"
+
+_PLAN_WORDS = "plan tier package tariff subscription membership"
+_PLAN_NOUN = f"(?:{_PLAN_WORDS.replace(' ', '|')})"
+_PLAN = LazyPattern(
+    rf"(?:the|an?|your) (?P<value>{NAME}) {_PLAN_NOUN}(?: (?:with|for|at) (?P<of>\w+))?"
+)
+_BEFORE_PLAN = rf"(?= (?:the|an?|your) (?:\S+ ){{1,3}}{_PLAN_NOUN}\b)"
+_COLOUR = "(?:(?:new|old|red|blue|green|black|white|silver|gr[ae]y|used) )?"
+_VEHICLE = LazyPattern(rf"(?:an?|the|my) {_COLOUR}(?P<value>{NAME})")
+_NUMBER = r"\d{1,4}|an?|no|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_HAVE = "(?:(?<=ve )|(?<='s )|have |has )got|have|has|owns?"
+_VERSION = LazyPattern(r"(?P<of>[a-z][\w.]*) v?(?P<value>\d+(?:\.\d+){0,2})")
+_BEFORE_VERSION = r"(?= [a-z][\w.]* v?\d[\d.]*(?![\w:]))"
+_SWITCHED = "(?:upgraded|downgraded|switched|moved|changed)(?: up| down| over| back)?"
+_AWAY_FROM = r"(?P<aside> from(?: \S+){1,4}?)?"
+
+_HOLDINGS = (
+    Form(_PLAN_WORDS, phrases(f"on{_BEFORE_PLAN}"), "plan", "plan", value=_PLAN),
+    Form(
+        _PLAN_WORDS,
+        phrases(f"{_SWITCHED}{_AWAY_FROM} to{_BEFORE_PLAN}"),
+        "plan",
+        "plan",
+        marks_change=True,
+        value=_PLAN,
+    ),
+    Form(
+        "have has got own owns",
+        phrases(rf"(?:{_HAVE})(?= (?:{_NUMBER}) [a-z]+(?![\w'-]))"),
+        "count",
+        "number of",
+        value=LazyPattern(rf"(?P<value>{_NUMBER}) (?P<of>[a-z]+)"),
+    ),
+    Form(
+        "drive drives driving",
+        phrases("(?:drives?|driving)(?= an? )"),
+        "named",
+        "car",
+        value=_VEHICLE,
+    ),
+    Form("ride rides", phrases("rides?(?= an? )"), "named", "bike", value=_VEHICLE),
+    Form(
+        "bank banks",
+        phrases("banks? with"),
+        "named",
+        "bank",
+        value=LazyPattern(f"(?P<value>{NAME})"),
+    ),
+    Form(
+        "weigh weighs",
+        phrases("weighs?"),
+        "measure",
+        "weight",
+        value=LazyPattern(r"(?P<value>\d[\d.,]* ?(?:kg|kilos|lbs?|pounds|stone(?: \d\d?)?))"),
+    ),
+    Form(
+        "earn earns",
+        phrases("earns?"),
+        "measure",
+        "salary",
+        value=LazyPattern(rf"(?P<value>{MONEY}(?: (?:an?|per) (?:hour|week|month|year))?)"),
+    ),
+    Form(
+        "rent",
+        phrases(r"pays?(?= \S*\d.* rent\b)"),
+        "measure",
+        "rent",
+        value=LazyPattern(
+            rf"(?P<value>{MONEY})(?: (?:a|per) month)?(?: in| for)? rent(?: a month)?"
+        ),
+    ),
+    Form(
+        "take takes taking",
+        phrases(r"(?:takes?|taking)(?= \d)"),
+        "measure",
+        "dose",
+        value=LazyPattern(rf"{DOSE} of (?P<of>[a-z]+)(?: a day| daily)?"),
+    ),
+    Form(
+        "on use uses using",
+        phrases(f"(?:on|uses?|using){_BEFORE_VERSION}"),
+        "measure",
+        "version",
+        value=_VERSION,
+    ),
+    Form(
+        "upgraded downgraded switched moved",
+        phrases(f"{_SWITCHED} to{_BEFORE_VERSION}"),
+        "measure",
+        "version",
+        marks_change=True,
+        value=_VERSION,
+    ),
+)
 
 _FORMS = (
     Form(
@@ -142,7 +244,7 @@ _FORMS = (
 )
 
 _GRAMMAR = Grammar(
-    forms=(*ENGLISH_HOLDINGS, *_FORMS),
+    forms=(*_HOLDINGS, *_FORMS),
     telltales=word_set("the of my correction actually update"),
     joint=LazyPattern(r"""
         ,? (?:and|but|so(?! much)|because|although|though(?= ))\s|,\s(?!\d{4}\b)|\s[-–]+\s|\s?—\s?
@@ -164,7 +266,7 @@ _GRAMMAR = Grammar(
     closer=closers("""
         right now|now|nowadays|these days|any ?more|any longer|from now on|instead|actually|too
         |as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently"""),
-    negation=phrases(r"not|no longer|never|\w+n't|dont|doesnt|isnt"),
+    negations=_NEGATIONS,
     change=phrases("""
         now(?!,)|now on|as of now|nowadays|these days|instead|as of today|change of plans?|update
         |any ?more|no longer"""),
@@ -298,5 +400,69 @@ ENGLISH = Lexicon(
         0,
     )
     | numbered("twenty; thirty; forty; fifty; sixty; seventy; eighty; ninety", 20, 10),
+    ordinals=numbered(
+        "first; second, twice; third, thrice; fourth; fifth; sixth; seventh; eighth; ninth; tenth",
+        1,
+    ),
+    scales={"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9},
+    negations=_NEGATIONS,
+    stop_words=word_set("""
+        a about above after again all also am an and any are aren't as at be because been before
+        being below between both but by can can't cannot could couldn't did didn't do does doesn't
+        doing don't down during each even few for from further get got had hadn't has hasn't have
+        haven't having he he'd he'll he's her here here's hers herself him himself his how i i'd
+        i'll i'm i've if in into is isn't it it'll it's its itself just let's me more most much my
+        myself no nor not now of off on once only or other our ours ourselves out over own really
+        same she she'd she'll she's should shouldn't so some such than that that's the their theirs
+        them themselves then there there's these they they'd they'll they're they've this those
+        through to too under until up us very was wasn't we we'd we'll we're we've were weren't what
+        what's when where which while who who's whom why will with won't would wouldn't you you'd
+        you'll you're you've your yours yourself
+    """),
+    abbreviations=word_set("dr. mr. mrs. ms. st. prof. mt. vs. e.g. i.e. approx."),
+    opposing=word_set("""
+        avoid avoided avoids dislike disliked dislikes hate hated hates quit quits refuse refused
+        refuses stopped unable
+    """),
+    conjunctions=word_set("and but because although though while whereas since when which"),
+    rough_numbers=word_set("half dozens hundreds thousands millions billions"),
+    speaker=word_set("i i'd i'll i'm i've my"),
+    listener=word_set("you your you're you've you'll yours ya"),
+    pointers=word_set("it it's that that's this these those they they're them he she"),
+    greetings=word_set("""
+        hi hey hello hiya yo bye goodbye thanks thank thx ty cheers congrats congratulations wow
+        welcome
+    """),
+    pleasantries=word_set("""
+        ok okay k kk okey yes yeah yep yup nope nah sure alright great nice cool awesome amazing
+        perfect lovely wonderful fantastic brilliant glad sorry oh ah aw aww oops hm hmm mhm um uh
+        haha hehe lol lmao omg woohoo yay sounds agreed agree exactly indeed totally absolutely
+        definitely noted understood gotcha np appreciate appreciated anytime
+    """),
+    chatter=word_set("""
+        ya right fine good excellent sweet neat please pls sound see talk soon later tomorrow
+        morning afternoon evening night day weekend take care luck problem worries lot well hear
+        makes sense true know like love keep going go way interesting fun funny one everyone guys
+        man buddy mate catch how's happy help helpful works thing meet pleasure bunch million many
+        chat next time
+    """),
+    answers=word_set("yes yeah yep yup no nope nah never always sure"),
+    hedges=word_set("""
+        maybe perhaps probably possibly might guess suppose apparently supposedly allegedly unsure
+        dunno presumably seems seem reckon iirc afaik rumour rumor think unclear
+    """),
+    wishes=word_set("if would i'd wish hope hopefully imagine someday gonna wanna"),
+    swearing=word_set("""
+        ugh argh grr omg wtf ffs damn dammit fuck fucking shit crap sucks stupid furious angry
+    """),
+    shouted=word_set("HATE LOVE NEVER WORST STAND SICK WHY"),
+    denies_nothing=r"""(?:can't|cannot|couldn't) (?:wait|believe)|not (?:only|just)
+        |stopped (?:by|at)|no (?:doubt|matter|wonder|worries)|nothing (?:beats|like|better)""",
+    courtesies=r"""good (?:morning|afternoon|evening|night)|how are you|how's it going|what's up
+        |see you""",
+    hedging=r"""not (?:\w+ )?(?:sure|certain)|pretty sure|(?:may|could) (?:be|have)|i believe
+        |i heard|don't know|or something""",
+    asking=r"""(?:what|where|when|who|why|how) (?:is|are|was|do|does|did|can|should)
+        |(?:do|does|did|can|could|should|is|are) (?:i|you|we|it|there|the|my)""",
     grammar=_GRAMMAR,
 )

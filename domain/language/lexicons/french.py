@@ -1,6 +1,6 @@
 """French."""
 
-from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered
+from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered, word_set
 
 FRENCH = Lexicon(
     calendar=Calendar(
@@ -11,4 +11,5 @@ FRENCH = Lexicon(
         ),
         column_months=numbered("janv; févr; ; avr; ; ; juil; ; sept; oct; nov; déc", 1),
     ),
+    pleasantries=word_set("merci bonjour salut oui d'accord"),
 )

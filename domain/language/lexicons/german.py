@@ -1,6 +1,6 @@
 """German."""
 
-from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered
+from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered, word_set
 
 GERMAN = Lexicon(
     calendar=Calendar(
@@ -11,4 +11,5 @@ GERMAN = Lexicon(
         ),
         column_months=numbered("jan; feb; mrz; apr; ; jun; jul; aug; sep; okt; nov; dez", 1),
     ),
+    pleasantries=word_set("danke hallo tschüss ja nein"),
 )

@@ -1,6 +1,6 @@
 """Italian."""
 
-from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered
+from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered, word_set
 
 ITALIAN = Lexicon(
     calendar=Calendar(
@@ -11,4 +11,5 @@ ITALIAN = Lexicon(
         ),
         column_months=numbered("gen; feb; mar; apr; mag; giu; lug; ago; set; ott; nov; dic", 1),
     ),
+    pleasantries=word_set("grazie ciao"),
 )

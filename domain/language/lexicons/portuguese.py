@@ -1,7 +1,9 @@
-"""The tables for Portuguese, of Portugal and of Brazil."""
+"""Portuguese, of Portugal and of Brazil."""
 
-from mnemolog.domain.language.holding_forms import PORTUGUESE_HOLDINGS
 from mnemolog.domain.language.lexicon import (
+    DOSE,
+    MONEY,
+    NAME,
     Calendar,
     Form,
     Grammar,
@@ -40,6 +42,8 @@ _CALENDAR = Calendar(
     ago_after="atras",
 )
 
+_NEGATIONS = word_set("não nao nunca jamais nem nenhum nenhuma ninguém sem")
+
 _IN = "(?:em|n[oa]s?)"
 _OF = "(?:de|d[oa]s?)"
 _TO = "(?:para|pra|pro)(?: [oa]s?)?"
@@ -50,6 +54,66 @@ _MONTH = f"(?:{'|'.join(_CALENDAR.months)}|marco)"
 _DATE = rf"""(?:(?:dia )?\d\d?º? de {_MONTH}|{_MONTH}|dia \d\d?|\d{{4}}-\d\d-\d\d
     |\d\d?/\d\d?(?:/\d{{2,4}})?)(?: de \d{{4}})?"""
 
+_PLANO = LazyPattern(
+    rf"(?:plano|pacote|tarifário) (?:de )?(?P<value>{NAME}?)(?: d[oa] (?P<of>\w+))?"
+)
+_BEFORE_PLANO = "(?= (?:plano|pacote|tarifário) )"
+_AGORA = "(?: agora| mais)?"
+_NUMERO = r"\d{1,4}|uma?|dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez|onze|doze"
+
+_HOLDINGS = (
+    Form(
+        "plano pacote tarifário",
+        phrases(f"(?:(?:estou|tô|está|estamos){_AGORA} no|te(?:nho|m){_AGORA} o){_BEFORE_PLANO}"),
+        "plan",
+        "plan",
+        value=_PLANO,
+    ),
+    Form(
+        "plano pacote tarifário",
+        phrases(f"(?:mudei|mudou|passei|passou|troquei|migrei) (?:para o|pro){_BEFORE_PLANO}"),
+        "plan",
+        "plan",
+        marks_change=True,
+        value=_PLANO,
+    ),
+    Form(
+        "tenho tem temos",
+        phrases(rf"te(?:nho|m|mos){_AGORA}(?= (?:{_NUMERO}) \w)"),
+        "count",
+        "number of",
+        value=LazyPattern(rf"(?P<value>{_NUMERO}) (?P<of>[^\W\d]+)"),
+    ),
+    Form(
+        "conduzo conduz dirijo dirige",
+        phrases(f"(?:conduzo?|dirijo|dirige){_AGORA}(?= uma? )"),
+        "named",
+        "car",
+        value=LazyPattern(f"uma? (?P<value>{NAME})"),
+    ),
+    Form(
+        "peso pesa",
+        phrases(rf"pes[oa]{_AGORA}(?= \d)"),
+        "measure",
+        "weight",
+        value=LazyPattern(r"(?P<value>\d[\d.,]* ?(?:kg|quilos))"),
+    ),
+    Form(
+        "ganho ganha",
+        phrases(rf"ganh[oa]{_AGORA}(?= \S*\d| R\$)"),
+        "measure",
+        "salary",
+        value=LazyPattern(rf"(?P<value>{MONEY} por (?:hora|semana|mês|ano))"),
+    ),
+    Form(
+        "tomo toma",
+        phrases(rf"tom[oa]{_AGORA}(?= \d)"),
+        "measure",
+        "dose",
+        value=LazyPattern(rf"{DOSE} de (?P<of>[^\W\d]+)(?: por dia)?"),
+    ),
+)
+
 _FORMS = (
     Form(
         "moro mora moramos vivo vive vivemos resido reside morando morar viver",
@@ -59,7 +123,7 @@ _FORMS = (
         "home",
     ),
     Form(
-        "mudei mudei-me mudou mudou-se mudamos mudámos mudámo-nos mudamo-nos fui foi",
+        "mudei mudou mudamos mudámos mudámo mudamo fui foi",
         phrases(f"""(?:nos )?mud(?:ei(?:-me)?|ou(?:-se)?|[aá]mos|[aá]mo-nos) {_FROM}{_TO}
             |f(?:ui|oi) (?:morar|viver) (?:{_IN}|{_TO})"""),
         "place",
@@ -81,7 +145,7 @@ _FORMS = (
         marks_change=True,
     ),
     Form(
-        "saí saiu deixei deixou despedi-me demiti demiti-me",
+        "saí saiu deixei deixou despedi demiti",
         phrases("""(?:saí|saiu|despedi-me|demiti(?:-me)?) d[oa]
             |deix(?:ei|ou) de trabalhar n[oa]"""),
         "organisation",
@@ -121,7 +185,7 @@ _FORMS = (
         "diet",
     ),
     Form("anos", phrases(r"te(?:nho|m)(?= \d{1,3} anos(?! de))"), "phrase", "age"),
-    Form("chamo chamo-me", phrases("chamo(?:-me)?"), "phrase", "name"),
+    Form("chamo", phrases("chamo(?:-me)?"), "phrase", "name"),
     Form(
         "mudou passou subiu baixou foi mudei alterei troquei adiei",
         phrases(f"""(?:mudou|passou|subiu|baixou|foi (?:adiad|alterad|remarcad|antecipad|mudad)[oa])
@@ -134,7 +198,7 @@ _FORMS = (
 )
 
 _GRAMMAR = Grammar(
-    forms=(*PORTUGUESE_HOLDINGS, *_FORMS),
+    forms=(*_HOLDINGS, *_FORMS),
     telltales=word_set("de do da dos das meu minha correção correcção afinal projeto atualização"),
     joint=LazyPattern(r",? (?:e|mas|porque|pois|então)\s|,\s|\s[-–]+\s|\s?—\s?|\s\("),
     opener=openers("""
@@ -149,7 +213,7 @@ _GRAMMAR = Grammar(
     """),
     closer=closers("""
         agora|afinal|na verdade|atualmente|hoje em dia|também|muito|demais|imenso|de novo"""),
-    negation=phrases("n[ãa]o|nunca"),
+    negations=_NEGATIONS,
     change=phrases("(?<!já )agora|hoje em dia|a partir de hoje|ac?tualiza[çc][ãa]o|j[áa] n[ãa]o"),
     correction=phrases("""
         correc?[çc][ãa]o|corrigindo|na verdade|na realidade|afinal|ou melhor|enganei-me
@@ -300,5 +364,41 @@ PORTUGUESE = Lexicon(
         100,
         100,
     ),
+    scales={"dúzia": 12, "mil": 10**3}
+    | dict.fromkeys(["milhão", "milhões"], 10**6)
+    | dict.fromkeys(["bilhão", "bilhões"], 10**9),
+    negations=_NEGATIONS,
+    stop_words=word_set("""
+        à às ao aos aquela aquele aquilo até com como da das de dela delas dele deles depois dos e é
+        ela elas ele eles em entre essa essas esse esses esta está estão estas este estes estou eu
+        foi foram há isso isto já lhe mais mas mesmo meu meus minha minhas muito na não nas nem nos
+        nós nossa nossas nosso nossos num numa o os ou para pela pelas pelo pelos por pra qual
+        quando que quem são se sem ser seu seus só sou sua suas também te têm tem tenho teu tu tua
+        um uma você vocês
+    """),
+    abbreviations=word_set("dr. dra. sr. sra. prof. av."),
+    opposing=word_set("detesta detesto odeia odeio parei parou"),
+    conjunctions=word_set("e mas porque"),
+    rough_numbers=word_set("metade centenas milhares"),
+    speaker=word_set("eu meu minha"),
+    listener=word_set("você vocês teu tua te"),
+    pointers=word_set("isso isto aquilo ele ela eles elas"),
+    greetings=word_set("oi olá ola tchau adeus obrigado obrigada valeu parabéns"),
+    pleasantries=word_set("""
+        sim claro beleza blz legal fixe ótimo perfeito combinado entendi percebi desculpa desculpe
+        tá ta pois exato abraço beijos
+    """),
+    chatter=word_set("certo bom boa dia tarde noite tudo bem nada logo breve amanhã favor"),
+    answers=word_set("sim não nao claro"),
+    hedges=word_set("""
+        talvez provavelmente possivelmente aparentemente supostamente acho creio parece suponho
+    """),
+    wishes=word_set("gostaria queria seria espero oxalá tomara fosse tivesse"),
+    swearing=word_set("aff porra merda"),
+    shouted=word_set("ODEIO DETESTO NUNCA"),
+    denies_nothing=r"não só",
+    courtesies=r"bom dia|boa (?:tarde|noite)|tudo bem",
+    hedging=r"n[ãa]o (?:sei|tenho (?:a )?certeza)|se calhar|pode ser|ouvi dizer",
+    asking=r"será que|qual|onde",
     grammar=_GRAMMAR,
 )

@@ -1,6 +1,6 @@
 """Spanish."""
 
-from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered
+from mnemolog.domain.language.lexicon import Calendar, Lexicon, numbered, word_set
 
 SPANISH = Lexicon(
     calendar=Calendar(
@@ -11,4 +11,5 @@ SPANISH = Lexicon(
         ),
         column_months=numbered("ene; feb; mar; abr; may; jun; jul; ago; sep; oct; nov; dic", 1),
     ),
+    pleasantries=word_set("gracias hola adiós vale sí"),
 )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.language.dates import NUMBERS, UNITS, mentions
-from mnemolog.domain.language.passages import passages, statements_and_questions
+from mnemolog.domain.language.parse import Parse
+from mnemolog.domain.language.passages import passages
 from mnemolog.domain.language.terms import FIRST_PERSON, inner_words, search_form, stem, words
 
 ASKS = 1
@@ -77,13 +78,14 @@ class Stems(dict[str, str]):
         return term
 
 
-def read_document(text: str, day: int, source: str, stems: Stems) -> Document:
+def read_document(parse: Parse, day: int, source: str, stems: Stems) -> Document:
     """Relative dates count from `day`."""
+    text = parse.text
     all_words: list[str] = []
     found = []
     for start, end in passages(text):
         parts = []
-        for part, asks in statements_and_questions(text[start:end]):
+        for part, asks in parse.of(text[start:end]).statements_and_questions():
             part_words = words(search_form(part))
             all_words += part_words
             terms = map(stems.__getitem__, part_words + inner_words(part))

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.language.parse import Parse
 from mnemolog.projections.state.index import corpus
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.corpus import Corpus, NewDocument
@@ -46,7 +47,7 @@ class SearchIndex:
         zone: tzinfo,
     ) -> int:
         """Index a text, reading its relative dates from `at` in `zone`, and give its number."""
-        document = read_document(text, local_day(at, zone), source, Stems())
+        document = read_document(Parse(text), local_day(at, zone), source, Stems())
         self.extend([NewDocument(document, actor, session)])
         return len(self) - 1
 

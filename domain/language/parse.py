@@ -1,0 +1,112 @@
+"""A text, cut once into the words and sentences that every judge of it reads."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from mnemolog.domain.language import passages
+from mnemolog.domain.language.lexicons import in_any_language
+from mnemolog.domain.language.words import words
+from mnemolog.domain.lazy import lazy_property
+
+_ABBREVIATIONS = in_any_language(lambda lexicon: lexicon.abbreviations)
+_LONGEST_ABBREVIATION = max(map(len, _ABBREVIATIONS))
+_STOPS = ".!?…。！？｡؟۔।॥։።។"
+_CLOSERS = "\"'”’»)]」』）"
+_QUESTION_MARK = re.compile("[?？؟]")
+_ENCLOSING = re.compile(r'["“”)]|(?<!:)\(')  # The bracket of ":(" opens nothing.
+_INITIAL = re.compile(r"(?:^|[ .])[^\W\d]\.$")
+
+
+class Sentence(NamedTuple):
+    """A sentence or a line, without the space around it."""
+
+    start: int
+    end: int
+    """Before the closing punctuation."""
+    ending: str
+
+    @property
+    def stop(self) -> int:
+        """After the closing punctuation."""
+        return self.end + len(self.ending)
+
+    @property
+    def asks(self) -> bool:
+        return _QUESTION_MARK.search(self.ending) is not None
+
+
+class Parse:
+    """Each part is worked out when it is first asked for."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @lazy_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @lazy_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.words)
+
+    @lazy_property
+    def sentences(self) -> list[Sentence]:
+        return list(_sentences(self.text))
+
+    def statements_and_questions(self) -> list[tuple[str, bool]]:
+        """All the words of the text in consecutive parts, each with whether it asks something."""
+        if not _QUESTION_MARK.search(self.text):
+            return [(self.text, False)]
+        return [(self.text[each.start : each.stop], each.asks) for each in self.sentences]
+
+    def has_any(self, wanted: frozenset[str]) -> bool:
+        """Far quicker than a pattern, so ask this first."""
+        return not wanted.isdisjoint(self.vocabulary)
+
+    def of(self, text: str) -> "Parse":
+        """The parse of a text that was made from this one, and may be the same."""
+        return self if text == self.text else Parse(text)
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    spans = passages.sentences(text, (0, len(text)))
+    opened = None
+    for index, (start, stop) in enumerate(spans, 1):
+        if opened is None:
+            opened = start
+        runs_on = index < len(spans) and spans[index][0] == stop + 1 and text[stop] == " "
+        if not (runs_on and _ends_in_abbreviation(text, stop)):
+            yield _sentence(text, opened, stop)
+            opened = None
+
+
+def _ends_in_abbreviation(text: str, stop: int) -> bool:
+    word = text[max(0, stop - _LONGEST_ABBREVIATION - 1) : stop].rpartition(" ")[2]
+    return word.lower() in _ABBREVIATIONS
+
+
+def _sentence(text: str, start: int, stop: int) -> Sentence:
+    unclosed = text[start:stop].rstrip(_CLOSERS)
+    body = unclosed.rstrip(_STOPS)
+    is_open = body == unclosed or _ends_in_abbreviation(text, stop)
+    end = stop if is_open else start + len(body.rstrip())
+    return Sentence(start, end, text[end:stop])
+
+
+def quotable_sentences(text: str) -> list[str]:
+    """The sentences, each on one line. A quotation, a bracket or a name is never cut."""
+    cuts = [0]
+    quoted = bracketed = False
+    for sentence, following in pairwise(Parse(text).sentences):
+        written = text[sentence.start : sentence.stop]
+        for sign in _ENCLOSING.findall(written):
+            quoted = {'"': not quoted, "“": True, "”": False}.get(sign, quoted)
+            bracketed = {"(": True, ")": False}.get(sign, bracketed)
+        # After a line break, a pause or a closing quote, a small letter carries the sentence on.
+        runs_on = text[following.start].islower() and sentence.ending not in (".", "!", "?")
+        if not (quoted or bracketed or runs_on or _INITIAL.search(written[-3:])):
+            cuts.append(following.start)
+    pieces = (" ".join(text[start:end].split()) for start, end in pairwise([*cuts, len(text)]))
+    return [piece for piece in pieces if piece]
