@@ -3,9 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from mnemolog.api.http import bodies
-from mnemolog.api.http.descriptions import describe_fields
-from mnemolog.api.http.guard import MOUNTED, Guard, Identify
+from mnemolog.api.http.guard import BODY_BYTES, MOUNTED, Guard, Identify
 from mnemolog.api.queues import queues_of
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput, MissingExtra
@@ -19,17 +17,9 @@ try:
     from mnemolog.api.atlas import create_atlas
     from mnemolog.api.atlas.reference import reference_routes
     from mnemolog.api.http import problems
-    from mnemolog.api.http.admission import QueuedPages, Service
-    from mnemolog.api.http.metrics import Metrics
-    from mnemolog.api.http.routes import (
-        administration,
-        log,
-        monitors,
-        people,
-        reads,
-        recalls,
-        writes,
-    )
+    from mnemolog.api.http.admission import Metrics, QueuedPages, Service
+    from mnemolog.api.http.descriptions import describe
+    from mnemolog.api.http.routes import ROUTERS
 except ModuleNotFoundError as error:
     raise MissingExtra.named("server", "The HTTP service") from error
 
@@ -40,13 +30,12 @@ class _App(FastAPI):
         await super().__call__(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
-        """FastAPI collects only the models of `application/json`."""
-        document = super().openapi()
-        problem = problems.ProblemDetails
-        document["components"]["schemas"][problem.__name__] = problem.model_json_schema()
-        for schema in document["components"]["schemas"].values():
-            describe_fields(schema)
-        return document
+        if self.openapi_schema is None:
+            # FastAPI collects only the models of `application/json`.
+            document, problem = super().openapi(), problems.ProblemDetails
+            document["components"]["schemas"][problem.__name__] = problem.model_json_schema()
+            describe(document)
+        return super().openapi()
 
 
 def create_app(
@@ -55,7 +44,7 @@ def create_app(
     identify: Identify | None = None,
     require_token: bool = False,
     atlas: bool = True,
-    max_body_bytes: int = bodies.BODY_BYTES,
+    max_body_bytes: int = BODY_BYTES,
 ) -> FastAPI:
     """Make the HTTP service as an ASGI app, to run or to mount under any prefix.
 
@@ -94,9 +83,8 @@ def create_app(
     )
     queues = queues_of(store)
     app.state.service = Service(store, guard, Metrics(), max_body_bytes, queues)
-    for routes in (writes, recalls, reads, people, log, administration, monitors):
-        app.include_router(routes.router)
-    app.include_router(monitors.unguarded)
+    for router in ROUTERS:
+        app.include_router(router)
     app.router.routes.extend(reference_routes(app.openapi))
     if atlas:
         pages = create_atlas(store, guard)

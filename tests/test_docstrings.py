@@ -153,6 +153,7 @@ def test_the_http_schema_has_the_text_of_each_field_beside_that_field(tmp_path):
     inherited = schemas["NewRecord"]["properties"]["actor"]
     declared_again = schemas["Amendment"]["properties"]["actor"]
     assert inherited["description"] == "Who said it."
+    assert schemas["NewRecord"]["properties"]["text"]["description"].startswith("What was said")
     assert declared_again["description"] == "By default, the token's name."
 
 

@@ -111,8 +111,8 @@ def _properties(schema: Json) -> list[Field]:
 
 def _field(name: str, schema: Json, *, required: bool) -> Field:
     notes = ["required"] if required else []
-    if schema.get("default") is not None:
-        notes.append(f"default {dumps(schema['default'])}")
+    if (default := schema.get("default", schema.get("x-default"))) is not None:
+        notes.append(f"default {dumps(default)}")
     for choice in schema.get("anyOf", [schema]):
         for key, wording in _LIMITS.items():
             if key in choice and choice[key] < _NO_REAL_LIMIT:

@@ -20,8 +20,7 @@ from mnemolog.api.cli.options import (
 )
 from mnemolog.api.cli.searches import Also, BlockStyle, existing_spaces
 from mnemolog.api.cli.table import with_groups
-from mnemolog.api.http import bodies
-from mnemolog.api.http.guard import LOOPBACK, guard_for
+from mnemolog.api.http.guard import BODY_BYTES, LOOPBACK, guard_for
 from mnemolog.api.http.principal import SOURCES, USUAL_SOURCES, Role
 from mnemolog.api.http.tokens import Token, Tokens
 from mnemolog.domain.errors import InvalidInput
@@ -47,7 +46,7 @@ def serve(
     read_only: Annotated[bool, option("--read-only", help="Refuse every write.")] = False,
     atlas: Annotated[bool, option(help="Serve Atlas at /atlas.")] = True,
     access_log: Annotated[bool, option(help="Log each request's route to stderr.")] = True,
-    max_body_bytes: Annotated[int, option(min=1, help="The largest body.")] = bodies.BODY_BYTES,
+    max_body_bytes: Annotated[int, option(min=1, help="The largest body.")] = BODY_BYTES,
     workers: Annotated[int, option(min=1, max=_MOST_WORKERS, help="How many processes serve.")] = 1,
     as_json: Json = False,
 ) -> None:

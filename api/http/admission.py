@@ -1,7 +1,6 @@
 """What every request passes before its route runs: the guard, the limits, and its space's queue."""
 
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
@@ -13,15 +12,16 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.http import problems
 from mnemolog.api.http.guard import Guard
-from mnemolog.api.http.metrics import Metrics
-from mnemolog.api.http.past import past
 from mnemolog.api.http.principal import Principal, Refusal, Role
 from mnemolog.api.json_objects import read_json
 from mnemolog.api.queues import SpaceQueues
@@ -35,6 +35,46 @@ _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 # Erased content must not live on in a cache, nor stored text be taken for a page.
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _READS_BY_POST = ("search", "verify")
+_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
+
+
+class Metrics:
+    """Its labels are route templates and statuses, never names or content.
+
+    Each app has its own registry, so that it clashes with neither its host nor a twin.
+    """
+
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.in_progress = Gauge(
+            "mnemolog_http_requests_in_progress",
+            "Requests being answered.",
+            registry=registry,
+            multiprocess_mode="livesum",
+        )
+        self._requests = Counter(
+            "mnemolog_http_requests",
+            "Requests answered.",
+            ["method", "route", "status"],
+            registry=registry,
+        )
+        self._seconds = Histogram(
+            "mnemolog_http_request_seconds",
+            "Time until the answer begins.",
+            ["method", "route"],
+            buckets=_BUCKETS,
+            registry=registry,
+        )
+
+    def add_up(self, folder: str) -> None:
+        """Report the sum over all workers, which keep their counts in this folder."""
+        self.registry = CollectorRegistry()
+        MultiProcessCollector(self.registry, folder)  # type: ignore[no-untyped-call]
+
+    def answered(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(method, route, status).inc()
+        self._seconds.labels(method, route).observe(seconds)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,11 +181,11 @@ def _query_names(dependant: Dependant) -> Iterator[str]:
 
 def _check_query(request: Request, known: frozenset[str]) -> None:
     """A misspelt `known` must not pass for the present, nor a misplaced `dry_run` erase."""
-    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+    for name in request.query_params:
         if name not in known:
             taken = ", ".join(sorted(known)) or "none"
             raise InvalidInput(f"{name[:40]}: unknown query parameter. This route takes: {taken}")
-        if count > 1:
+        if len(request.query_params.getlist(name)) > 1:
             raise InvalidInput(f"{name}: is given more than once")
 
 
@@ -219,6 +259,10 @@ Known = Annotated[
     str | None, Query(description="A position or an ISO time. Hides what was recorded later.")
 ]
 Now = Annotated[str | None, Query(description="An ISO time. Hides what happened later.")]
+
+
+def past(space: SpaceView, known: str | None, now: str | None) -> SpaceView:
+    return space.as_of(known and position_or_time(known), now=now)
 
 
 async def _view(space: Readable, known: Known = None, now: Now = None) -> SpaceView:

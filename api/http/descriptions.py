@@ -1,56 +1,63 @@
-"""Puts what docstrings say of a class's fields into its JSON Schema."""
+"""Puts what the Python API's docstrings say into the OpenAPI document, so it is said once."""
 
-import ast
 import inspect
-import re
-import sys
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any
 
-_SECTION = re.compile(r"\n\n(Attributes|Raises|Example):\n")
-_ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.*(?:\n {8}.*)*)", re.MULTILINE)
+import docstring_parser
+
+from mnemolog.api.space import Space
+
+_Schema = dict[str, Any]
 
 
-def describe_fields(schema: dict[str, Any]) -> None:
-    """The schema keeps the opening prose. The other sections are for Python's users only."""
-    prose, *sections = _SECTION.split(schema.get("description", ""))
-    if not sections:
-        return
-    schema["description"] = prose
-    by_heading = dict(zip(sections[::2], sections[1::2], strict=True))
-    properties = schema.get("properties", {})
-    for names, meaning in _ENTRY.findall(by_heading.get("Attributes", "")):
-        for name in names.split(", "):
-            if name in properties:
-                properties[name].setdefault("description", " ".join(meaning.split()))
+def describe(document: _Schema) -> None:
+    schemas = document["components"]["schemas"]
+    for schema in schemas.values():
+        if "description" in schema:
+            schema["description"], meanings = _read(schema["description"])
+            _fill(schema.get("properties", {}), meanings)
+    for path in document["paths"].values():
+        for operation in path.values():
+            _describe_call(operation, schemas)
 
 
-def add_field_docstrings(schema: dict[str, Any], model: type) -> None:
-    """Describes each field by the string below its declaration.
+def _describe_call(operation: _Schema, schemas: dict[str, _Schema]) -> None:
+    bodies = [schemas[name] for name in _named(operation.get("requestBody"), schemas)]
+    for body in bodies:
+        for field in body.get("properties", {}).values():
+            # Client generators take a field with a default for one that is always there.
+            if (default := field.pop("default", None)) is not None:
+                field["x-default"] = default
+    if method := getattr(Space, operation["operationId"], None):
+        prose, meanings = _read(inspect.getdoc(method) or "")
+        operation.setdefault("description", prose)
+        _fill({each["name"]: each for each in operation["parameters"]}, meanings)
+        if bodies:
+            _fill(bodies[0].get("properties", {}), meanings)
 
-    Pydantic's `use_attribute_docstrings` reads the source as each class is made, which would add
-    half a second to every import of the package.
-    """
-    for name, field in schema.get("properties", {}).items():
-        owner = next(each for each in model.__mro__ if name in inspect.get_annotations(each))
-        if docstring := _field_docstrings(owner.__module__).get((owner.__name__, name)):
-            field.setdefault("description", docstring)
+
+def _read(docstring: str) -> tuple[str, dict[str, str]]:
+    """Its opening prose, and the meaning of each argument or attribute."""
+    parsed = docstring_parser.parse(docstring, docstring_parser.DocstringStyle.GOOGLE)
+    meanings = {}
+    for entry in parsed.params:
+        for name in entry.arg_name.split(", "):
+            meanings[name] = " ".join((entry.description or "").split())
+    return (parsed.description or "").strip(), meanings
 
 
-@cache
-def _field_docstrings(module: str) -> dict[tuple[str, str], str]:
-    """By the names of the class and the field."""
-    try:
-        source = inspect.getsource(sys.modules[module])
-    except OSError:  # A frozen app has no source.
-        return {}
-    found = {}
-    for owner in ast.parse(source).body:
-        if not isinstance(owner, ast.ClassDef):
-            continue
-        for statements in pairwise(owner.body):
-            match statements:
-                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    found[owner.name, name] = inspect.cleandoc(text)
-    return found
+def _fill(fields: dict[str, _Schema], meanings: dict[str, str]) -> None:
+    for name in fields.keys() & meanings.keys():
+        fields[name].setdefault("description", meanings[name])
+
+
+def _named(part: object, schemas: dict[str, _Schema]) -> Iterator[str]:
+    """The schemas that a part of the document refers to, each before those inside it."""
+    if isinstance(part, dict) and "$ref" in part:
+        name = part["$ref"].rpartition("/")[2]
+        yield name
+        part = schemas[name]
+    if isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _named(inner, schemas)

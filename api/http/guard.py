@@ -19,6 +19,7 @@ __all__ = ["LOOPBACK", "Guard", "Identify", "Principal", "Refusal", "Role", "gua
 
 _logger = logging.getLogger(__name__)
 LOOPBACK = "127.0.0.1"
+BODY_BYTES = 8 * 1024 * 1024
 MOUNTED = "mnemolog.mounted"
 """In a request's scope: it came through another app, which may be open to the world."""
 Identify = Callable[["HTTPConnection"], Principal | None]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from http import HTTPMethod
+from typing import Any
 
 from mnemolog.domain.errors import InvalidInput, MissingExtra
 
@@ -19,7 +20,7 @@ try:
 except ImportError as error:
     raise MissingExtra.named("server", "Serving over HTTP") from error
 
-SHUTDOWN_SECONDS = 30
+_SHUTDOWN_SECONDS = 30
 _BACKLOG = 2048
 
 
@@ -32,22 +33,22 @@ def run(
     access_log: bool = True,
 ) -> None:
     """Serve until SIGINT or SIGTERM. `on_ready` is given the URL once connections are taken."""
-    server = server_for(app, access_log=access_log)
-    with listening(host, port) as listener, until_stopped():
+    server = uvicorn.Server(config_for(AccessLog(app) if access_log else app))
+    with listening(host, port) as listener, _until_stopped():
         on_ready(url_of(host, listener))
         server.run([listener])
 
 
-def server_for(app: ASGIApp, *, access_log: bool) -> uvicorn.Server:
-    config = uvicorn.Config(
-        _AccessLog(app) if access_log else app,
+def config_for(app: Callable[..., Any], **more: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
         access_log=False,
         log_level=logging.WARNING,
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        **more,
     )
-    return uvicorn.Server(config)
 
 
 def url_of(host: str, listener: socket.socket) -> str:
@@ -66,7 +67,7 @@ def listening(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def until_stopped() -> Iterator[None]:
+def _until_stopped() -> Iterator[None]:
     """Uvicorn raises the signal again once it has drained, which must not skip closing a store."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -79,7 +80,7 @@ def until_stopped() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-class _AccessLog:
+class AccessLog:
     """Writes a route's template and not its URL, where names and queries are."""
 
     def __init__(self, app: ASGIApp) -> None:

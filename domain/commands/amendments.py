@@ -21,7 +21,6 @@ class AmendmentCommand(Attributed):
     """A record is never amended anonymously."""
 
     actor: Name
-    """Who makes the change."""
 
 
 class Correct(AmendmentCommand, OnTarget[Corrected]):
@@ -31,9 +30,7 @@ class Correct(AmendmentCommand, OnTarget[Corrected]):
 
     text: Text
     replaces: Text | None = None
-    """The words that `text` takes the place of. By default, all of them."""
     facts: Facts | None = None
-    """What the new text states."""
 
     def event_fields(self) -> dict[str, Any]:
         return {**super().event_fields(), "facts": self.facts or ()}

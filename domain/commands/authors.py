@@ -14,9 +14,7 @@ class Authorship(Request):
     """Who makes a change, and why."""
 
     actor: Name | None = None
-    """Who makes the change."""
     reason: Text | None = None
-    """Why, for the history."""
 
     def authored(self) -> list[Authored]:
         """What follows the event of a write whose author is stored apart."""

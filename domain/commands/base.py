@@ -30,7 +30,7 @@ Period = Annotated[Duration, WithJsonSchema(_PERIOD_SCHEMA)]
 
 
 class Request(Frozen):
-    """Checked input. The docstring of each field is also its text in the HTTP reference."""
+    """Checked input. Its fields are described once, as the arguments of the method of `Space`."""
 
     def is_affected_by(self, topic: str) -> bool:
         """Whether another writer's event of this topic could change what is decided."""
@@ -41,7 +41,6 @@ class Write(Request):
     """A request that changes a space."""
 
     ref: Name | None = None
-    """Your own id for this write, which makes it safe to send again."""
 
 
 class Command(Write, Generic[_Event]):
@@ -70,7 +69,6 @@ class OnTarget(Command[_Event], Generic[_Event]):
     """A command about something that is already stored."""
 
     id: Name
-    """The id of a record or a memory."""
 
     def arguments(self) -> tuple[object, ...]:
         return (self.id,)
@@ -80,13 +78,9 @@ class Attributed(Request):
     """Who says something, and when."""
 
     source: Source = "user"
-    """How far it is trusted."""
     actor: Name | None = None
-    """Who said it."""
     at: Time | None = None
-    """When it happened. By default, when it is recorded."""
     reason: Text | None = None
-    """Why, for the history."""
 
 
 # What the rules about stored records need to know of a space.

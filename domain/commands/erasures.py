@@ -52,7 +52,6 @@ class About(Request):
     """Find every event that is by a person or names them."""
 
     names: PersonNames
-    """Each name, address or number of the person."""
 
 
 class ErasureCommand(Command[Forgotten]):
@@ -80,11 +79,8 @@ class PartialErasure(ErasureCommand):
     """An erasure that leaves the space, which can therefore say who made it."""
 
     by: Name | None = None
-    """Who erases."""
     reason: Text | None = None
-    """Why, for the history."""
     dry_run: bool = False
-    """Only say what would be erased."""
 
 
 class Sweep(PartialErasure):
@@ -93,7 +89,6 @@ class Sweep(PartialErasure):
     call_name = "sweep"
 
     trust_clock: bool = False
-    """Confirm that the clock is right, though it is over 30 days past the store's last write."""
 
 
 class Forget(PartialErasure):
@@ -102,17 +97,11 @@ class Forget(PartialErasure):
     call_name = "forget"
 
     id: Name | None = None
-    """A record, a memory, a recall or an item."""
     kind: Kind | None = None
-    """The item's kind, if items of two kinds have that id."""
     session: Name | None = None
-    """All of one conversation."""
     actor: Name | None = None
-    """All that one person said."""
     about: PersonNames | None = None
-    """All that is by a person or names them, given each of their names, addresses or numbers."""
     replies: bool = True
-    """False keeps an assistant's and its tools' replies that repeat what is erased."""
 
     def check_selection(self) -> None:
         if [self.id, self.session, self.actor, self.about].count(None) != 3:

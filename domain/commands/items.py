@@ -24,9 +24,7 @@ class Track(ItemFields, Authorship, Command[Tracked]):
 
     kind: Kind
     id: Name
-    """Your own name for the item."""
     at: Time | None = None
-    """When it changed. By default, when it is recorded."""
 
     def event_fields(self) -> dict[str, Any]:
         sent = self.model_dump(

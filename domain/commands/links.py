@@ -20,11 +20,8 @@ class MakeLink(AmendmentCommand, OnTarget[Linked]):
     event = Linked
 
     relation: Relation
-    """`updates` replaces the target, `restates` joins it, and `unrelated` keeps the two apart."""
     target: Name
-    """The id of the earlier record, or of its memory."""
     replaces: Text | None = None
-    """For `updates`, the words of the target that no longer hold. By default, all of them."""
 
     def event_fields(self) -> dict[str, Any]:
         return {**super().event_fields(), "target": 0}

@@ -12,13 +12,9 @@ class Extract(Request):
     """Have a model propose facts, endings and links for the records that it has not read."""
 
     limit: Count | None = None
-    """The most records to read."""
     max_calls: Count | None = None
-    """The most calls to make."""
     max_tokens: Count | None = None
-    """No call is made whose prompt would take the tokens sent and received past this."""
     again: bool = False
-    """Also read what was read before."""
 
 
 class Withdraw(Command[Retracted]):
@@ -27,11 +23,8 @@ class Withdraw(Command[Retracted]):
     event = Retracted
 
     model: Name
-    """The model's name."""
     actor: Name
-    """Who withdraws it."""
     reason: Text | None = None
-    """Why, for the history."""
 
     def arguments(self) -> tuple[object, ...]:
         return ("withdraw", self.model)

@@ -21,11 +21,8 @@ class Question(Request):
 
     query: Query
     k: HitCount = 10
-    """The most hits to consider."""
     session: Name | None = None
-    """The conversation that asks. Without the owner's consent, it sees only itself."""
     where: JsonObject | None = None
-    """A filter on fields and metadata."""
 
 
 class MakeRecall(Question, Command[Recalled]):
@@ -34,11 +31,8 @@ class MakeRecall(Question, Command[Recalled]):
     event = Recalled
 
     budget: Count | None = None
-    """The most tokens to hand out."""
     profile: bool = False
-    """Give up to half the budget to what should be known whatever is asked."""
     style: Style = "default"
-    """`compact` writes shorter tags."""
 
 
 class Compact(Command[Recalled]):
@@ -48,15 +42,10 @@ class Compact(Command[Recalled]):
 
     session: Name
     query: Query = ""
-    """By default, the session's last turn."""
     budget: Count
-    """The most tokens to hand out."""
     k: HitCount = 10
-    """The most hits to consider."""
     profile: bool = False
-    """Give up to half the budget to what should be known whatever is asked."""
     style: Style = "default"
-    """`compact` writes shorter tags."""
 
     def event_fields(self) -> dict[str, Any]:
         return {**super().event_fields(), "kind": "compact"}
@@ -68,15 +57,10 @@ class MakeProfile(Command[Recalled]):
     event = Recalled
 
     query: Query = ""
-    """Entries that bear on it come first. Without one, the order is the same at each call."""
     budget: Count | None = None
-    """The most tokens to hand out."""
     session: Name | None = None
-    """The conversation that asks. Without the owner's consent, it sees only itself."""
     where: JsonObject | None = None
-    """A filter on fields and metadata."""
     style: Style = "default"
-    """`compact` writes shorter tags."""
 
     def event_fields(self) -> dict[str, Any]:
         return {**super().event_fields(), "kind": "profile", "profile": True}
@@ -88,7 +72,6 @@ class Surface(Command[Recalled]):
     event = Recalled
 
     context: Name | None = None
-    """Those known in this context come first."""
     session: Name | None = None
 
     def event_fields(self) -> dict[str, Any]:
@@ -101,7 +84,6 @@ class Confirm(Command[DeliveryChecked]):
     event = DeliveryChecked
 
     model: Name
-    """The model that the request went to."""
 
     def draft(self) -> DeliveryChecked:
         """Its call is signed once the recall and the blocks are known."""
@@ -116,9 +98,7 @@ class GiveFeedback(Authorship, Command[FeedbackGiven]):
     outcome: Outcome
     session: Name | None = None
     recall: Name | None = None
-    """The id of the one recall that it is about."""
     source: Source = "user"
-    """How far it is trusted."""
 
     def arguments(self) -> tuple[object, ...]:
         return (self.recall,)

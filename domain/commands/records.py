@@ -25,18 +25,12 @@ class Remember(Attributed, Command[Remembered]):
 
     text: Text
     session: Name | None = None
-    """The conversation that it belongs to."""
     context: Name | None = None
-    """The setting that it came up in, such as a project. Each further one adds confidence."""
     metadata: JsonObject | None = None
-    """Your own fields, which `where` can filter by."""
     facts: Facts | None = None
-    """What it states. Given these, the extractor leaves the text alone."""
     ttl: Period | None = None
     pinned: bool = False
-    """Keep it in essence, and out of reach of the policy's caps."""
     salience: float | None = Field(default=None, gt=0, le=1)
-    """How much it matters. By default, 1."""
 
     @model_validator(mode="before")
     @classmethod
@@ -65,15 +59,11 @@ class RememberMessages(Write):
     """Store the turns of a chat. Under a `session` or a `ref`, each is stored once."""
 
     session: Name | None = None
-    """The conversation that they belong to."""
     actor: Name | None = None
-    """Who the user is."""
     context: Name | None = None
     at: Time | None = None
     metadata: JsonObject | None = None
-    """For every message. A message's own `metadata` and `at` go over these."""
     only_new: bool = False
-    """With a `ref`, also take a list that is not the whole chat so far, such as one turn."""
 
 
 class Observe(Attributed, Command[Observed]):
@@ -82,9 +72,7 @@ class Observe(Attributed, Command[Observed]):
     event = Observed
 
     pattern: Name
-    """Its name. Occurrences under one name make one memory."""
     context: Name | None = None
-    """The setting that it came up in. Each further one adds confidence."""
 
 
 class RecordLog(LogEnd, Protocol):

@@ -19,7 +19,6 @@ class Configure(Authorship, Command[Configured]):
     event = Configured
 
     settings: JsonObject
-    """Fields of `Policy`. One that is left out stays as it was."""
 
     def is_affected_by(self, topic: str) -> bool:
         return topic == Configured.topic
@@ -31,7 +30,6 @@ class GrantConsent(Authorship, Command[ConsentGranted]):
     event = ConsentGranted
 
     actor: Name
-    """Who consents."""
     retention: Period | None = None
 
 
@@ -41,7 +39,6 @@ class RevokeConsent(Authorship, Command[ConsentRevoked]):
     event = ConsentRevoked
 
     actor: Name
-    """Who withdraws it."""
 
 
 class Settings(Protocol):

@@ -1,1 +1,0 @@
-"""The routes, by subject. Each is named for the method that it calls."""
