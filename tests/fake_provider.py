@@ -54,6 +54,7 @@ class FakeProvider:
 
     def __init__(self, first: Step, *rest: Step) -> None:
         self.requests: list[Request] = []
+        self.connections = 0
         self._steps = [first, *rest]
         self._lock = threading.Lock()
         self._stopped = threading.Event()
@@ -74,10 +75,17 @@ class FakeProvider:
         provider = self
 
         class Handler(BaseHTTPRequestHandler):
-            def do_POST(self) -> None:
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def handle(self) -> None:
+                provider.connections += 1
                 # A client that has given up is what several tests are about.
                 with suppress(ConnectionError):
-                    provider._send(self, provider._reply_to(self))
+                    super().handle()
+
+            def do_POST(self) -> None:
+                provider._send(self, provider._reply_to(self))
 
             def log_message(self, *_: Any) -> None:
                 pass
@@ -102,7 +110,7 @@ class FakeProvider:
             handler.send_header(name, value)
         handler.end_headers()
         if reply.hang_up:
-            body = body[: len(body) // 2]
+            body, handler.close_connection = body[: len(body) // 2], True
         for piece in [bytes([byte]) for byte in body] if reply.trickle else [body]:
             handler.wfile.write(piece)
             self._stopped.wait(reply.trickle)

@@ -129,6 +129,8 @@ def _show(report: ImportReport, as_json: bool) -> None:
     )
     _remarks("Skipped", report.skipped)
     _remarks("Notices", report.notices)
+    if report.undated:
+        output.say(f"{wording.counted(report.undated, 'record')} had no date, and took today's.")
     skipped = sum(each.count for each in report.skipped)
     output.say(
         ("Dry run, nothing was written: " if report.dry_run else "")

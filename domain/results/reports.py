@@ -135,6 +135,7 @@ class ImportReport:
         skipped: The reasons for which rows were left out.
         notices: Anything else that you should know about how the files were read.
         without_vectors: How many records are found by words alone, because the embedder failed.
+        undated: How many added records had no date, and so bear the time of the import.
     """
 
     added: int
@@ -148,3 +149,4 @@ class ImportReport:
     skipped: tuple[ImportRemark, ...]
     notices: tuple[ImportRemark, ...]
     without_vectors: int
+    undated: int

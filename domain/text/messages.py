@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple
 
 import orjson
@@ -21,6 +21,8 @@ def fields_of(value: object) -> Fields | None:
     """The fields of a dict or of an SDK's object, or None for anything else."""
     if isinstance(value, BaseModel):
         return dict(value)
+    if is_dataclass(value) and hasattr(value, "__dict__"):
+        return vars(value)
     return value if isinstance(value, Mapping) else None
 
 
@@ -65,6 +67,31 @@ def without_thoughts(reply: str) -> str:
     return answer.lstrip() if closing and not is_mention else reply
 
 
+# Takes out the pictures and files that editors and tools write into text as base64.
+
+
+_DATA_URI = r"data:(?P<kind>[\w.+/-]{0,100})(?:;[\w=.-]{1,50}){0,5};base64,[A-Za-z0-9+/]++={0,2}"
+_DATA_DEFINITION = re.compile(rf"^\[[^\]\n]{{1,100}}\]: *<?{_DATA_URI}>? *$", re.MULTILINE)
+_DATA_ADDRESS = re.compile(_DATA_URI)
+_SHORTEST_DATA = 1024
+"""Of base64 with nothing to announce it. A public key is shorter."""
+_LONG_RUN = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_DATA},}}={{0,2}}")
+
+
+def without_encoded_data(text: str) -> str:
+    """The words of a text, with a mark such as "[image/png]" where the data stood."""
+    if ";base64," in text:
+        text = _DATA_DEFINITION.sub("", text)
+        text = _DATA_ADDRESS.sub(lambda data: f"[{data['kind'] or 'data'}]", text)
+    return text if len(text) < _SHORTEST_DATA else _LONG_RUN.sub(_unless_data, text)
+
+
+def _unless_data(run: re.Match[str]) -> str:
+    """A long number or a gene sequence lacks the mix of cases and digits that base64 has."""
+    is_mixed = all(re.search(kind, run[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+    return "[data]" if is_mixed else run[0]
+
+
 # The parts of a message's content, and whose words each one holds.
 #
 # A speaker's message can carry text that is not the speaker's: a tool's result, a web page or an
@@ -106,6 +133,16 @@ _RESULT_KEYS = (
     *("content", "output", "outputs", "result", "results", "source", "searchResult", "document"),
 )
 _DATA_KEYS = ("json", "response", "value")
+# What an application's own tool returned, in LangChain, Vercel's AI SDK, Gemini and PydanticAI.
+_OWN_TOOLS = ("tool-", "dynamic-tool", "server_tool_result")
+_OWN_TOOL_STEPS = ("function_result", "mcp_server_tool_result")
+_OUTPUT_KEYS = ("output", "result", "errorText", "content")
+_OUTPUT_WRAPPERS = ("text", "json", "content", "result")
+# PydanticAI's parts that instruct the model or ask it to try again, and its media.
+_PYDANTIC_WITHOUT_WORDS = re.compile(
+    r"system-prompt|thinking|compaction|capability|binary|cache-point|(instruction|retry).*"
+    r"|.*(-call|-delta|-url|file)"
+)
 
 
 class Piece(NamedTuple):
@@ -165,11 +202,44 @@ def as_json(data: object) -> str:
         raise InvalidInput(f"a tool's result cannot be stored as JSON ({error})") from None
 
 
+def _own_tool_text(part: Fields, depth: int) -> str:
+    part = fields_of(part.get("toolInvocation")) or part
+    outputs = (part[key] for key in _OUTPUT_KEYS if part.get(key) is not None)
+    return _output_text(next(outputs, None), depth)
+
+
+def _output_text(output: object, depth: int) -> str:
+    """Data of any shape is kept whole, as JSON. The providers' own parts give their text."""
+    _check_depth(depth)
+    if isinstance(output, list | tuple):
+        return _lines([_output_text(each, depth + 1) for each in output])
+    fields = fields_of(output) or {}
+    kind = keyword(fields.get("type"))
+    if kind in _WITHOUT_WORDS or (fields.get("media_type") and "kind" in fields):
+        return ""
+    text = result_text(output, depth) if kind.endswith(_OUTPUT_WRAPPERS) else ""
+    return text or as_json(output)
+
+
+def _pydantic_part(kind: str, part: Fields, depth: int) -> Iterator[Piece]:
+    if kind.endswith("tool-return"):
+        source = result_source(keyword(part.get("tool_name")))
+        yield Piece(source, _own_tool_text(part, depth + 1))
+    elif kind in ("user-prompt", "text", "text-content", "structured-content", "speech"):
+        yield from pieces_of(first_value(part, ("content", "transcript")), depth + 1)
+    elif not _PYDANTIC_WITHOUT_WORDS.fullmatch(kind):
+        raise InvalidInput(f"a part of the kind {kind!r:.60} is not understood; leave it out")
+
+
 def _part(part: Fields, depth: int) -> Iterator[Piece]:
     kind, body = _kind_and_body(part)
     if kind in _REASONING or part.get("thought") is True:
         return
-    if kind.endswith(_RESULT_ENDINGS) or kind.startswith("tool-") or kind == "mcp_call":
+    if not (kind or "text" in part) and (own := first_value(part, ("part_kind", "kind"))):
+        yield from _pydantic_part(keyword(own), part, depth)
+    elif kind.startswith(_OWN_TOOLS):
+        yield Piece("tool", _own_tool_text(part, depth + 1))
+    elif kind.endswith(_RESULT_ENDINGS) or kind == "mcp_call":
         yield Piece(result_source(kind), result_text(body, depth + 1))
     elif kind in _ATTACHMENTS:
         yield Piece("tool", _attachment_text(body, depth + 1))
@@ -237,7 +307,7 @@ def _check_depth(depth: int) -> None:
         raise InvalidInput(f"content is nested deeper than {METADATA_DEPTH} levels")
 
 
-# Who said what in one chat message of OpenAI, Anthropic, Gemini, Bedrock or LangChain.
+# Who said what in one chat message.
 
 
 SOURCE_OF_ROLE: dict[str, Source] = {
@@ -264,9 +334,12 @@ _ITEMS_WITHOUT_WORDS = frozenset(
         *("compaction", "compaction_trigger", "configuration_update", "current_time_reminder"),
         *("item_reference", "mcp_approval_request", "mcp_approval_response", "mcp_list_tools"),
         *("program", "reasoning", "reasoning_deadline", "tool_search_output"),
+        *("additional_tools", "thought", "tool_search_result"),
         "remove",  # LangChain's RemoveMessage.
     }
 )
+# The steps of Gemini's Interactions API.
+_ROLE_OF_STEP = {"user_input": "user", "model_output": "assistant", "system_input": "system"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -336,7 +409,7 @@ def turns_of(pieces: Iterable[Piece], speaker: Source, actor: str | None) -> tup
     for source, text in pieces:
         if text:
             texts.setdefault(source or speaker, []).append(text)
-    said = {source: "\n".join(each) for source, each in texts.items()}
+    said = {source: without_encoded_data("\n".join(each)) for source, each in texts.items()}
     if "assistant" in said:
         said["assistant"] = without_thoughts(said["assistant"])
     said = {source: text for source, text in said.items() if text.strip()}
@@ -370,10 +443,13 @@ def _role_of(message: Fields) -> str | None:
     """The role in lower case, or None for an item that nobody said, such as a tool call."""
     given = message.get("role")
     kind = keyword(message.get("type"))
+    if kind in _ITEMS_WITHOUT_WORDS:
+        return None
     if given is None and kind not in ("", "message"):
         return _role_of_type(kind.removesuffix("messagechunk"), message)
     if not given and "parts" in message:
-        return "user"  # As Gemini reads it.
+        # Gemini takes it for the user's, and PydanticAI says which way it went.
+        return "assistant" if keyword(message.get("kind")) == "response" else "user"
     role = keyword(given)
     if role not in SOURCE_OF_ROLE and role not in PROMPT_ROLES:
         raise InvalidInput(f"role is {given!r:.60}; use user, assistant, tool, system or developer")
@@ -383,9 +459,11 @@ def _role_of(message: Fields) -> str | None:
 def _role_of_type(kind: str, message: Fields) -> str | None:
     if kind in SOURCE_OF_ROLE or kind in PROMPT_ROLES:
         return kind
-    if kind in _RESULT_ITEMS or kind.endswith("_call_output"):
+    if kind in _ROLE_OF_STEP:
+        return _ROLE_OF_STEP[kind]
+    if kind in _RESULT_ITEMS or kind.endswith(("_call_output", "_result")):
         return "tool"
-    if kind in _ITEMS_WITHOUT_WORDS or kind.endswith("_call"):
+    if kind.endswith("_call"):
         return None
     raise InvalidInput(f"a message {describe(message)} is not understood; give it a role")
 
@@ -393,7 +471,9 @@ def _role_of_type(kind: str, message: Fields) -> str | None:
 def _pieces(message: Fields, speaker: Source) -> Iterator[Piece]:
     kind = keyword(message.get("type"))
     content = first_value(message, _CONTENT_KEYS)
-    if kind in _RESULT_ITEMS or kind == "shell_call_output":
+    if kind in _OWN_TOOL_STEPS:
+        yield Piece("tool", _own_tool_text(message, 0))
+    elif kind in _RESULT_ITEMS or kind == "shell_call_output" or kind.endswith("_result"):
         yield Piece(result_source(kind), result_text(message))
     elif content is None:
         _check_nothing_is_missed(message)

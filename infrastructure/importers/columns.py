@@ -27,6 +27,13 @@ _PROJECT = (
     "projetos,nom du projet,projet,projets,projektname,projekt,projekte,project key"
 )
 
+
+def _dates_named(*verbs: str) -> str:
+    """The ways in which a header says when something was done."""
+    forms = ("date {}", "{} date", "{} at", "{} on", "{} time", "last {}", "last {} date")
+    return ",".join(form.format(verb) for verb in verbs for form in forms)
+
+
 TASK_HEADERS = vocabulary({
     "id": "issue key,work item key,clave de incidencia,chave da item,chave do item,"
     "chave do problema,clé de ticket,vorgangsschlüssel,task id,id de la tarea,id da tarefa,"
@@ -63,10 +70,12 @@ TASK_HEADERS = vocabulary({
     "finished": "completed at,completed on,completed date,completion date,date completed,resolved,"
     "resolved at,resolution date,finished at,closed at,closed date,done at,done date,completed,"
     "finished,closed,done,complete,resuelta,completada,fecha de finalización,resolvido,concluído,"
-    "concluída,concluído em,data de conclusão,résolu,terminé,erledigt,erledigt am,abgeschlossen",
+    "concluída,concluído em,data de conclusão,résolu,terminé,erledigt,erledigt am,abgeschlossen,"
+    + _dates_named("completed", "resolved", "finished", "closed"),
     "cancelled": "canceled,cancelled,canceled at,cancelled at",
     "updated": "updated,updated at,last modified,last updated,modified,modified at,actualizada,"
-    "última modificación,atualizado,atualizado(a),mise à jour,aktualisiert",
+    "última modificación,atualizado,atualizado(a),mise à jour,aktualisiert,"
+    + _dates_named("updated", "modified", "changed", "edited"),
 })  # fmt: skip
 
 NOTE_HEADERS = vocabulary({

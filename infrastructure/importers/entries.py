@@ -51,6 +51,8 @@ class RecordEntry:
     """Refs under which this row counts as stored, even though it was read differently then."""
     file: str | None = None
     """The file's path in its folder or zip, if the record is to be followed through edits."""
+    known_in_file_as: tuple[str, ...] = ()
+    """Like `known_as`, but only where the stored record came from a file of the same name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,8 @@ class Sample:
         """The first lines without their ends, from the first that is not blank; none for JSON."""
         if self.is_json or not self.start:
             return []
-        return self.start[:_CHARACTERS_TO_TRY].rstrip().splitlines()[:_LINES_TO_TRY]
+        start = self.start[:_CHARACTERS_TO_TRY].replace("\ufeff", "")
+        return start.rstrip().splitlines()[:_LINES_TO_TRY]
 
     @lazy_property
     def table(self) -> Table | None:

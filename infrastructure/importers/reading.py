@@ -1,31 +1,34 @@
 """Reading a file, a folder or a zip in whichever formats it has."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
+from os.path import commonpath
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from mnemolog.domain.errors import InvalidInput, MissingExtra
-from mnemolog.domain.text.secrets import Masker
+from mnemolog.domain.text.secrets import Masker, mask_named_values
 from mnemolog.infrastructure.importers.entries import (
     Entry,
     Finding,
     ItemEntry,
     Notice,
     RecordEntry,
+    Refs,
     Skipped,
     Unreadable,
 )
 from mnemolog.infrastructure.importers.files.bundles import open_bundle, visible_files
 from mnemolog.infrastructure.importers.files.containers import Container, EmptyFile
 from mnemolog.infrastructure.importers.files.json_files import values_of
-from mnemolog.infrastructure.importers.files.text import Bundle, InputFile
+from mnemolog.infrastructure.importers.files.text import Bundle, InputFile, printable
 from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.options import ReadOptions
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE
-from mnemolog.infrastructure.importers.registry import FORMATS, format_named
+from mnemolog.infrastructure.importers.registry import FORMATS
 from mnemolog.infrastructure.secrets import masker_for
 
 # Which format a file is in, and which files of a folder or zip are to be read.
@@ -44,9 +47,10 @@ class Recognised(NamedTuple):
 def format_of(file: InputFile) -> Format:
     """The format that the options name, or else the one that the file shows."""
     sample = Sample(file)
-    if file.options.format:
-        return format_named(file.options.format)
-    return _shown_by(sample)
+    name = file.options.format
+    if name and name not in FORMATS:
+        raise InvalidInput(f"unknown format {name!r}; use one of {', '.join(sorted(FORMATS))}")
+    return FORMATS[name] if name else _shown_by(sample)
 
 
 def _shown_by(sample: Sample) -> Format:
@@ -149,21 +153,45 @@ def _member(file: InputFile) -> Recognised | Skipped:
 # Masks the secrets in what a reader gives, before anything is checked or stored.
 
 
+_HASHED_REFS = ("import:", "telegram:", "whatsapp:")
+_LOGIN = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
+_PASSWORDS = Masker(lambda text: mask_named_values(_LOGIN.sub("://", text)), by_name=True)
+
+
 def masked_findings(file: InputFile, format: Format) -> Iterator[Finding]:
     """A file's findings, with a notice for each row that had a secret."""
-    masker = _masker(file, format)
+    masker, refs = _masker(file, format), Refs("masked")
     for finding in format.read(file):
-        if masker is None or not isinstance(finding, RecordEntry | ItemEntry):
+        if not isinstance(finding, RecordEntry | ItemEntry):
             yield finding
             continue
         try:
-            masked = _masked(finding, masker)
+            masked = _masked(finding, masker) if masker else finding
+            if masked is not finding:
+                yield Notice(finding.place, "a secret is masked")
+            if isinstance(masked, RecordEntry) and (safe := _ref_without_passwords(finding, refs)):
+                known_as = (*masked.known_as, safe)
+                ref = masked.fields["ref"] if masked is finding else safe
+                masked = replace(masked, fields={**masked.fields, "ref": ref}, known_as=known_as)
         except InvalidInput as error:
             yield Unreadable(finding.place, str(error))
-            continue
-        if masked is not finding:
-            yield Notice(finding.place, "a secret is masked")
-        yield masked
+        else:
+            yield masked
+
+
+def _ref_without_passwords(entry: RecordEntry | ItemEntry, refs: Refs) -> str | None:
+    """The ref of a masked row that had a password, since its usual one would confirm a guess.
+
+    It does not depend on the masker, so an import that masks otherwise or not at all knows the row.
+    """
+    if isinstance(entry, ItemEntry) or not entry.fields["ref"].startswith(_HASHED_REFS):
+        return None
+    app = entry.fields["ref"].partition(":")[0]
+    fields = {**entry.fields, "ref": None}
+    if app != "import":
+        fields |= {"session": None, "context": None}  # A chat may be renamed.
+    safe = _PASSWORDS.fields(fields)
+    return None if safe == fields else f"{app}:{refs.next_for(safe, entry.space)}"
 
 
 def _masker(file: InputFile, format: Format) -> Masker | None:
@@ -200,9 +228,14 @@ def detect(path: Location, options: ReadOptions | None = None) -> str:
     return ", ".join(sorted({part.format.name for part in parts if isinstance(part, Recognised)}))
 
 
-def read(path: Location, options: ReadOptions | None = None) -> Iterator[Entry]:
-    """Stream the entries at a path. Each call is a fresh pass that gives the same entries."""
-    for part in _parts(Path(path), options or ReadOptions()):
+def read(
+    path: Location, options: ReadOptions | None = None, among: Sequence[Path] = ()
+) -> Iterator[Entry]:
+    """Stream the entries at a path. Each call is a fresh pass that gives the same entries.
+
+    `among` is all the paths of the import. With several, a note is read as it is in a folder.
+    """
+    for part in _parts(Path(path), options or ReadOptions(), among):
         if isinstance(part, Recognised):
             yield from _entries(part.file, part.format)
         else:
@@ -221,16 +254,17 @@ def last_saved(path: Path) -> datetime:
     """When a file was last written, or for a folder the newest file in it that may be read."""
     files = [path]
     if path.is_dir():
-        suffixes = {*READABLE_SUFFIXES, ".zip"}
+        suffixes = {*READABLE_SUFFIXES, ".zip", ".zst"}
         files = [f for f in visible_files(path) if f.suffix.lower() in suffixes and f.is_file()]
     return datetime.fromtimestamp(max((file.stat().st_mtime for file in files), default=0), UTC)
 
 
-def _parts(path: Path, options: ReadOptions) -> Iterator[Recognised | Skipped | Notice]:
+def _parts(path: Path, options: ReadOptions, among: Sequence[Path] = ()) -> Iterator[Recognised | Skipped | Notice]:
     is_folder = path.is_dir()
     if not is_folder:
         file = InputFile.on_disk(path, options)
         if file.container is not Container.ZIP:
+            file = _one_of(file, path, among) if len(among) > 1 else file
             yield Recognised(file, format_of(file))
             return
     with open_bundle(path, options) as (bundle, unlisted):
@@ -243,6 +277,13 @@ def _parts(path: Path, options: ReadOptions) -> Iterator[Recognised | Skipped | 
                 "save its content as text, Markdown, CSV or JSON"
             )
         yield from parts
+
+
+def _one_of(file: InputFile, path: Path, among: Sequence[Path]) -> InputFile:
+    """Files of one name are told apart by their folders."""
+    folders = [other.resolve().parent for other in among if other.name == path.name]
+    folder = path.resolve().parent.relative_to(commonpath(folders))
+    return replace(file, path=printable(folder.as_posix()) / file.path, is_one_of_several=True)
 
 
 def _entries(file: InputFile, format: Format) -> Iterator[Entry]:

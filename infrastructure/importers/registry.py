@@ -1,44 +1,49 @@
 """Every format that can be imported. A new one is a module with a `Format`, and a line here."""
 
-from importlib import import_module
-
-from mnemolog.domain.errors import InvalidInput
-from mnemolog.infrastructure.importers.formats import Format
+from mnemolog.infrastructure.importers.records.note_text import MARKDOWN
+from mnemolog.infrastructure.importers.conversations.whatsapp import WHATSAPP
+from mnemolog.infrastructure.importers.conversations.claude_code import CLAUDE_CODE
+from mnemolog.infrastructure.importers.conversations.codex import CODEX
+from mnemolog.infrastructure.importers.conversations.slack import SLACK
+from mnemolog.infrastructure.importers.conversations.telegram import TELEGRAM
+from mnemolog.infrastructure.importers.conversations.claude import CLAUDE
+from mnemolog.infrastructure.importers.records.outlines import OPML
+from mnemolog.infrastructure.importers.records.freemind import FREEMIND
+from mnemolog.infrastructure.importers.records.mcp_memory import MCP_MEMORY
+from mnemolog.infrastructure.importers.tasks.trello import TRELLO
+from mnemolog.infrastructure.importers.tasks.todoist import TODOIST
+from mnemolog.infrastructure.importers.records.chat import CHAT
+from mnemolog.infrastructure.importers.records.native import EXPORT
+from mnemolog.infrastructure.importers.conversations.chatgpt import CHATGPT
+from mnemolog.infrastructure.importers.records.native import NATIVE
+from mnemolog.infrastructure.importers.records.mem0 import MEM0
+from mnemolog.infrastructure.importers.tasks.task_table import TASKS
+from mnemolog.infrastructure.importers.records.note_table import NOTES
+from mnemolog.infrastructure.importers.records.note_text import TEXT
+from mnemolog.infrastructure.importers.records.note_text import LINES
 
 # The first that matches a file reads it, so the particular ones stand before the general.
-_DECLARED_AT = (
-    "records.note_text:MARKDOWN",
-    "conversations.whatsapp:WHATSAPP",
-    "conversations.claude_code:CLAUDE_CODE",
-    "conversations.codex:CODEX",
-    "conversations.slack:SLACK",
-    "conversations.claude:CLAUDE",
-    "records.outlines:OPML",
-    "records.mcp_memory:MCP_MEMORY",
-    "tasks.trello:TRELLO",
-    "tasks.todoist:TODOIST",
-    "records.chat:CHAT",
-    "records.native:EXPORT",
-    "conversations.chatgpt:CHATGPT",
-    "records.native:NATIVE",
-    "records.mem0:MEM0",
-    "tasks.task_table:TASKS",
-    "records.note_table:NOTES",
-    "records.note_text:TEXT",
-    "records.note_text:LINES",
+_IN_ORDER = (
+    MARKDOWN,
+    WHATSAPP,
+    CLAUDE_CODE,
+    CODEX,
+    SLACK,
+    TELEGRAM,
+    CLAUDE,
+    OPML,
+    FREEMIND,
+    MCP_MEMORY,
+    TRELLO,
+    TODOIST,
+    CHAT,
+    EXPORT,
+    CHATGPT,
+    NATIVE,
+    MEM0,
+    TASKS,
+    NOTES,
+    TEXT,
+    LINES,
 )
-
-
-def _load(location: str) -> Format:
-    module, _, name = location.partition(":")
-    declared: Format = getattr(import_module(f"{__package__}.{module}"), name)
-    return declared
-
-
-FORMATS = {each.name: each for each in map(_load, _DECLARED_AT)}
-
-
-def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        raise InvalidInput(f"unknown format {name!r}; use one of {', '.join(sorted(FORMATS))}")
-    return FORMATS[name]
+FORMATS = {each.name: each for each in _IN_ORDER}

@@ -24,6 +24,8 @@ REASONING_MAX_TOKENS = 16_384
 """The default for a model that thinks first, since its thinking counts against the cap."""
 MAX_ANSWER_BYTES = 1024 * 1024
 
+_NO_MATERIAL = "(There is no text.)"
+
 _Messages = list[dict[str, str]]
 
 
@@ -42,6 +44,8 @@ _DIALECTS = (
     # OpenAI's reasoning models refuse both a temperature and `max_tokens`.
     _Dialect("json_schema", sampling=False, cap="max_completion_tokens"),
     _Dialect("json_schema", sampling=False, cap="max_tokens"),
+    # vLLM refuses a cap that does not fit in a small context.
+    _Dialect("json_schema", sampling=True, cap=None),
     _Dialect("json_object", sampling=True, cap="max_tokens"),
     _Dialect(None, sampling=True, cap="max_tokens"),
     _Dialect(None, sampling=False, cap="max_completion_tokens"),
@@ -153,7 +157,17 @@ class ChatModel:
             ModelError: The request failed, or the answer was empty or cut off.
         """
         messages = _messages(instructions, material, schema)
-        completion = self._ask_as_accepted(messages, schema)
+        refused = self._dialect
+        try:
+            completion = self._ask(refused, self._cap(refused), messages, schema)
+        except RequestFailed as error:
+            if not error.is_about_the_request:
+                raise
+            # Material that is too long draws the same status as a dialect that is not spoken.
+            self._dialect = self._accepted(_messages(instructions, _NO_MATERIAL, schema), schema)
+            if self._dialect == refused:
+                raise
+            completion = self._ask(self._dialect, self._cap(self._dialect), messages, schema)
         if completion.ran_out_thinking and self._cap(self._dialect) < self._cap_for_thinking:
             completion = self._ask_with_room(messages, schema) or completion
         return _content(completion.choices[0])
@@ -178,15 +192,19 @@ class ChatModel:
         self._thinks = True
         return completion
 
-    def _ask_as_accepted(self, messages: _Messages, schema: dict[str, Any]) -> _Completion:
+    def _accepted(self, messages: _Messages, schema: dict[str, Any]) -> _Dialect:
+        """The best dialect, from the present one on, in which the server answers."""
         *preferred, plainest = _DIALECTS[_DIALECTS.index(self._dialect) :]
         for dialect in preferred:
             try:
-                return self._ask(dialect, self._cap(dialect), messages, schema)
+                self._ask(dialect, self._cap(dialect), messages, schema)
             except RequestFailed as error:
                 if not error.is_about_the_request:
                     raise
-        return self._ask(plainest, self._cap(plainest), messages, schema)
+            else:
+                return dialect
+        self._ask(plainest, self._cap(plainest), messages, schema)
+        return plainest
 
     def _ask(
         self, dialect: _Dialect, cap: int, messages: _Messages, schema: dict[str, Any]
@@ -200,10 +218,7 @@ class ChatModel:
             body["response_format"] = {"type": dialect.response_format}
         if dialect.response_format == "json_schema":
             body["response_format"]["json_schema"] = {"name": "answer", "schema": schema}
-        answer = self._endpoint.post("chat/completions", body)
-        # Kept only once it has worked: a prompt that is too long draws the same status.
-        self._dialect = dialect
-        completion = _completion(answer)
+        completion = _completion(self._endpoint.post("chat/completions", body))
         if completion is None:
             raise ModelError("The endpoint's answer is not a chat completion: check the base URL")
         return completion

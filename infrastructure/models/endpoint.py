@@ -6,13 +6,14 @@ neither is ever copied or chained.
 """
 
 import math
+import os
 import random
 import time
+import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
@@ -21,8 +22,6 @@ import orjson
 from mnemolog.domain.errors import InvalidInput, ModelError
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx
 
 DEFAULT_TIMEOUT = 60.0
@@ -66,7 +65,7 @@ class _Fault(NamedTuple):
 
 
 class Endpoint:
-    """Posts JSON under one base URL. Safe to share between threads; holds no open connection.
+    """Posts JSON under one base URL. Safe to share between threads, which share connections.
 
     `timeout` is the seconds allowed for one attempt, and `retries` the attempts after the first.
     """
@@ -91,6 +90,7 @@ class Endpoint:
         self._retries = retries
         self._max_bytes = max_bytes
         self._sleep = sleep
+        self._clients: dict[int, httpx.Client] = {}
 
     def post(self, path: str, body: Mapping[str, Any]) -> dict[str, Any]:
         """Send `body` and give the JSON object that comes back, or raise `ModelError`."""
@@ -105,16 +105,26 @@ class Endpoint:
             attempts += 1
         return outcome
 
+    def _client(self) -> "httpx.Client":
+        """One for each process, since a forked one must not speak on its parent's sockets."""
+        import httpx
+
+        process = os.getpid()
+        if process not in self._clients:
+            client = httpx.Client(timeout=self._timeout, headers=self._headers)
+            weakref.finalize(self, client.close)
+            self._clients.setdefault(process, client)
+        return self._clients[process]
+
     def _attempt(self, url: str, payload: bytes) -> dict[str, Any] | _Fault:
         import httpx
 
         deadline = time.monotonic() + self._timeout
         try:
-            with (
-                httpx.Client(timeout=self._timeout, verify=_tls_context()) as client,
-                client.stream("POST", url, content=payload, headers=self._headers) as response,
-            ):
-                return self._read(response, deadline) if response.is_success else _failed(response)
+            with self._client().stream("POST", url, content=payload) as response:
+                # An error is read too, or its connection could not be used again.
+                answer = self._read(response, deadline)
+                return answer if response.is_success else _failed(response)
         except httpx.TimeoutException:
             return self._too_slow()
         except httpx.TransportError as error:
@@ -168,14 +178,6 @@ def _headers(api_key: str | None) -> dict[str, str]:
     if not (key.isascii() and key.isprintable()):
         raise InvalidInput("The API key holds characters that cannot go in an HTTP header")
     return headers | {"Authorization": f"Bearer {key}"} if key else headers
-
-
-@cache
-def _tls_context() -> "ssl.SSLContext":
-    """Loading the certificates is the only slow part of making a client."""
-    import httpx
-
-    return httpx.create_ssl_context()
 
 
 def _encode(body: Mapping[str, Any]) -> bytes:

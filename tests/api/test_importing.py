@@ -116,3 +116,50 @@ def test_a_sync_says_which_rows_it_cannot_follow(store, write):
     store.import_files(records)
     [notice] = store.import_files(records, sync=True).notices
     assert "cannot follow" in notice.message
+
+
+@pytest.mark.parametrize("names", [("Ida.md", "Kai.md"), ("ida/notes.md", "kai/notes.md")])
+def test_notes_that_are_given_together_keep_a_line_that_both_have(store, tmp_path, names):
+    paths = [tmp_path / name for name in names]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("- Allergic to nuts\n")
+    report = store.import_files(paths, space="crew")
+    assert (report.added, report.undated) == (2, 2)
+    texts = sorted(record.text for record in store.space("crew").records())
+    assert texts == [f"{path.stem}\nAllergic to nuts" for path in paths]
+    for again in (paths, paths[::-1]):
+        assert store.import_files(again, space="crew", sync=True).events == 0
+
+
+def test_a_note_is_known_whether_it_comes_alone_with_others_or_in_its_folder(store, tmp_path):
+    folder = tmp_path / "crew"
+    folder.mkdir()
+    ida, kai = folder / "Ida.md", folder / "Kai.md"
+    ida.write_text("- Allergic to nuts\n")
+    kai.write_text("- Allergic to nuts\n- Rows on Mondays\n")
+    ways = (ida, [ida, kai], kai, folder)
+    reports = [store.import_files(way, space="crew", sync=True) for way in ways]
+    assert [(each.added, each.retracted) for each in reports] == [(1, 0), (2, 0), (0, 0), (0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("a.md", "DB_PASSWORD={}"),
+        ("a.jsonl", '{{"text": "DB_PASSWORD={}"}}'),
+        ("_chat.txt", "[21.05.23, 08:15:00] Ida: DB_PASSWORD={}"),
+    ],
+)
+def test_a_masked_rows_ref_confirms_no_guess_and_the_row_is_known_unmasked(
+    store, tmp_path, name, row
+):
+    path, refs = tmp_path / name, []
+    for space in ("tulip42", "daisy77"):
+        path.write_text(row.format(space))
+        store.import_files(path, space=space, mask_secrets=True)
+        refs += [record.ref for record in store.space(space).records()]
+    assert refs[0] == refs[1]
+    assert store.import_files(path, space="daisy77").added == 0
+    assert store.import_files(path, space="plain").added == 1
+    assert store.import_files(path, space="plain", mask_secrets=True).added == 0

@@ -1,13 +1,19 @@
 """Messages as the providers' own SDKs make them."""
 
+import base64
+import json
+import random
+
 import anthropic.types as claude
 import pytest
+from google.genai import interactions
 from google.genai import types as gemini
 from langchain_core import messages as langchain
 from langchain_core.load import dumpd
 from openai.types import responses
 from openai.types.chat import ChatCompletionMessage
-from openai.types.responses.response_output_item import McpCall
+from openai.types.responses.response_output_item import AdditionalTools, McpCall
+from pydantic_ai import messages as pydantic_ai
 
 from mnemolog import InvalidInput
 
@@ -158,10 +164,86 @@ def test_calls_media_and_reasoning_are_left_out(space):
         ({"type": "utterance", "words": "Hi"}, "of type 'utterance'"),
         ({"role": "user", "message": "Hi"}, "keys role, message"),
         ({"role": "user", "content": [{"type": "words", "words": "Hi"}]}, "of type 'words'"),
-        ({"parts": [{"part_kind": "text", "content": "Hi"}]}, "keys part_kind, content"),
+        ({"parts": [{"sort": "prompt", "content": "Hi"}]}, "keys sort, content"),
     ],
 )
 def test_a_shape_that_is_not_understood_is_an_error(space, message, cause):
     with pytest.raises(InvalidInput, match=rf"messages\[1\]: .*{cause}"):
         space.remember_messages([{"role": "user", "content": "Hello"}, message])
     assert space.position == 0
+
+
+PARCEL = {"title": "Parcel 7", "kilos": 0}
+PARCEL_TEXT = '{"title":"Parcel 7","kilos":0}'
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        langchain.ServerToolResult(
+            type="server_tool_result", tool_call_id="c", status="success", output=PARCEL
+        ),
+        {"type": "tool-track", "state": "output-available", "input": {"id": 7}, "output": PARCEL},
+        {"type": "dynamic-tool", "toolName": "track", "output": [PARCEL]},
+        {"type": "tool-result", "output": {"type": "json", "value": PARCEL}},
+        {"type": "tool-invocation", "toolInvocation": {"state": "result", "result": PARCEL}},
+        {"type": "tool-track", "state": "output-error", "errorText": PARCEL_TEXT},
+    ],
+)
+def test_an_object_that_a_tool_returned_is_kept_whole(space, part):
+    waiting = {"type": "tool-track", "state": "input-available", "input": {"id": 8}}
+    message = {"role": "assistant", "parts": [part, waiting]}
+    assert stored(space, message) == [("tool", PARCEL_TEXT)]
+
+
+EXCHANGE = [("user", "Where is it?"), ("tool", PARCEL_TEXT), ("assistant", "In Porto.")]
+
+
+@pytest.mark.parametrize("dumped", [False, True])
+def test_the_steps_of_a_gemini_interaction_are_read(space, dumped):
+    steps = [
+        interactions.UserInputStep(content=[interactions.TextContent(text="Where is it?")]),
+        interactions.ThoughtStep(signature="c2ln"),
+        interactions.FunctionCallStep(id="c", name="track", arguments={"id": 7}),
+        interactions.FunctionResultStep(call_id="c", result=PARCEL),
+        interactions.ModelOutputStep(content=[interactions.TextContent(text="In Porto.")]),
+    ]
+    assert stored(space, *(step.model_dump() if dumped else step for step in steps)) == EXCHANGE
+
+
+@pytest.mark.parametrize("dumped", [False, True])
+def test_the_messages_of_pydantic_ai_are_read(space, dumped):
+    picture = pydantic_ai.BinaryContent(b"\x89PNG", media_type="image/png")
+    prompt = ["Where is it?", picture, pydantic_ai.ImageUrl("https://example.org/a.png")]
+    messages = [
+        pydantic_ai.ModelRequest(
+            [pydantic_ai.SystemPromptPart("Be brief."), pydantic_ai.UserPromptPart(prompt)]
+        ),
+        pydantic_ai.ModelResponse(
+            [pydantic_ai.ThinkingPart("Hm."), pydantic_ai.ToolCallPart("track", {"id": 7})]
+        ),
+        pydantic_ai.ModelRequest([pydantic_ai.ToolReturnPart("track", [PARCEL, picture])]),
+        pydantic_ai.ModelResponse([pydantic_ai.TextPart("In Porto.")]),
+    ]
+    if dumped:
+        messages = json.loads(pydantic_ai.ModelMessagesTypeAdapter.dump_json(messages))
+    assert stored(space, *messages) == EXCHANGE
+
+
+@pytest.mark.parametrize("role", ["developer", "unknown", "user"])
+def test_a_list_of_additional_tools_is_passed_over(space, role):
+    tools = AdditionalTools(id="a", role=role, tools=[], type="additional_tools")
+    assert stored(space, tools, ("user", "Hello")) == [("user", "Hello")]
+
+
+def test_the_words_around_inline_data_are_kept_and_the_data_is_not(space):
+    data = base64.b64encode(random.Random(1).randbytes(300_000)).decode()
+    gene = "GATTACA" * 200
+    assert stored(
+        space,
+        ("user", f"The valve ![tap](data:image/png;base64,{data}) drips."),
+        ("tool", f'{{"scan": "{data}", "gene": "{gene}"}}'),
+    ) == [
+        ("user", "The valve ![tap]([image/png]) drips."),
+        ("tool", f'{{"scan": "[data]", "gene": "{gene}"}}'),
+    ]

@@ -154,3 +154,18 @@ def test_the_answer_is_read_from_behind_the_thinking(content):
     with FakeProvider(answer_with(content=content)) as provider:
         answer = ChatModel("r", base_url=provider.url).complete("", "", SCHEMA)
     assert answer == '{"a": "</think>"}'
+
+
+def test_a_prompt_that_fits_only_without_a_cap_is_refused_and_costs_no_schema_or_connection():
+    def vllm(request: Request) -> Reply:
+        cap = request.body.get("max_tokens") or request.body.get("max_completion_tokens") or 0
+        fits = len(request.body["messages"][1]["content"]) + cap <= 4096
+        return completion("{}") if fits else Reply({"object": "error"}, status=400)
+
+    with FakeProvider(vllm) as provider:
+        model = ChatModel("small", base_url=provider.url)
+        with pytest.raises(ModelError, match="fits its context"):
+            model.complete("", "x" * 3000, SCHEMA)
+        assert model.complete("", "x" * 1500, SCHEMA) == "{}"
+    assert [format_of(each) for each in provider.requests] == ["json_schema"] * 3
+    assert provider.connections == 1

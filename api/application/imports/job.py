@@ -99,7 +99,7 @@ class Import:
             has_others = not self._space and store.spaces() not in ([], [DEFAULT_SPACE])
             return DEFAULT_SPACE if has_others and self._names_spaces() else choose_space()
 
-        self._plan = Plan(self._options, default_space, self.report)
+        self._plan = Plan(self._paths, self._options, default_space, self.report)
         for path in self._paths:
             with self._meter(f"Checking {path.name}") as progress:
                 self._plan.check(store, path, progress)

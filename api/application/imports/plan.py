@@ -47,9 +47,10 @@ class Plan:
     """`default_space` names the space of rows that name none. It is asked only if there are any."""
 
     def __init__(
-        self, options: ReadOptions, default_space: Callable[[], str], report: Report
+        self, paths: list[Path], options: ReadOptions, default_space: Callable[[], str], report: Report
     ) -> None:
         self._options, self._default_space, self._report = options, default_space, report
+        self._paths = paths
         self._files: list[_File] = []
         self._spaces: dict[str, tuple[AlreadyStored, RecordCheck]] = {}
         self._edits = Edits(report, sync=options.sync)
@@ -58,7 +59,7 @@ class Plan:
         """Add a file to the plan and the report, or raise the error that writing it would."""
         file, tasks = _File(path, importers.last_saved(path), Origin(path)), list[TaskRow]()
         numbers, rows = count(), 0
-        for batch in _batches(importers.read(path, self._options)):
+        for batch in _batches(importers.read(path, self._options, self._paths)):
             records = defaultdict[str, dict[int, RecordEntry]](dict)
             for entry in batch:
                 if isinstance(entry, RecordEntry):
@@ -140,6 +141,7 @@ class Plan:
                     self._edits.see(name, origin, entry, earlier)
                 if not known and check.is_new(entry, earlier):
                     counts.added, counts.events = counts.added + 1, counts.events + 1
+                    self._report.undated += "at" not in entry.fields
                     self._notice_future(entry.place, entry.fields.get("at"), stored)
                     yield number, entry.fields["ref"]
                 elif earlier and earlier.erased:
@@ -168,7 +170,7 @@ class Plan:
             calls = (step.as_call() for steps in items for step in steps)
             store.space(self._default_space(), via=IMPORTER).track_many(calls)
             yield len(items)
-        entries = importers.read(file.path, self._options) if file.new_records else ()
+        entries = importers.read(file.path, self._options, self._paths) if file.new_records else ()
         found = (entry for entry in entries if isinstance(entry, RecordEntry))
         new = (
             file.origin.marked(entry, file.new_records[number])

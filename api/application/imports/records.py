@@ -107,15 +107,17 @@ def current_refs(
     waiting = dict(entries)
     while waiting:
         refs = [ref for entry in waiting.values() for ref in _refs_of(entry)]
+        refs += [ref for entry in waiting.values() for ref in entry.known_in_file_as]
         taken = stored.with_refs([*refs, *(ref + _GONE for ref in refs)])
         returned = {}
         for number, entry in waiting.items():
-            own = _refs_of(entry)
+            others = [ref for ref in entry.known_in_file_as if _is_from(taken.get(ref), entry)]
+            own = (*_refs_of(entry), *others)
             kept = [ref for ref in own if ref in taken and not taken[ref].erased]
             gone = [ref for ref in kept if ref + _GONE in taken]
             if gone:
                 fields = {**entry.fields, "ref": gone[0] + _BACK}
-                returned[number] = replace(entry, fields=fields, known_as=())
+                returned[number] = replace(entry, fields=fields, known_as=(), known_in_file_as=())
             else:
                 # The ref is a hash of the row, and the stored record may name another file.
                 current[number] = replace(entry, known_as=own)
@@ -125,6 +127,14 @@ def current_refs(
 
 def _refs_of(entry: RecordEntry) -> tuple[str, ...]:
     return (entry.fields["ref"], *entry.known_as)
+
+
+def _is_from(stored: Entry | None, row: RecordEntry) -> bool:
+    """An erased record no longer names its file, and must stay erased."""
+    if stored is None or not isinstance(stored.event, Remembered):
+        return stored is not None
+    file = (stored.event.metadata or {}).get(FILE_KEY)
+    return PurePosixPath(str(file)).name == PurePosixPath(str(row.file)).name
 
 
 class Edits:

@@ -16,6 +16,7 @@ class Report:
     formats: dict[str, str] = field(default_factory=dict)
     spaces: dict[str, ImportCounts] = field(default_factory=dict)
     without_vectors: int = 0
+    undated: int = 0
     _skipped: dict[str, ImportRemark] = field(default_factory=dict)
     _notices: dict[str, ImportRemark] = field(default_factory=dict)
 
@@ -38,6 +39,7 @@ class Report:
             skipped=tuple(self._skipped.values()),
             notices=tuple(self._notices.values()),
             without_vectors=self.without_vectors,
+            undated=self.undated,
         )
 
 

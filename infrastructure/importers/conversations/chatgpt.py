@@ -82,6 +82,8 @@ def read_chatgpt(file: InputFile) -> Iterator[Finding]:
     def read(place: str, data: JsonObject) -> Iterator[Finding]:
         if data.get("is_do_not_remember") is True:
             yield Skipped(place, "the conversation is marked as not to be remembered")
+        elif data.get("mapping") is None:
+            yield Skipped(place, "no messages")
         else:
             yield from _Conversation(place, data, dates).read()
 

@@ -22,6 +22,7 @@ from mnemolog.infrastructure.importers.entries import (
     shown,
 )
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
+from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 
@@ -35,7 +36,7 @@ class _Export:
 
     def __init__(self, file: InputFile) -> None:
         self._file = file
-        self._dates = FileDates(file.options.day_first, self._every_date)
+        self._dates = dates_of(file, "created_at")
 
     def read(self) -> Iterator[Finding]:
         return read_objects(self._file, self._conversation)
@@ -88,13 +89,6 @@ class _Export:
         ref = f"claude:{session}:{text_at(message, 'uuid') or number}"
         turns = turns_of(pieces, speaker, None)
         yield from entries_of(place, turns, ref, {"session": session, "at": at})
-
-    def _every_date(self) -> Iterator[tuple[str, object]]:
-        for place, data in objects_of(self._file):
-            messages = data.get("chat_messages")
-            for message in messages if isinstance(messages, list) else ():
-                if isinstance(message, dict):
-                    yield place, message.get("created_at")
 
 
 def _off_the_live_branch(messages: list[JsonObject], leaf: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Slack's export: a folder for each channel with a file for each day, and `users.json`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from weakref import WeakKeyDictionary
@@ -12,7 +13,7 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     text_at,
 )
 from mnemolog.infrastructure.importers.dates import FileDates
-from mnemolog.infrastructure.importers.entries import BadRow, Finding, Notice, Skipped
+from mnemolog.infrastructure.importers.entries import MAX_OUTLINE_DEPTH, BadRow, Finding, Notice, Skipped
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
     first_of,
@@ -29,6 +30,14 @@ _SPOKEN_SUBTYPES = frozenset(
 _LISTS_OF_NAMES = ("users.json", "org_users.json", "channels.json", "groups.json")
 _MARKUP = re.compile(r"<((?:[@#!]|[a-z]{1,20}:)[^<>|]+)(?:\|([^<>]*))?>")
 _ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
+_RUNS_OF_TEXT = ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
+_INLINE_MARKUP = {
+    "user": "<@{user_id}>",
+    "channel": "<#{channel_id}>",
+    "broadcast": "<!{range}>",
+    "emoji": ":{name}:",
+    "link": "{url}",
+}
 _NO_NAMES = "a speaker is known only by id; import the whole export, whose users.json has the names"
 
 # Each day's file needs the names, and they are read once for the whole export.
@@ -55,8 +64,11 @@ class _Day:
         if at is None:
             raise BadRow("ts is missing; import the file as Slack exported it")
         speaker_id = text_at(message, "user") or text_at(message, "bot_id")
-        actor = self._names.get(speaker_id) or _name_in(message)
-        if speaker_id and not actor:
+        # A comment on a file holds its author and words apart from the app's sentence about it.
+        comment = object_at(message, "comment")
+        author_id = text_at(comment, "user") or speaker_id
+        actor = self._names.get(author_id) or _name_in(message)
+        if author_id and not actor:
             yield Notice(place, _NO_NAMES)
         is_bot = bool(message.get("bot_id")) or message.get("subtype") == "bot_message"
         session = ["slack", self._channel, message.get("thread_ts")]
@@ -64,10 +76,12 @@ class _Day:
         ref = f"slack:{speaker_id}:{at.isoformat()}"
         if edited := object_at(message, "edited").get("ts"):
             ref += f":{edited}"
+        text = text_at(comment, "comment") or text_at(message, "text")
+        text = text or _attached_text(message, is_bot) or _blocks_text(message.get("blocks"))
         fields = {
-            "text": self._plain(text_at(message, "text") or _attached_text(message, is_bot)),
+            "text": self._plain(text),
             "source": "tool" if is_bot else self._file.options.source or "user",
-            "actor": actor or speaker_id,
+            "actor": actor or author_id,
             "session": ":".join(str(part) for part in session if part),
             "context": self._channel,
             "at": at,
@@ -98,6 +112,25 @@ def _attached_text(message: JsonObject, is_bot: bool) -> str:
     """Apps often say everything in attachments. A person's are previews of what others wrote."""
     attachments = objects_at(message, "attachments") if is_bot else []
     return "\n".join(text_at(each, "text") or text_at(each, "fallback") for each in attachments)
+
+
+def _blocks_text(block: object, depth: int = 0) -> str:
+    """The words in a message's blocks, in the markup that its `text` would have."""
+    if depth > MAX_OUTLINE_DEPTH:
+        raise BadRow("the blocks are nested too deeply; import the file as Slack exported it")
+    if isinstance(block, list):
+        return "\n".join(filter(None, (_blocks_text(each, depth + 1) for each in block)))
+    if not isinstance(block, dict):
+        return block if isinstance(block, str) else ""
+    kind = text_at(block, "type")
+    if kind == "link" and block.get("text"):
+        return f"<{block.get('url')}|{block['text']}>"
+    if kind in _INLINE_MARKUP:
+        return _INLINE_MARKUP[kind].format_map(defaultdict(str, block))
+    if kind in _RUNS_OF_TEXT:
+        return "".join(_blocks_text(each, depth + 1) for each in objects_at(block, "elements"))
+    parts = [block.get(key) for key in ("text", "fields", "elements")]
+    return "" if kind == "actions" else _blocks_text(parts, depth + 1)
 
 
 def _name_in(message: JsonObject) -> str | None:

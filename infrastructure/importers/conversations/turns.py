@@ -14,6 +14,8 @@ from mnemolog.infrastructure.importers.records.building import RecordBuilder
 EXPORT_AGAIN = "export the conversation again"
 UNDONE = "undone, so off the live branch"
 _APPS_TAG = re.compile(r"<([a-z]+[-_][\w-]{1,60})[\s>]")
+_COMMAND_PART = re.compile(r"<command-(name|args)>((?:[^<]|<(?!/?command-))*+)")
+"""A slash command is kept if the person gave it arguments."""
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
 """What a command prints to colour its output in a terminal."""
 
@@ -94,6 +96,9 @@ def as_typed(text: str, tags: Iterable[str]) -> str:
     Each version of an app has new tags. So besides the known `tags`, a text is the app's if it is
     all inside one tag with a name of several words.
     """
+    command = dict(_COMMAND_PART.findall(text)) if text.lstrip().startswith("<command-") else {}
+    if arguments := command.get("args", "").strip():
+        return f"{command.get('name', '')} {arguments}".strip()
     text = without_tags(text, tags)
     wrapper = _APPS_TAG.match(text.lstrip())
     return "" if wrapper and text.rstrip().endswith(f"</{wrapper[1]}>") else text

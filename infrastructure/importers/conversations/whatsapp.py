@@ -24,8 +24,10 @@ from mnemolog.infrastructure.importers.formats import TEXT_SUFFIXES, Format, Sam
 
 # The line that starts a WhatsApp message. The phone's kind and language decide how it looks.
 #
-# Android 14/03/2023, 09:05 - Ines: Hello iPhone [14/03/2023, 09:05:11] Ines: Hello Web [09:05,
-# 14/03/2023] Ines: Hello
+#   Android       14/03/2023, 09:05 - Ines: Hello
+#   iPhone        [14/03/2023, 09:05:11] Ines: Hello
+#   Web           [09:05, 14/03/2023] Ines: Hello
+#   Older iPhone  14/03/2023 09:05:11: Ines: Hello
 
 
 MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
@@ -47,7 +49,13 @@ LAYOUTS = (
     re.compile(rf"{_START}{_DATE}(?P<comma>[,،])?\s{_TIME}\s[-–]\s"),
     re.compile(rf"{_START}\[{_DATE}(?P<comma>[,،])?\s{_TIME}\]\s"),
     re.compile(rf"{_START}\[{_TIME}(?P<comma>,)\s{_DATE}\]\s"),
+    re.compile(rf"{_START}{_DATE}(?P<comma>[,،])?\s{_TIME}:\s"),
 )
+_UNKNOWN_LAYOUT = re.compile(
+    r"(?!\W{0,3}\d{4}-)(?=.{0,20}\d\D{1,3}\d\d?\D{1,3}\d\d).{0,40}\d[:.]\d\d\D[^\d:]{0,8}?"
+    r"(?P<name>\w[^:]{0,40}): "
+)
+"""A date that is not ISO's, a time and a name, in any arrangement."""
 # A notice has no speaker, but may quote a group's name that has a colon in it.
 _SPEAKER = re.compile(r'(?P<name>[^:"“„«]{1,100}|[^:"]{1,50}"[^:"]{1,50}"[^:"]{0,50}):(?:\s|$)')
 
@@ -62,6 +70,7 @@ class Header(NamedTuple):
     time: str
     speaker: str | None
     text: str
+    has_media: bool = False
 
 
 def header_of(line: str, layout: re.Pattern[str]) -> Header | None:
@@ -74,7 +83,7 @@ def header_of(line: str, layout: re.Pattern[str]) -> Header | None:
         return Header(_time(match), None, rest)
     # An iPhone writes "~ " before the name of someone who is not a contact.
     name = " ".join(speaker["name"].translate(WITHOUT_MARKS).removeprefix("~").split())
-    return Header(_time(match), name, rest[speaker.end() :])
+    return Header(_time(match), name, rest[speaker.end() :], line.startswith(_APPS_OWN_WORDS))
 
 
 def _time(match: re.Match[str]) -> str:
@@ -103,6 +112,11 @@ _ATTACHED_FILE = re.compile(
 _TRAILING_NOTE = re.compile(
     r"(?:\u200e<[^<>\n]{1,200}>|\u200e\w+ omitted|<This message was edited>)$"
 )
+_MEDIA_NOTE = re.compile(
+    r"(?:^[^\n]{1,255}\.(?:\w{2,5} •|pdf|docx?|xlsx?|pptx?|zip|txt|csv|vcf) )?"
+    r"\u200e[^\n]{1,300}\Z"
+)
+"""What an iPhone writes after a caption or a file's name, such as its pages, in any language."""
 _CHAT_NAME = re.compile(r"WhatsApp Chat (?:with|-) (.+?)(?: \(\d+\))?(?:\.txt|\.zip)?(?:/|$)")
 _LOG_LEVELS = frozenset({"trace", "debug", "info", "notice", "warn", "warning", "error", "fatal"})
 _LINES_ABOVE = 5
@@ -147,7 +161,7 @@ class _Chat:
         if header is None:
             raise InvalidInput(
                 f"{self._file.name} has no line such as '14/03/2023, 09:05 - Ines: Hello'; "
-                "export the chat from WhatsApp again, or choose another --format"
+                "export the chat from WhatsApp again, or pass --format lines to store it undated"
             )
         if size <= TEXT_BYTES:
             yield self._file.place(first), header, "".join(lines)
@@ -155,14 +169,14 @@ class _Chat:
     def _message(self, place: str, header: Header, written: str) -> Iterator[Finding]:
         if len(written) > TEXT_BYTES:
             raise BadRow(f"the message is over the limit of {TEXT_BYTES // KIB} KiB, so split it")
-        text = _words_of(written)
+        text = _words_of(_MEDIA_NOTE.sub("", written.strip()) if header.has_media else written)
         if not text:
             yield Skipped(place, "media, a deleted message or a notice of the app")
             return
         at = self._dates.read(place, "the time", header.time)
         # Android gives no seconds, so without them a chat reads the same from either phone.
         minute = at.replace(second=0) if isinstance(at, datetime) else at
-        identity = [minute, normalize("NFC", f"{header.speaker}: {text}")]
+        identity = [minute, normalize("NFC", f"{header.speaker}: {_words_of(written)}")]
         self._session = self._session or f"whatsapp:{fingerprint(identity)}"
         fields = {"text": text, "actor": header.speaker, "at": at, "session": self._session}
         fields |= {"source": self._file.options.source, "ref": self._refs.next_for(identity)}
@@ -194,8 +208,10 @@ def _is_whatsapp(sample: Sample) -> bool:
     """A program's log or a diary can have such lines too, so there must be a sign of a chat."""
     is_text = sample.file.suffix in (*TEXT_SUFFIXES, "")
     opening = [line for line in sample.lines[: _LINES_ABOVE + 1] if _layout_of(line)]
-    if not is_text or not opening or (layout := _layout_of(opening[0])) is None:
+    if not is_text:
         return False
+    if not opening or (layout := _layout_of(opening[0])) is None:
+        return _has_unknown_layout(sample)  # Reading it says so.
     headers = [header for line in sample.lines if (header := header_of(line, layout))]
     speakers = {header.speaker.lower() for header in headers if header.speaker}
     if not speakers or not speakers.isdisjoint(_LOG_LEVELS):
@@ -211,6 +227,13 @@ def _is_whatsapp(sample: Sample) -> bool:
     is_iso = bool(match and not match["comma"] and re.match(r"\d{4}-", match["date"]))
     spoken = sum(1 for header in headers if header.speaker)
     return not is_iso and spoken * 2 >= len(headers)
+
+
+def _has_unknown_layout(sample: Sample) -> bool:
+    names = [found["name"].lower() for line in sample.lines if (found := _UNKNOWN_LAYOUT.match(line))]
+    if names and _CHAT_NAME.search(sample.file.path.name):
+        return True
+    return 2 * len(names) > len(sample.lines) > 1 and _LOG_LEVELS.isdisjoint(names)
 
 
 WHATSAPP = Format(

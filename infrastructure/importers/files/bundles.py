@@ -97,7 +97,7 @@ class _Listing:
         stream = self._open_zips.enter_context(file.opener()) if depth == 1 else self._copy(file)
         with zip_errors(file.name):
             archive = self._open_zips.enter_context(zipfile.ZipFile(stream))
-        allowance.spend(archive.infolist())
+        allowance.spend_on(archive)
         for member in archive.infolist():
             parts = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).parts
             if member.is_dir() or any(map(_is_hidden, parts)):

@@ -1,11 +1,12 @@
 """What a file holds, by its first bytes: text, a workbook, a zip, or nothing readable."""
 
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
-from typing import IO
+from typing import IO, cast
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.entries import (
@@ -14,6 +15,11 @@ from mnemolog.infrastructure.importers.entries import (
     MAX_UNPACKED_BYTES,
     MIB,
 )
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _HEAD_BYTES = 16
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -47,8 +53,17 @@ def container_of(name: str, stream: IO[bytes], size: int) -> Container:
     with zip_errors(name), zipfile.ZipFile(stream) as archive:
         if _WORKBOOK_PART not in archive.namelist():
             return Container.ZIP
-        Allowance(name, size).spend(archive.infolist())
+        Allowance(name, size).spend_on(archive)
         return Container.WORKBOOK
+
+
+@contextmanager
+def unpacked_zstd(name: str, packed: IO[bytes]) -> Iterator[IO[bytes]]:
+    try:
+        with zstd.ZstdFile(packed) as stream:
+            yield cast(IO[bytes], stream)
+    except (zstd.ZstdError, EOFError) as error:
+        raise InvalidInput(f"{name} is a damaged .zst file ({error}); copy it again") from error
 
 
 class EmptyFile(InvalidInput):
@@ -77,13 +92,16 @@ class Allowance:
     def __init__(self, name: str, size: int) -> None:
         self._name = name
         in_proportion = max(HARMLESS_UNPACKED_BYTES, size * MAX_PACKING_RATIO)
-        self._allowed = size + min(in_proportion, MAX_UNPACKED_BYTES)
+        self.allowed = size + min(in_proportion, MAX_UNPACKED_BYTES)
         self._unpacked = 0
 
-    def spend(self, members: Sequence[zipfile.ZipInfo]) -> None:
+    def spend_on(self, archive: zipfile.ZipFile) -> None:
         """The declared sizes can be trusted, since `zipfile` never unpacks beyond them."""
-        self._unpacked += sum(member.file_size for member in members)
-        if self._unpacked > self._allowed:
+        self.spend(sum(member.file_size for member in archive.infolist()))
+
+    def spend(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > self.allowed:
             raise InvalidInput(
                 f"{self._name} would unpack to {self._unpacked // MIB:,} MiB, too much for its "
                 "size; if you trust it, unpack it or save it as CSV, and import that"

@@ -1,4 +1,9 @@
-"""The JSON values of a file, one at a time."""
+"""The JSON values of a file, one at a time: from JSON Lines, an array or indented objects.
+
+The standard decoder parses, fed with a window of the file, so that memory is bounded by one value
+and each has a line number. `ijson` would not do: it turns half an emoji into "?", refuses the NaN
+that Python writes, and cannot go on after a bad line.
+"""
 
 import json
 import re
@@ -7,6 +12,7 @@ from typing import Any, NamedTuple
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.json_size import TOO_MANY_PARTS, safe_length
+from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
     MAX_JSON_VALUE_CHARACTERS,
     BadRow,
@@ -17,16 +23,15 @@ from mnemolog.infrastructure.importers.entries import (
 )
 from mnemolog.infrastructure.importers.files.text import InputFile
 
-# JSON values one at a time, from JSON Lines, an array or indented objects.
-#
-# The standard decoder does the parsing. This module feeds it a window of the file, so that memory
-# is bounded by one value and every value and error has a line number.
-
-
 _BLANK = re.compile(r"[\s\ufeff]*")
 _NOT_DATA = ("//", "```")
 """Comment lines, and the fence around what was copied from a chat or a README."""
-_RESULTS = re.compile(r'\{\s*"results"\s*:\s*(?=\[)')
+_BEFORE_A_LONG_LIST = re.compile(
+    r'\{\s*("results"'  # Of mem0.
+    r'|"name":\s*(null|"(\\.|[^"\\]){0,500}"),'  # Of Telegram.
+    r'\s*"type":\s*"\w+_\w+",\s*"id":\s*-?\d+,\s*"messages"'
+    r')\s*:\s*(?=\[)'
+)
 _LOOKAHEAD = 64
 """More than any token but a string needs, so an error further from the end is a real one."""
 _DECODER = json.JSONDecoder()
@@ -38,14 +43,20 @@ class JsonValue(NamedTuple):
 
 
 def json_values(name: str, chunks: Iterator[str]) -> Iterator[JsonValue | Unreadable]:
-    """The items of a top-level array, and of a leading `results` array, come one by one."""
+    """The items of a top-level array come one by one.
+
+    So do those of an export that is all one list. Its object, less the items, comes around them.
+    """
     window = _Window(name, chunks)
     while first := window.peek():
         if first == "[":
             yield from _items(window)
-        elif window.skip(_RESULTS):
+        elif opening := window.skip(_BEFORE_A_LONG_LIST):
+            emptied = opening.replace("\n", " ") + "[]"
+            window.put_back(emptied + "}")
+            yield _whole(window, window.place)
             yield from _items(window)
-            window.put_back('{"results": []')
+            window.put_back(emptied)
             yield _whole(window, window.place)
         else:
             yield _line(window)
@@ -112,10 +123,10 @@ class _Window:
         self._at += found
         return found
 
-    def skip(self, pattern: re.Pattern[str]) -> bool:
+    def skip(self, pattern: re.Pattern[str]) -> str:
         if match := pattern.match(self._text, self._at):
             self._move(match.end())
-        return match is not None
+        return match[0] if match else ""
 
     def put_back(self, text: str) -> None:
         self._text, self._at = text + self._text[self._at :], 0
@@ -175,9 +186,6 @@ class _Window:
         return True
 
 
-# The JSON objects of a file.
-
-
 JsonObject = dict[str, Any]
 
 
@@ -188,6 +196,19 @@ def values_of(file: InputFile) -> Iterator[JsonValue | Unreadable]:
 def objects_of(file: InputFile) -> Iterator[JsonValue]:
     """The sound objects alone, for a pass that only looks around."""
     return (v for v in values_of(file) if isinstance(v, JsonValue) and isinstance(v.data, dict))
+
+
+def dates_of(file: InputFile, *keys: str) -> FileDates:
+    """For dates under these keys, in the file's objects or in the objects that they list."""
+
+    def every_date() -> Iterator[tuple[str, object]]:
+        for place, data in objects_of(file):
+            listed = [item for value in data.values() if isinstance(value, list) for item in value]
+            for part in (data, *listed):
+                if isinstance(part, dict):
+                    yield from ((place, part.get(key)) for key in keys)
+
+    return FileDates(file.options.day_first, every_date)
 
 
 def read_objects(

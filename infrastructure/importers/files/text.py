@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import partial
@@ -15,7 +15,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import KIB, MAX_LINE_CHARACTERS, MIB, Refs
-from mnemolog.infrastructure.importers.files.containers import Container, container_of, zip_errors
+from mnemolog.infrastructure.importers.files.containers import Allowance, Container, container_of, unpacked_zstd, zip_errors
 from mnemolog.infrastructure.importers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -79,7 +79,10 @@ def _is_damaged_utf_8(stream: IO[bytes]) -> bool:
 
 
 def _rank(match: "CharsetMatch") -> tuple[bool, float, bool]:
-    """Unicode wins. Of equally clean code pages, the commonest does."""
+    """Unicode wins. Of equally clean code pages, the commonest does.
+
+    The library's own best is cp1250 for a sentence of Spanish, in which "ñ" would read as "ń".
+    """
     is_unicode = match.encoding.startswith("utf")
     return not is_unicode, match.chaos, "cp1252" not in match.could_be_from_charset
 
@@ -125,6 +128,8 @@ class InputFile:
     saved: date
     """The day on which it was last written."""
     bundle: Bundle | None = None
+    is_one_of_several: bool = False
+    """Whether it was given by its own path, with other paths."""
 
     @classmethod
     def on_disk(cls, path: Path, options: ReadOptions) -> "InputFile":
@@ -152,11 +157,20 @@ class InputFile:
 
     @property
     def suffix(self) -> str:
-        return self.path.suffix.lower()
+        """What it holds, even if it is packed with Zstandard, as Codex packs its older files."""
+        return PurePosixPath(self.path.name.lower().removesuffix(".zst")).suffix
+
+    @property
+    def _is_packed(self) -> bool:
+        return self.path.suffix.lower() == ".zst"
 
     @lazy_property
     def container(self) -> Container:
         with self.open() as stream:
+            if self._is_packed:
+                allowance = Allowance(self.name, self.size)
+                allowance.spend(stream.seek(allowance.allowed + 1))  # It stops at the end.
+                stream.seek(0)
             return container_of(self.name, stream, self.size)
 
     @lazy_property
@@ -177,7 +191,9 @@ class InputFile:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with zip_errors(self.name), self.opener() as stream:
-                yield stream
+                unpacking = unpacked_zstd(self.name, stream) if self._is_packed else nullcontext(stream)
+                with unpacking as content:
+                    yield content
         except OSError as error:
             raise InvalidInput(f"{self.name} cannot be read: {error.strerror or error}") from error
 

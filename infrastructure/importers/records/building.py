@@ -7,6 +7,7 @@ from typing import Any
 
 from mnemolog.domain.fields import TEXT_BYTES, Source
 from mnemolog.domain.language.words import normalize
+from mnemolog.domain.text.messages import without_encoded_data
 from mnemolog.infrastructure.importers.dates import as_datetime
 from mnemolog.infrastructure.importers.entries import (
     KIB,
@@ -34,17 +35,23 @@ class RecordBuilder:
         merged = {**self._defaults, **_present({**given, **names})}
         space = merged.pop("space", None)
         merged["text"], mended = _HALF_CHARACTER.subn("\ufffd", _text(merged))
-        if not merged["text"].strip():
-            yield Skipped(place, "no text")
+        words = without_encoded_data(merged["text"])
+        if not words.strip():
+            yield Skipped(place, "encoded data" if merged["text"].strip() else "no text")
             return
-        _check_size(merged["text"])
+        _check_size(words)
         if mended:
             yield Notice(place, "the text has half of a character, which is read as U+FFFD")
         if isinstance(merged.get("at"), date):
             merged["at"] = as_datetime(merged["at"])
         if "ref" not in merged:
             merged["ref"] = self._ref(merged, space)
-        yield RecordEntry(place, space, merged)
+        if words == merged["text"]:
+            yield RecordEntry(place, space, merged)
+        else:
+            yield Notice(place, "encoded data, such as a picture, is left out of the text")
+            # The ref is of the row as it is written, which an earlier import may have stored whole.
+            yield RecordEntry(place, space, {**merged, "text": words}, (merged["ref"],))
 
     def _ref(self, fields: dict[str, Any], space: str | None) -> str:
         try:

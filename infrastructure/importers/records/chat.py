@@ -18,6 +18,7 @@ from mnemolog.infrastructure.importers.files.json_files import (
     read_object,
     read_objects,
 )
+from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
@@ -45,7 +46,7 @@ class _ChatLog:
         self._builder = RecordBuilder()
         self._former_builder = RecordBuilder()
         self._sessions = Refs("chat")
-        self._dates = FileDates(file.options.day_first, partial(_every_date, file))
+        self._dates = dates_of(file, *_TIME_KEYS)
 
     def read(self, place: str, data: JsonObject) -> Iterator[Finding]:
         if "messages" not in data:
@@ -99,17 +100,9 @@ def _surroundings(data: JsonObject) -> JsonObject:
     return {key: value for key, value in found.items() if value is not None}
 
 
-def _every_date(file: InputFile) -> Iterator[tuple[str, object]]:
-    for place, data in objects_of(file):
-        messages = data["messages"] if isinstance(data.get("messages"), list) else []
-        for part in (data, *messages):
-            if isinstance(part, dict):
-                yield place, first_of(part, _TIME_KEYS)
-
-
 def _is_chat(data: JsonObject) -> bool:
     is_langchain = {"type", "data"} == data.keys() or {"lc", "kwargs"} <= data.keys()
-    if is_langchain or data.keys() == {"parts"}:
+    if is_langchain or data.keys() == {"parts"} or {"kind", "parts"} <= data.keys():
         return True
     if "role" in data or {"type", "content"} <= data.keys():
         is_record = "text" in data and ("source" in data or "ref" in data)

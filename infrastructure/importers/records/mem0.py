@@ -24,6 +24,7 @@ from mnemolog.infrastructure.importers.files.json_files import (
     read_object,
     read_objects,
 )
+from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
@@ -51,7 +52,7 @@ class _Memories:
         self._builder = RecordBuilder(file.options.source or _DEFAULT_SOURCE)
         self._early_builder = RecordBuilder(file.options.source or _DEFAULT_SOURCE)
         self.has_next_page = False
-        self._dates = FileDates(file.options.day_first, partial(_every_date, file))
+        self._dates = dates_of(file, *_TIME_KEYS)
 
     def read(self, place: str, data: JsonObject) -> Iterator[Finding]:
         if not isinstance(data.get("results"), list):
@@ -86,13 +87,6 @@ class _Memories:
         """Stores written by version 0.1 hold such a memory as expiring at the start of its day."""
         entries = self._early_builder.build(place, {**fields, "ttl": fields["ttl"] - _DAY})
         return tuple(each.fields["ref"] for each in entries if isinstance(each, RecordEntry))
-
-
-def _every_date(file: InputFile) -> Iterator[tuple[str, object]]:
-    for place, data in objects_of(file):
-        for memory in data["results"] if isinstance(data.get("results"), list) else [data]:
-            if isinstance(memory, dict):
-                yield from ((place, memory.get(key)) for key in _TIME_KEYS)
 
 
 def _fields(data: JsonObject) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import Finding
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
+from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
@@ -14,10 +15,7 @@ from mnemolog.infrastructure.importers.records.building import RecordBuilder
 def read_native(file: InputFile) -> Iterator[Finding]:
     """Unknown fields are passed on, for `remember` to refuse by name."""
     builder = RecordBuilder(file.options.source)
-    dates = FileDates(
-        file.options.day_first,
-        lambda: ((place, data.get("at")) for place, data in objects_of(file)),
-    )
+    dates = dates_of(file, "at")
 
     def read(place: str, data: JsonObject) -> Iterator[Finding]:
         yield from builder.build(place, {**data, "at": dates.read(place, "at", data.get("at"))})

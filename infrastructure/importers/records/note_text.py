@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import TEXT_BYTES, YEARS
+from mnemolog.domain.text.messages import without_encoded_data
 from mnemolog.infrastructure.importers.dates import FileDates, as_datetime, calendar_day
 from mnemolog.infrastructure.importers.entries import (
     KIB,
@@ -49,6 +50,7 @@ class FrontMatter(NamedTuple):
     date: str | None
     title: str
     problem: str | None
+    is_drawing: bool
 
 
 def front_matter(file: InputFile) -> FrontMatter:
@@ -66,7 +68,8 @@ def front_matter(file: InputFile) -> FrontMatter:
         values |= parsed or {}
         length = end + 1
     date = next((values[key] for key in _DATE_KEYS if values.get(key)), None)
-    return FrontMatter(length, date, values.get("title", ""), None if date else problem)
+    title, is_drawing = values.get("title", ""), "excalidrawplugin" in values
+    return FrontMatter(length, date, title, None if date else problem, is_drawing)
 
 
 def _next_block(lines: list[str], at: int) -> tuple[int, int] | None:
@@ -164,7 +167,7 @@ class _Pending:
         # Past the limit the block is refused anyway, so the rest need not be held.
         if self._size <= 2 * TEXT_BYTES:
             self._lines.append(line)
-            self._size += len(line) + 1
+            self._size += len(without_encoded_data(line)) + 1
 
     def add_prose(self, number: int, line: str) -> Iterator[TextBlock]:
         if _BULLET.match(line):
@@ -182,6 +185,11 @@ _MARKDOWN_SUFFIXES = (".md", ".markdown")
 _WRAPPED_LINE_LENGTH = 60
 _LONGEST_NAME = 255
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
+_DATE_LINE = re.compile(r"[-*_ ]{0,4}date[*_ ]{0,3}:[*_ ]*(\S.{0,60})", re.I)
+_LINES_OF_HEADING = 12
+_EMPTY_ITEM = re.compile(r"\[[ xX]?\]|[-*+]")
+_DRAWING_DATA = re.compile(r"#+ (Drawing|Element Links|Embedded Files)\s*", re.I)
+_DRAWING_MARKUP = re.compile(r"^(==⚠.*|%%|#+ Excalidraw Data|#+ Text Elements)\s*$| \^[\w-]{8}$")
 _DAILY_NOTE = re.compile(r"\d{4}([-_])\d\d\1\d\d(?!\d)")
 
 
@@ -200,22 +208,39 @@ def read_markdown(file: InputFile) -> Iterator[Finding]:
     if front.length:
         yield Skipped(file.place(1), "front matter")
     at, problem = _date_of(file, front)
+    lines: Iterator[tuple[int, str]] = islice(enumerate(file.lines(), 1), front.length, None)
+    if front.is_drawing:
+        yield Skipped(file.name, "the shapes of an Excalidraw drawing")
+        words = takewhile(lambda line: not _DRAWING_DATA.fullmatch(line[1]), lines)
+        lines = ((number, _DRAWING_MARKUP.sub("", line)) for number, line in words)
+    stated = None
+    if not (at or problem):
+        stated, problem = _stated_date(file, front)
     if problem:
         yield Notice(file.place(1), f"the note is not dated: {problem}")
-    lines = islice(enumerate(file.lines(), 1), front.length, None)
-    yield from _Note(file, at, front.title).records(blocks(lines, markdown=True))
+    yield from _Note(file, at, front.title, stated).records(blocks(lines, markdown=True))
 
 
 class _Note:
-    """One file's records. In a folder or zip, the file's name is the heading above them all."""
+    """One file's records. Among other files, the file's name is the heading above them all.
 
-    def __init__(self, file: InputFile, at: Moment | None = None, title: str = "") -> None:
+    Each record is built both with that heading and without it, so that a note which was imported
+    in one way is known when it is imported in the other.
+    """
+
+    def __init__(
+        self, file: InputFile, at: Moment | None = None, title: str = "", stated: Moment | None = None
+    ) -> None:
+        """`at` is the date in the front matter, and `stated` the one in the text."""
         self._file = file
-        self._builder = RecordBuilder(file.options.source)
-        self._refs = file.bundle.refs if file.bundle else Refs("import")
-        self._at = at or _day_in_name(file)
-        names = [_NOTION_ID.sub("", file.path.stem), title] if file.bundle else []
+        self._is_named = file.bundle is not None or file.is_one_of_several
+        names = [_NOTION_ID.sub("", file.path.stem), title]
         self._names = _distinct([printable(name[:_LONGEST_NAME]).strip() for name in names])
+        self._at, self._at_if_named, self._stated = at, at or _day_in_name(file), stated
+        self._plain_builder = RecordBuilder(file.options.source)
+        self._named_builder = RecordBuilder(file.options.source)
+        self._plain_refs = Refs("import")
+        self._named_refs = file.bundle.refs if file.bundle else Refs("import")
 
     def records(self, found: Iterator[TextBlock]) -> Iterator[Finding]:
         headings: list[TextBlock] = []
@@ -234,24 +259,46 @@ class _Note:
     def _record(self, headings: list[TextBlock], block: TextBlock) -> Iterator[Finding]:
         # "It opens at nine" is found, and understood in a prompt, only with its heading.
         trail = [heading.text for heading in headings]
-        if self._names:
-            trail = _distinct([*self._names, *trail[:1]]) + trail[1:]
-        text = f"{' > '.join(trail)}\n{block.text}" if trail else block.text
         place = self._file.place(block.line)
-        fields = {"text": text, "context": trail[-1] if trail else None}
-        for finding in guarded(place, self._builder.build(place, fields)):
-            yield self._dated(finding) if isinstance(finding, RecordEntry) else finding
+        if _EMPTY_ITEM.fullmatch(block.text) or not without_encoded_data(block.text).strip():
+            yield Skipped(place, "no text, such as an empty tick box or encoded data")
+            return
+        named_trail = _distinct([*self._names, *trail[:1]]) + trail[1:]
+        *plain_notices, plain = _built(self._plain_builder, place, trail, block)
+        *named_notices, named = _built(self._named_builder, place, named_trail, block)
+        yield from named_notices if self._is_named else plain_notices
+        if isinstance(plain, RecordEntry) and isinstance(named, RecordEntry):
+            yield self._identified(plain, named)
+        else:
+            yield named if self._is_named else plain
 
-    def _dated(self, entry: RecordEntry) -> RecordEntry:
-        if not (self._at or self._file.bundle):
-            return entry
-        undated = entry.fields["ref"]
-        fields = {**entry.fields, "ref": self._refs.next_for([undated, self._at])}
+    def _identified(self, plain: RecordEntry, named: RecordEntry) -> RecordEntry:
+        # Version 0.1 passed over dates, so a note that it stored has the undated ref.
+        undated = plain.fields["ref"]
+        plain_ref = self._plain_refs.next_for([undated, self._at]) if self._at else undated
+        identity = [named.fields["ref"], self._at_if_named]
+        if self._file.is_one_of_several and self._file.path.parent.name:
+            identity.append(str(self._file.path))
+        named_ref = self._named_refs.next_for(identity)
+        if self._is_named:
+            entry = replace(named, known_as=(), known_in_file_as=(plain_ref, undated))
+            ref, at = named_ref, self._at_if_named or self._stated
+        else:
+            entry = replace(plain, known_as=(undated,), known_in_file_as=(named_ref,))
+            ref, at = plain_ref, self._at or self._stated
+        fields = {**entry.fields, "ref": ref}
         # A note about a day to come was written earlier, and should be found before that day.
-        if self._at and calendar_day(self._at) <= datetime.now(UTC).date():
-            fields["at"] = as_datetime(self._at)
-        # Version 0.1 read single files, and passed over their dates.
-        return replace(entry, fields=fields, known_as=() if self._file.bundle else (undated,))
+        if at and calendar_day(at) <= datetime.now(UTC).date():
+            fields["at"] = as_datetime(at)
+        return replace(entry, fields=fields)
+
+
+def _built(
+    builder: RecordBuilder, place: str, trail: list[str], block: TextBlock
+) -> Iterator[Finding]:
+    text = f"{' > '.join(trail)}\n{block.text}" if trail else block.text
+    fields = {"text": text, "context": trail[-1] if trail else None}
+    return guarded(place, builder.build(place, fields))
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -281,6 +328,19 @@ def _date_of(file: InputFile, front: FrontMatter) -> tuple[Moment | None, str | 
         return None, str(doubt).removeprefix(f"{file.place(1)}: ")
 
 
+def _stated_date(file: InputFile, front: FrontMatter) -> tuple[Moment | None, str | None]:
+    """The date in a line such as "Date: 2019-02-12" under the title, as decision records have."""
+    lines = enumerate(islice(file.lines(), front.length, None))
+    dated = [(n, found[1].strip("*_ ")) for n, line in lines if (found := _DATE_LINE.match(line))]
+    if len(dated) != 1 or dated[0][0] >= _LINES_OF_HEADING:
+        return None, None  # With several, it is a journal, and none of them dates the whole.
+    dates = FileDates(file.options.day_first, lambda: [(file.name, dated[0][1])])
+    try:
+        return dates.read(file.name, "its date", dated[0][1]), None
+    except InvalidInput as doubt:
+        return None, str(doubt).removeprefix(f"{file.name}: ")
+
+
 def _every_date(bundle: Bundle) -> Iterator[tuple[str, object]]:
     for file in bundle.files.values():
         if file.suffix in _MARKDOWN_SUFFIXES:
@@ -290,7 +350,7 @@ def _every_date(bundle: Bundle) -> Iterator[tuple[str, object]]:
 
 def _day_in_name(file: InputFile) -> Moment | None:
     """A daily note is named after its day."""
-    if file.bundle and (named := _DAILY_NOTE.match(file.path.stem)):
+    if named := _DAILY_NOTE.match(file.path.stem):
         with suppress(ValueError):
             day = date.fromisoformat(named[0].replace("_", "-"))
             return day if day.year in YEARS else None

@@ -1,7 +1,7 @@
 """Outlines and mind maps: a record for each node, or a plan with its tasks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import unescape
 from typing import NamedTuple
 from xml.parsers import expat
@@ -45,7 +45,7 @@ class Node(NamedTuple):
         return _plain(self.attributes.get("_note") or self.attributes.get("note", ""))
 
 
-def nodes_of(file: InputFile) -> Iterator[Node]:
+def _opml_nodes(file: InputFile) -> Iterator[Node]:
     parser = _Parser(file)
     for number, chunk in enumerate(file.chunks()):
         yield from parser.feed(chunk if number else chunk.lstrip("\ufeff \t\n"))
@@ -118,23 +118,18 @@ class _Parser:
         return InvalidInput(f"{self._place}: {problem}")
 
 
-# Outlines and mind maps in OPML: a record for each node, or a plan with its tasks.
-
-
-_OPML_START = re.compile(r"(?:<[?!][^<>]*>\s*)*+<opml\b", re.I)
+XML_PROLOGUE = r"(?:<[?!][^<>]*>\s*)*+"
+_OPML_START = re.compile(rf"{XML_PROLOGUE}<opml\b", re.I)
 _TICKS = ("_complete", "complete", "checked")
 _LONGEST_HEADING = 120
 
 
-def read_opml(file: InputFile) -> Iterator[Finding]:
-    return _Outline(file).read()
-
-
-class _Outline:
+class Outline:
     """Walks the nodes, and keeps the path from the document's title to the present one."""
 
-    def __init__(self, file: InputFile) -> None:
+    def __init__(self, file: InputFile, nodes_of: Callable[[InputFile], Iterator[Node]]) -> None:
         self._file = file
+        self._nodes_of = nodes_of
         self._builder = RecordBuilder(file.options.source)
         self._dates = FileDates(file.options.day_first, self._every_date)
         self._ids = Refs("outline")
@@ -159,7 +154,7 @@ class _Outline:
     def _nodes(self) -> Iterator[Node]:
         """A plan needs a name, so for one the file's stands in for a missing title."""
         needs_title = self._file.options.as_plan
-        for node in nodes_of(self._file):
+        for node in self._nodes_of(self._file):
             if needs_title and node.depth:
                 yield Node(self._file.place(1), 0, {"text": self._file.path.stem})
             needs_title = needs_title and not (node.depth or node.text)
@@ -168,7 +163,7 @@ class _Outline:
     def _plan_depth(self) -> int:
         """The title names the plan, unless it is missing or repeats a mind map's central topic."""
         title, tops = "", []
-        for node in nodes_of(self._file):
+        for node in self._nodes_of(self._file):
             if node.depth == 0:
                 title = name_key(node.text)
             elif node.depth == 1:
@@ -210,7 +205,7 @@ class _Outline:
         return self._dates.read(node.place, "created", node.attributes.get("created"))
 
     def _every_date(self) -> Iterator[tuple[str, object]]:
-        return ((node.place, node.attributes.get("created")) for node in nodes_of(self._file))
+        return ((node.place, node.attributes.get("created")) for node in self._nodes())
 
 
 def _heading(text: str) -> str:
@@ -224,5 +219,5 @@ def _is_opml(sample: Sample) -> bool:
 
 
 OPML = Format(
-    name="opml", read=read_opml, suffixes=(".opml",), matches_file=_is_opml, is_edited=True
+    name="opml", read=lambda file: Outline(file, _opml_nodes).read(), suffixes=(".opml",), matches_file=_is_opml, is_edited=True
 )

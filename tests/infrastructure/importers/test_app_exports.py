@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mnemolog import InvalidInput
+from mnemolog.infrastructure.importers.files.containers import zstd
 from tests.infrastructure.importers.test_conversations import conversation, node, zipped
 
 TIME = "2025-06-14T10:00:00Z"
@@ -302,3 +303,55 @@ def test_a_chatgpt_conversation_that_is_not_to_be_remembered_is_skipped(load):
     reading = load("conversations.json", json.dumps(marked))
     assert set(reading.field("session")) == {"c2"}
     assert "the conversation is marked as not to be remembered" in reading.reasons
+
+
+def test_a_chatgpt_conversation_without_a_mapping_is_skipped_and_counted(load):
+    said = {"author": {"role": "user"}, "content": {"parts": ["Hi"]}}
+    whole = {"id": "b", "current_node": "m", "mapping": {"m": {"message": said}}}
+    reading = load("conversations.json", json.dumps([{"id": "a", "title": "Gone"}, whole]))
+    assert (reading.texts, reading.reasons) == (["Hi"], ["no messages"])
+
+
+def test_a_rollout_that_codex_has_packed_is_read(load):
+    said = {"type": "message", "role": "user", "content": "Use tabs"}
+    packed = zstd.compress(json.dumps({"type": "response_item", "payload": said}).encode())
+    assert load("rollout-1.jsonl.zst", packed).texts == ["Use tabs"]
+    with pytest.raises(InvalidInput, match=r"damaged \.zst file"):
+        load("rollout-1.jsonl.zst", packed[:-5])
+    with pytest.raises(InvalidInput, match="too much for its size"):
+        load("rollout-1.jsonl.zst", zstd.compress(b" " * 20_000_000))
+
+
+def test_the_arguments_of_a_slash_command_are_kept(load):
+    def command(uuid, arguments):
+        text = (
+            "<command-message>plan</command-message>\n<command-name>/plan</command-name>\n"
+            f"<command-args>{arguments}</command-args>"
+        )
+        return {"type": "user", "sessionId": "s", "uuid": uuid, "message": {"content": text}}
+
+    reading = load("s.jsonl", [command("a", "keep a < b"), command("b", "")])
+    assert reading.texts == ["/plan keep a < b"]
+
+
+def test_slack_gives_the_words_of_blocks_and_the_author_of_a_comment(load_folder):
+    run = [
+        {"type": "user", "user_id": "U1"},
+        {"type": "text", "text": " see "},
+        {"type": "link", "url": "https://example.org", "text": "this"},
+    ]
+    blocks = [
+        {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": run}]},
+        {"type": "section", "text": {"type": "mrkdwn", "text": "Due Friday"}},
+        {"type": "actions", "elements": [{"type": "button", "text": {"text": "Approve"}}]},
+    ]
+    comment = {"subtype": "file_comment", "comment": {"user": "U1", "comment": "Too dark"}}
+    day = [
+        {"type": "message", "ts": "1684656900.1", "user": "U1", "text": "", "blocks": blocks},
+        {"type": "message", "ts": "1684656901.1", "text": "<@U1> commented: Too dark", **comment},
+    ]
+    reading = load_folder(
+        {"users.json": '[{"id": "U1", "name": "ida"}]', "art/2023-05-21.json": json.dumps(day)}
+    )
+    assert reading.texts == ["@ida see this (https://example.org)\nDue Friday", "Too dark"]
+    assert reading.field("actor") == ["ida", "ida"]

@@ -116,6 +116,8 @@ def test_a_damaged_workbook_is_refused(load):
         *(("José’s café", e) for e in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         ("José’s café costs 3 €", "cp1252"),
         ("A reunião de revisão é amanhã", "cp1252"),
+        # Left to its own ranking, the library takes this and the line above for cp1250.
+        ("Mañana es el cumpleaños de la niña, compra piñas", "cp1252"),
         ("Встреча с командой перенесена на пятницу, отчёт нужен утром", "cp1251"),
         ("Zażółć gęślą jaźń, spotkanie zespołu będzie w piątek", "cp1250"),
         ("来週の金曜日にチームの会議があります。資料を準備してください。", "cp932"),
@@ -194,7 +196,7 @@ def test_json_is_the_same_wherever_the_chunks_end(size):
     values = [{"text": "é😀" * n, "n": -1.5e10, "t": [True, None]} for n in range(40)]
     text = json.dumps({"results": values}, indent=1)
     chunks = (text[start : start + size] for start in range(0, len(text), size))
-    assert [value.data for value in json_files.json_values("a", chunks)][:-1] == values
+    assert [value.data for value in json_files.json_values("a", chunks)][1:-1] == values
 
 
 def test_one_large_array_is_not_held_in_memory(save):

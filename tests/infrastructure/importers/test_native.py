@@ -88,3 +88,8 @@ def test_empty_text_and_half_characters_are_reported(load):
     reading = load("n.jsonl", [{"text": " "}, {"text": "hi \ud83d"}])
     assert (reading.reasons, reading.texts) == (["no text"], ["hi \ufffd"])
     assert "half of a character" in reading.notices
+
+
+def test_an_array_may_hold_half_an_emoji_and_the_nan_that_python_writes(load):
+    rows = [{"text": "cut \ud83d"}, {"text": "\ude00 rest", "metadata": {"score": float("nan")}}]
+    assert load("n.json", json.dumps(rows)).texts == ["cut \ufffd", "\ufffd rest"]

@@ -90,3 +90,37 @@ def test_a_context_in_two_spellings_is_pointed_out(load):
     reading = load("n.csv", "text,topic\na\xa0b,work\nc,WORK\nd,WORK\n")
     assert reading.texts[0] == "a b"
     assert reading.notices == "the context 'WORK' was 'work' above"
+
+
+@pytest.mark.parametrize("line", ["Date: 2018-06-20", "* date: 20 June 2018", "**Date:** 20/06/2018"])
+def test_a_decision_record_is_dated_by_the_line_under_its_title(load, line):
+    reading = load("0003.md", f"# 3. Cache\n\n{line}\n\n## Decision\n\nWe keep none.\n")
+    assert {at.isoformat() for at in reading.field("at")} == {"2018-06-20T00:00:00"}
+    assert reading.refs[-1] == load("0003.md", "# 3. Cache\n## Decision\nWe keep none.\n").refs[-1]
+
+
+def test_a_journal_takes_none_of_its_dates_and_a_doubtful_date_is_reported(load):
+    journal = load("j.md", "Date: 2018-06-20\nRain\n\nDate: 2018-06-21\nSun\n")
+    assert journal.field("at") == [None, None]
+    assert "--day-first" in load("a.md", "Date: 01/02/2018\n").notices
+
+
+def test_an_empty_tick_box_is_skipped(load):
+    reading = load("a.md", "- [ ] Oil the lock\n- [ ]  \n- [x]\n")
+    assert (reading.texts, len(reading.skipped)) == (["[ ] Oil the lock"], 2)
+
+
+def test_a_note_keeps_its_words_and_not_its_inline_pictures(load):
+    data = "data:image/png;base64," + "aB3+" * 200_000
+    reading = load("a.md", f"The tap ![]({data})\ndrips.\n\n[image1]: <{data}>\n")
+    assert reading.texts == ["The tap ![]([image/png])\ndrips."]
+    assert "encoded data" in reading.notices
+
+
+def test_an_excalidraw_note_gives_its_words_and_not_its_shapes(load):
+    note = (
+        "---\nexcalidraw-plugin: parsed\n---\n==⚠ Switch to the drawing. ⚠==\n\n"
+        "# Excalidraw Data\n## Text Elements\nFuse box ^k3Jd9xQ1\n\n"
+        "%%\n## Drawing\n```compressed-json\n" + ("N4Ig" * 64 + "\n\n") * 2000 + "```\n%%\n"
+    )
+    assert load("a.excalidraw.md", note).texts == ["Fuse box"]

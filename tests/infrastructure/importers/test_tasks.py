@@ -141,3 +141,9 @@ def test_ids_cut_to_fifteen_digits_are_not_trusted(load):
 def test_an_empty_header_turns_a_default_column_off(load):
     (item,) = load("t.csv", "Task,Complete\na,50%\n", columns={"finished": ""}).items
     assert item.status == "open"
+
+
+@pytest.mark.parametrize("header", ["Date modified", "Modified Date", "updated_on", "Last edited"])
+def test_the_date_of_an_update_is_found_however_its_header_is_worded(load, header):
+    (item,) = load("t.csv", f"Title,Status,{header}\nOil the lock,closed,2018-06-20\n").items
+    assert item.updated.isoformat() == "2018-06-20"

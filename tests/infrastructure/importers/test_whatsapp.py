@@ -93,3 +93,34 @@ def test_a_message_without_end_is_refused(load):
         load("c.txt", chat)
     reading = load("c.txt", chat, skip_bad_rows=True)
     assert (reading.texts, len(reading.skipped)) == (["Hi"], 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "[\ufeff21.05.23, 08:15:00] Ida: Tea?\n\ufeff\ufeff[21.05.23, 08:16:00] Kai: Yes\n",
+        "21/05/2023 08:15:00: Ida: Tea?\n21/05/2023 08:16:00: Kai: Yes\n",
+        "5/21/23, 8:15:00 AM: Ida: Tea?\n5/21/23, 8:16:00 AM: Kai: Yes\n",
+    ],
+)
+def test_stray_marks_and_an_older_iphones_lines_are_read_as_messages(load, content):
+    reading = load("saved.txt", content)
+    assert (reading.texts, reading.field("actor")) == (["Tea?", "Yes"], ["Ida", "Kai"])
+    assert reading.field("at")[0].isoformat() == "2023-05-21T08:15:00"
+
+
+def test_a_chat_in_an_unknown_layout_is_refused_and_a_log_is_not(load):
+    chat = "2023년 5월 21일 08:15, Ida: Tea?\n2023년 5월 21일 08:16, Kai: Yes\n"
+    with pytest.raises(InvalidInput, match=r"has no line such as .* --format lines"):
+        load("saved.txt", chat)
+    assert len(load("saved.txt", chat, format="lines").texts) == 2
+    assert len(load("run.txt", "21/05/2023 08:15:00 | INFO: up\n" * 2).texts) == 2
+
+
+def test_what_an_iphone_says_of_an_attachment_is_left_out_in_any_language(load):
+    reading = load(
+        "_chat.txt",
+        "\u200e[21.05.23, 08:15:00] Ida: Plan B.pdf • \u200e2 páginas \u200edocumento omitido\n"
+        "\u200e[21.05.23, 08:16:00] Kai: Unser Boot \u200eBild weggelassen\n",
+    )
+    assert (reading.texts, len(reading.skipped)) == (["Unser Boot"], 1)
