@@ -1,11 +1,10 @@
 """Reading a file, a folder or a zip in whichever formats it has."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
-from os.path import commonpath
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from mnemolog.infrastructure.importers.entries import (
 from mnemolog.infrastructure.importers.files.bundles import open_bundle, visible_files
 from mnemolog.infrastructure.importers.files.containers import Container, EmptyFile
 from mnemolog.infrastructure.importers.files.json_files import values_of
-from mnemolog.infrastructure.importers.files.text import Bundle, InputFile, printable
+from mnemolog.infrastructure.importers.files.text import Bundle, InputFile
 from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.options import ReadOptions
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE
@@ -229,13 +228,13 @@ def detect(path: Location, options: ReadOptions | None = None) -> str:
 
 
 def read(
-    path: Location, options: ReadOptions | None = None, among: Sequence[Path] = ()
+    path: Location, options: ReadOptions | None = None, together: Refs | None = None
 ) -> Iterator[Entry]:
     """Stream the entries at a path. Each call is a fresh pass that gives the same entries.
 
-    `among` is all the paths of the import. With several, a note is read as it is in a folder.
+    Paths that are imported together share one `Refs`, and a note is then read as in a folder.
     """
-    for part in _parts(Path(path), options or ReadOptions(), among):
+    for part in _parts(Path(path), options or ReadOptions(), together):
         if isinstance(part, Recognised):
             yield from _entries(part.file, part.format)
         else:
@@ -259,12 +258,13 @@ def last_saved(path: Path) -> datetime:
     return datetime.fromtimestamp(max((file.stat().st_mtime for file in files), default=0), UTC)
 
 
-def _parts(path: Path, options: ReadOptions, among: Sequence[Path] = ()) -> Iterator[Recognised | Skipped | Notice]:
+def _parts(
+    path: Path, options: ReadOptions, together: Refs | None = None
+) -> Iterator[Recognised | Skipped | Notice]:
     is_folder = path.is_dir()
     if not is_folder:
-        file = InputFile.on_disk(path, options)
+        file = replace(InputFile.on_disk(path, options), shared_refs=together)
         if file.container is not Container.ZIP:
-            file = _one_of(file, path, among) if len(among) > 1 else file
             yield Recognised(file, format_of(file))
             return
     with open_bundle(path, options) as (bundle, unlisted):
@@ -277,13 +277,6 @@ def _parts(path: Path, options: ReadOptions, among: Sequence[Path] = ()) -> Iter
                 "save its content as text, Markdown, CSV or JSON"
             )
         yield from parts
-
-
-def _one_of(file: InputFile, path: Path, among: Sequence[Path]) -> InputFile:
-    """Files of one name are told apart by their folders."""
-    folders = [other.resolve().parent for other in among if other.name == path.name]
-    folder = path.resolve().parent.relative_to(commonpath(folders))
-    return replace(file, path=printable(folder.as_posix()) / file.path, is_one_of_several=True)
 
 
 def _entries(file: InputFile, format: Format) -> Iterator[Entry]:

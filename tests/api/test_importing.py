@@ -70,7 +70,7 @@ def test_changed_and_deleted_lines_remain_until_a_sync_retracts_them(store, writ
     assert store.import_files(edited, sync=True, dry_run=True).retracted == 2
     assert len(texts(store)) == 5
     assert store.import_files(edited, sync=True).retracted == 2
-    assert texts(store) == ["Key", "Other", "Gate code 2"]
+    assert [text.split("\n")[-1] for text in texts(store)] == ["Key", "Other", "Gate code 2"]
     assert store.import_files(edited, sync=True).events == 0
 
 
@@ -91,7 +91,7 @@ def test_a_line_that_is_put_back_returns_unless_a_person_retracted_or_erased_it(
 def test_a_sync_follows_a_moved_file_and_leaves_a_namesake_alone(store, write):
     store.import_files([write("a/n.txt", "One\nTwo\nThree\n"), write("b/n.txt", "Else\n")])
     store.import_files(write("moved/n.txt", "One\nTwo\n"), sync=True)
-    assert texts(store) == ["One", "Two", "Else"]
+    assert texts(store) == ["n\nOne", "n\nTwo", "n\nElse"]
 
 
 def test_a_sync_of_a_folder_retracts_deleted_and_emptied_notes_but_not_unread_ones(store, write):

@@ -25,6 +25,7 @@ from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.fields import future_notice, is_future, to_moment
 from mnemolog.infrastructure import importers
 from mnemolog.infrastructure.importers import ItemEntry, ReadOptions, RecordEntry, Skipped
+from mnemolog.infrastructure.importers.entries import Refs
 
 _ROWS_AT_ONCE = 512
 _CHARACTERS_AT_ONCE = 2_000_000
@@ -47,10 +48,14 @@ class Plan:
     """`default_space` names the space of rows that name none. It is asked only if there are any."""
 
     def __init__(
-        self, paths: list[Path], options: ReadOptions, default_space: Callable[[], str], report: Report
+        self,
+        paths: list[Path],
+        options: ReadOptions,
+        default_space: Callable[[], str],
+        report: Report,
     ) -> None:
         self._options, self._default_space, self._report = options, default_space, report
-        self._paths = paths
+        self._together = Refs("import") if len(paths) > 1 else None
         self._files: list[_File] = []
         self._spaces: dict[str, tuple[AlreadyStored, RecordCheck]] = {}
         self._edits = Edits(report, sync=options.sync)
@@ -59,7 +64,7 @@ class Plan:
         """Add a file to the plan and the report, or raise the error that writing it would."""
         file, tasks = _File(path, importers.last_saved(path), Origin(path)), list[TaskRow]()
         numbers, rows = count(), 0
-        for batch in _batches(importers.read(path, self._options, self._paths)):
+        for batch in _batches(importers.read(path, self._options, self._together)):
             records = defaultdict[str, dict[int, RecordEntry]](dict)
             for entry in batch:
                 if isinstance(entry, RecordEntry):
@@ -170,7 +175,10 @@ class Plan:
             calls = (step.as_call() for steps in items for step in steps)
             store.space(self._default_space(), via=IMPORTER).track_many(calls)
             yield len(items)
-        entries = importers.read(file.path, self._options, self._paths) if file.new_records else ()
+        # Repeats are numbered on from the first pass here, and `marked` puts their refs back.
+        entries = (
+            importers.read(file.path, self._options, self._together) if file.new_records else ()
+        )
         found = (entry for entry in entries if isinstance(entry, RecordEntry))
         new = (
             file.origin.marked(entry, file.new_records[number])

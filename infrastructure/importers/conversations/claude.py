@@ -12,7 +12,6 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     read_pieces,
     text_at,
 )
-from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
     Finding,
@@ -21,8 +20,11 @@ from mnemolog.infrastructure.importers.entries import (
     guarded,
     shown,
 )
-from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
-from mnemolog.infrastructure.importers.files.json_files import dates_of
+from mnemolog.infrastructure.importers.files.json_files import (
+    JsonObject,
+    dates_of,
+    read_objects,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 

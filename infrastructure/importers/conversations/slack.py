@@ -13,7 +13,13 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     text_at,
 )
 from mnemolog.infrastructure.importers.dates import FileDates
-from mnemolog.infrastructure.importers.entries import MAX_OUTLINE_DEPTH, BadRow, Finding, Notice, Skipped
+from mnemolog.infrastructure.importers.entries import (
+    MAX_OUTLINE_DEPTH,
+    BadRow,
+    Finding,
+    Notice,
+    Skipped,
+)
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
     first_of,

@@ -230,7 +230,9 @@ def _is_whatsapp(sample: Sample) -> bool:
 
 
 def _has_unknown_layout(sample: Sample) -> bool:
-    names = [found["name"].lower() for line in sample.lines if (found := _UNKNOWN_LAYOUT.match(line))]
+    names = [
+        found["name"].lower() for line in sample.lines if (found := _UNKNOWN_LAYOUT.match(line))
+    ]
     if names and _CHAT_NAME.search(sample.file.path.name):
         return True
     return 2 * len(names) > len(sample.lines) > 1 and _LOG_LEVELS.isdisjoint(names)

@@ -30,7 +30,7 @@ _BEFORE_A_LONG_LIST = re.compile(
     r'\{\s*("results"'  # Of mem0.
     r'|"name":\s*(null|"(\\.|[^"\\]){0,500}"),'  # Of Telegram.
     r'\s*"type":\s*"\w+_\w+",\s*"id":\s*-?\d+,\s*"messages"'
-    r')\s*:\s*(?=\[)'
+    r")\s*:\s*(?=\[)"
 )
 _LOOKAHEAD = 64
 """More than any token but a string needs, so an error further from the end is a real one."""

@@ -15,7 +15,13 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import KIB, MAX_LINE_CHARACTERS, MIB, Refs
-from mnemolog.infrastructure.importers.files.containers import Allowance, Container, container_of, unpacked_zstd, zip_errors
+from mnemolog.infrastructure.importers.files.containers import (
+    Allowance,
+    Container,
+    container_of,
+    unpacked_zstd,
+    zip_errors,
+)
 from mnemolog.infrastructure.importers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -128,8 +134,8 @@ class InputFile:
     saved: date
     """The day on which it was last written."""
     bundle: Bundle | None = None
-    is_one_of_several: bool = False
-    """Whether it was given by its own path, with other paths."""
+    shared_refs: Refs | None = None
+    """For a file that was given by its own path among others, in place of a bundle's."""
 
     @classmethod
     def on_disk(cls, path: Path, options: ReadOptions) -> "InputFile":
@@ -191,7 +197,9 @@ class InputFile:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with zip_errors(self.name), self.opener() as stream:
-                unpacking = unpacked_zstd(self.name, stream) if self._is_packed else nullcontext(stream)
+                unpacking = (
+                    unpacked_zstd(self.name, stream) if self._is_packed else nullcontext(stream)
+                )
                 with unpacking as content:
                     yield content
         except OSError as error:

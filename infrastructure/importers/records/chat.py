@@ -9,16 +9,14 @@ from typing import Any
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.text.chats import former_fields
 from mnemolog.domain.text.messages import PROMPT_ROLES, Turn, read_message
-from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import BadRow, Finding, RecordEntry, Refs, Skipped
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
+    dates_of,
     first_of,
-    objects_of,
     read_object,
     read_objects,
 )
-from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder

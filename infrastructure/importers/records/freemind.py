@@ -5,38 +5,23 @@ from collections.abc import Iterator
 from html import escape
 from xml.etree import ElementTree
 
-from mnemolog.domain.errors import InvalidInput
-from mnemolog.infrastructure.importers.entries import MAX_OUTLINE_DEPTH, MIB
+from mnemolog.infrastructure.importers.entries import Finding
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import Format
-from mnemolog.infrastructure.importers.records.outlines import XML_PROLOGUE, Node, Outline
+from mnemolog.infrastructure.importers.records.outlines import (
+    XML_PROLOGUE,
+    Outline,
+    nodes_under,
+    xml_root,
+)
 
-_MOST_BYTES = 32 * MIB
 _START = re.compile(rf"{XML_PROLOGUE}<map[\s>]")
 _LINE_ENDS = ("p", "br", "li", "tr", "div")
 _TICKS = ("button_ok", "checked")
 
 
-def _nodes(file: InputFile) -> Iterator[Node]:
-    if file.size > _MOST_BYTES:
-        raise InvalidInput(f"{file.name} is a map of over {_MOST_BYTES // MIB} MiB; split it")
-    # FreeMind writes this entity of HTML, which XML lacks.
-    text = "".join(file.chunks()).lstrip("\ufeff \t\n").replace("&nbsp;", " ")
-    if "<!DOCTYPE" in text:
-        raise InvalidInput(f"{file.name} declares a document type, which can swell; remove that")
-    try:
-        root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise InvalidInput(f"{file.name} is not valid XML ({error}); save it again") from None
-    waiting = [(1, top) for top in reversed(root.findall("node"))]
-    number = 0
-    while waiting:
-        depth, element = waiting.pop()
-        if depth > MAX_OUTLINE_DEPTH:
-            raise InvalidInput(f"{file.name} is nested over {MAX_OUTLINE_DEPTH} deep; flatten it")
-        number += 1
-        yield Node(f"{file.name}, node {number}", depth, _as_in_opml(element))
-        waiting += [(depth + 1, child) for child in reversed(element.findall("node"))]
+def _read(file: InputFile) -> Iterator[Finding]:
+    return Outline(file, nodes_under(file, xml_root(file), "node", _as_in_opml)).read()
 
 
 def _as_in_opml(node: ElementTree.Element) -> dict[str, str]:
@@ -66,7 +51,7 @@ def _plain(html: ElementTree.Element) -> str:
 
 FREEMIND = Format(
     name="freemind",
-    read=lambda file: Outline(file, _nodes).read(),
+    read=_read,
     suffixes=(".mm",),
     matches_file=lambda sample: bool(_START.match(sample.start)),
     is_edited=True,

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import Any
 
 from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import SOURCE_OF_ROLE
-from mnemolog.infrastructure.importers.dates import FileDates, as_datetime
+from mnemolog.infrastructure.importers.dates import as_datetime
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
     Finding,
@@ -19,12 +18,11 @@ from mnemolog.infrastructure.importers.entries import (
 )
 from mnemolog.infrastructure.importers.files.json_files import (
     JsonObject,
+    dates_of,
     first_of,
-    objects_of,
     read_object,
     read_objects,
 )
-from mnemolog.infrastructure.importers.files.json_files import dates_of
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder

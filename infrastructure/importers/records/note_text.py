@@ -229,18 +229,23 @@ class _Note:
     """
 
     def __init__(
-        self, file: InputFile, at: Moment | None = None, title: str = "", stated: Moment | None = None
+        self,
+        file: InputFile,
+        at: Moment | None = None,
+        title: str = "",
+        stated: Moment | None = None,
     ) -> None:
         """`at` is the date in the front matter, and `stated` the one in the text."""
         self._file = file
-        self._is_named = file.bundle is not None or file.is_one_of_several
+        shared_refs = file.bundle.refs if file.bundle else file.shared_refs
+        self._is_named = shared_refs is not None
         names = [_NOTION_ID.sub("", file.path.stem), title]
         self._names = _distinct([printable(name[:_LONGEST_NAME]).strip() for name in names])
         self._at, self._at_if_named, self._stated = at, at or _day_in_name(file), stated
         self._plain_builder = RecordBuilder(file.options.source)
         self._named_builder = RecordBuilder(file.options.source)
         self._plain_refs = Refs("import")
-        self._named_refs = file.bundle.refs if file.bundle else Refs("import")
+        self._named_refs = shared_refs or Refs("import")
 
     def records(self, found: Iterator[TextBlock]) -> Iterator[Finding]:
         headings: list[TextBlock] = []
@@ -276,10 +281,7 @@ class _Note:
         # Version 0.1 passed over dates, so a note that it stored has the undated ref.
         undated = plain.fields["ref"]
         plain_ref = self._plain_refs.next_for([undated, self._at]) if self._at else undated
-        identity = [named.fields["ref"], self._at_if_named]
-        if self._file.is_one_of_several and self._file.path.parent.name:
-            identity.append(str(self._file.path))
-        named_ref = self._named_refs.next_for(identity)
+        named_ref = self._named_refs.next_for([named.fields["ref"], self._at_if_named])
         if self._is_named:
             entry = replace(named, known_as=(), known_in_file_as=(plain_ref, undated))
             ref, at = named_ref, self._at_if_named or self._stated

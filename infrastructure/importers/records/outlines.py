@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from html import unescape
 from typing import NamedTuple
-from xml.parsers import expat
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
-    MAX_LINE_CHARACTERS,
     MAX_OUTLINE_DEPTH,
+    MIB,
     Finding,
     ItemEntry,
     Moment,
@@ -26,7 +26,7 @@ from mnemolog.infrastructure.importers.spelling import name_key, truth
 _STYLE = re.compile(r"</?(?:b|i|u|s|em|strong|code|mark|span|time|a)(?:\s[^<>]{0,2000})?>", re.I)
 _LINK = re.compile(r'<a href="([^"<>]{1,2000})">([^<>]{0,2000})</a>')
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#39);")
-_LONGEST_TITLE = 1000
+_MOST_BYTES = 32 * MIB
 
 
 class Node(NamedTuple):
@@ -45,11 +45,49 @@ class Node(NamedTuple):
         return _plain(self.attributes.get("_note") or self.attributes.get("note", ""))
 
 
-def _opml_nodes(file: InputFile) -> Iterator[Node]:
-    parser = _Parser(file)
-    for number, chunk in enumerate(file.chunks()):
-        yield from parser.feed(chunk if number else chunk.lstrip("\ufeff \t\n"))
-    yield from parser.feed("", is_last=True)
+def xml_root(file: InputFile) -> Element:
+    """The parser is given text, and so pays no heed to the encoding that a file names."""
+    if file.size > _MOST_BYTES:
+        raise InvalidInput(f"{file.name} is over {_MOST_BYTES // MIB} MiB; split the outline")
+    # FreeMind writes this entity of HTML, which XML lacks.
+    text = "".join(file.chunks()).lstrip("\ufeff \t\n").replace("&nbsp;", " ")
+    if "<!ENTITY" in text or "<!ATTLIST" in text:
+        raise InvalidInput(
+            f"{file.name} declares XML entities or defaults, which can swell; remove them"
+        )
+    try:
+        return fromstring(text)
+    except ParseError as error:
+        raise InvalidInput(
+            f"{file.name} is not valid XML ({error}); mend it, or export it again"
+        ) from None
+
+
+def nodes_under(
+    file: InputFile, root: Element, tag: str, attributes_of: Callable[[Element], dict[str, str]]
+) -> list[Node]:
+    """The elements with this tag, in the order of the file."""
+    nodes: list[Node] = []
+    waiting = [(0, root)]
+    while waiting:
+        depth, element = waiting.pop()
+        if element.tag.lower() == tag:
+            depth += 1
+            nodes.append(Node(f"{file.name}, node {len(nodes) + 1}", depth, attributes_of(element)))
+        if depth > MAX_OUTLINE_DEPTH:
+            raise InvalidInput(f"{file.name} is nested over {MAX_OUTLINE_DEPTH} deep; flatten it")
+        waiting += [(depth, child) for child in reversed(element)]
+    return nodes
+
+
+def _read_opml(file: InputFile) -> Iterator[Finding]:
+    root = xml_root(file)
+    for element in root.iter():
+        element.tag = element.tag.lower()
+    if root.tag != "opml":
+        raise InvalidInput(f"{file.name} starts with <{root.tag:.40}>, so it is not OPML")
+    nodes = nodes_under(file, root, "outline", lambda e: {k.lower(): v for k, v in e.items()})
+    return Outline(file, nodes, root.findtext("head/title", "")).read()
 
 
 def _plain(html: str) -> str:
@@ -57,65 +95,6 @@ def _plain(html: str) -> str:
     linked = _LINK.sub(lambda a: a[1] if a[1] == a[2] else f"{a[2]} ({a[1]})", html)
     text = _ESCAPE.sub(lambda escape: unescape(escape[0]), _STYLE.sub("", linked))
     return text.replace("\xa0", " ").replace("\r\n", "\n").strip()
-
-
-class _Parser:
-    """Drives expat, which is given text and so pays no heed to the encoding that a file names."""
-
-    def __init__(self, file: InputFile) -> None:
-        self._file = file
-        self._expat = expat.ParserCreate()
-        self._expat.StartElementHandler = self._start
-        self._expat.EndElementHandler = self._end
-        self._expat.CharacterDataHandler = self._characters
-        self._expat.EntityDeclHandler = self._declaration
-        self._expat.AttlistDeclHandler = self._declaration
-        self._open: list[str] = []
-        self._title = ""
-        self._found: list[Node] = []
-        self._since_element = 0
-
-    def feed(self, chunk: str, *, is_last: bool = False) -> list[Node]:
-        self._found = []
-        if self._since_element > MAX_LINE_CHARACTERS:
-            raise self._refusal(f"one node is over {MAX_LINE_CHARACTERS:,} characters; split it")
-        self._since_element += len(chunk)
-        try:
-            self._expat.Parse(chunk, is_last)
-        except expat.ExpatError as error:
-            problem = expat.ErrorString(error.code)
-            raise self._refusal(f"not valid XML ({problem}); mend it, or export it again") from None
-        return self._found
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._since_element = 0
-        self._open.append(name.lower())
-        if self._open[0] != "opml":
-            raise self._refusal(f"it starts with <{name:.40}>, so it is not OPML")
-        if len(self._open) > MAX_OUTLINE_DEPTH:
-            raise self._refusal(f"it is nested over {MAX_OUTLINE_DEPTH} deep; flatten it")
-        if self._open[-1] == "outline":
-            lowered = {key.lower(): value for key, value in attributes.items()}
-            self._found.append(Node(self._place, self._open.count("outline"), lowered))
-
-    def _characters(self, text: str) -> None:
-        if self._open == ["opml", "head", "title"]:
-            self._title = (self._title + text)[:_LONGEST_TITLE]
-
-    def _end(self, name: str) -> None:
-        if self._open == ["opml", "head", "title"]:
-            self._found.append(Node(self._place, 0, {"text": self._title}))
-        self._open.pop()
-
-    def _declaration(self, *_: object) -> None:
-        raise self._refusal("it declares XML entities or defaults, which can swell; remove them")
-
-    @property
-    def _place(self) -> str:
-        return self._file.place(self._expat.CurrentLineNumber)
-
-    def _refusal(self, problem: str) -> InvalidInput:
-        return InvalidInput(f"{self._place}: {problem}")
 
 
 XML_PROLOGUE = r"(?:<[?!][^<>]*>\s*)*+"
@@ -127,11 +106,14 @@ _LONGEST_HEADING = 120
 class Outline:
     """Walks the nodes, and keeps the path from the document's title to the present one."""
 
-    def __init__(self, file: InputFile, nodes_of: Callable[[InputFile], Iterator[Node]]) -> None:
+    def __init__(self, file: InputFile, nodes: list[Node], title: str = "") -> None:
         self._file = file
-        self._nodes_of = nodes_of
+        self._nodes = nodes
+        self._title = title
         self._builder = RecordBuilder(file.options.source)
-        self._dates = FileDates(file.options.day_first, self._every_date)
+        self._dates = FileDates(
+            file.options.day_first, lambda: ((n.place, n.attributes.get("created")) for n in nodes)
+        )
         self._ids = Refs("outline")
         self._headings: dict[int, str] = {}
         self._items: dict[int, str] = {}
@@ -139,7 +121,9 @@ class Outline:
     def read(self) -> Iterator[Finding]:
         as_plan = self._file.options.as_plan
         plan_depth = self._plan_depth() if as_plan else 0
-        for node in self._nodes():
+        # A plan needs a name, so for one the file's stands in for a missing title.
+        title = self._title if _plain(self._title) or not as_plan else self._file.path.stem
+        for node in [Node(self._file.name, 0, {"text": title}), *self._nodes]:
             self._headings = {d: text for d, text in self._headings.items() if d < node.depth}
             self._items = {d: id for d, id in self._items.items() if d < node.depth}
             if as_plan and node.text and node.depth >= plan_depth:
@@ -151,26 +135,11 @@ class Outline:
             if node.text:
                 self._headings[node.depth] = _heading(node.text)
 
-    def _nodes(self) -> Iterator[Node]:
-        """A plan needs a name, so for one the file's stands in for a missing title."""
-        needs_title = self._file.options.as_plan
-        for node in self._nodes_of(self._file):
-            if needs_title and node.depth:
-                yield Node(self._file.place(1), 0, {"text": self._file.path.stem})
-            needs_title = needs_title and not (node.depth or node.text)
-            yield node
-
     def _plan_depth(self) -> int:
         """The title names the plan, unless it is missing or repeats a mind map's central topic."""
-        title, tops = "", []
-        for node in self._nodes_of(self._file):
-            if node.depth == 0:
-                title = name_key(node.text)
-            elif node.depth == 1:
-                tops.append(name_key(node.text))
-            if len(tops) > 1:
-                return 0
-        return 1 if tops and tops[0] and title in ("", tops[0]) else 0
+        title = name_key(_plain(self._title))
+        tops = [name_key(node.text) for node in self._nodes if node.depth == 1]
+        return 1 if len(tops) == 1 and tops[0] and title in ("", tops[0]) else 0
 
     def _record(self, node: Node) -> Iterator[Finding]:
         trail = list(dict.fromkeys(self._headings.values()))
@@ -204,9 +173,6 @@ class Outline:
     def _created(self, node: Node) -> Moment | None:
         return self._dates.read(node.place, "created", node.attributes.get("created"))
 
-    def _every_date(self) -> Iterator[tuple[str, object]]:
-        return ((node.place, node.attributes.get("created")) for node in self._nodes())
-
 
 def _heading(text: str) -> str:
     """A node can be a whole paragraph, and it is repeated in every record below it."""
@@ -219,5 +185,5 @@ def _is_opml(sample: Sample) -> bool:
 
 
 OPML = Format(
-    name="opml", read=lambda file: Outline(file, _opml_nodes).read(), suffixes=(".opml",), matches_file=_is_opml, is_edited=True
+    name="opml", read=_read_opml, suffixes=(".opml",), matches_file=_is_opml, is_edited=True
 )

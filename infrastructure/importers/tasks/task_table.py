@@ -25,10 +25,10 @@ from mnemolog.infrastructure.importers.spelling import keyword, truth
 from mnemolog.infrastructure.importers.tables import find_table
 from mnemolog.infrastructure.importers.tasks.task_rows import (
     FINISHED,
-    Doubts,
     Identities,
     Statuses,
     TeamsAndContexts,
+    doubts_about_dates,
     kind_of,
     stand_in_context,
 )
@@ -44,12 +44,12 @@ _COLUMNS_OF = {
     "parent": ("parent", "parent title"),
 }
 _TASK_ONLY_HEADERS = frozenset({"task", "taskid", "taskname", "issuekey"})
+_RUINED_ID = (
+    "a spreadsheet ruined the id, so the item is known by its title, team and creation date; "
+    "import the original export to keep its id"
+)
 
 _Dates = dict[str, Moment | None]
-
-
-def read_task_table(file: InputFile) -> Iterator[Finding]:
-    return TaskTable(file).read()
 
 
 class TaskTable:
@@ -68,7 +68,7 @@ class TaskTable:
         self._statuses = Statuses(file.options.statuses)
         self._identities = Identities()
         self._groups = TeamsAndContexts()
-        self._doubts = Doubts()
+        self._doubts: list[Notice] = []
         self._untold = frozenset(
             field
             for field, names in _COLUMNS_OF.items()
@@ -84,18 +84,13 @@ class TaskTable:
                 yield from guarded(row.place, self._row(row, next(positions)))
             else:
                 yield row
-        yield from self._doubts.notices()
+        yield from self._doubts
 
     def _survey(self) -> None:
         for row in self._table.data(self._columns):
             self._survey_row(row)
         self._identities.settle()
-        for place in self._identities.ruined:
-            self._doubts.add(
-                place,
-                "a spreadsheet ruined the id, so the item is known by its title, team and "
-                "creation date; import the original export to keep its id",
-            )
+        self._doubts += [Notice(place, _RUINED_ID) for place in self._identities.ruined]
 
     def _survey_row(self, row: Row) -> None:
         created = None
@@ -127,7 +122,7 @@ class TaskTable:
         if self._identities.is_repeated_later(position):
             yield Skipped(row.place, "a later row has the same item")
             return
-        self._doubts.check_dates(item)
+        self._doubts += [Notice(row.place, doubt) for doubt in doubts_about_dates(item)]
         yield item
 
     def _item(self, row: Row, position: int) -> ItemEntry:
@@ -167,15 +162,19 @@ class TaskTable:
         status = self._statuses.stated(row) or _status_by_dates(row, dates)
         if row["status"] and not self._statuses.is_known(row["status"]):
             unknown = f"the status {shown(row['status'])} is unknown, and read as {status}"
-            self._doubts.add(row.place, f"{unknown}; --status NAME=STATUS changes that")
+            self._doubts.append(Notice(row.place, f"{unknown}; --status NAME=STATUS changes that"))
         if status not in FINISHED and dates["finished"]:
-            self._doubts.add(row.place, f"{status} despite a completion date, which is left out")
+            self._doubts.append(
+                Notice(row.place, f"{status} despite a completion date, which is left out")
+            )
         return status
 
     def _parent(self, row: Row, item_id: str) -> str | None:
         parent = self._identities.parent_of(row, item_id)
         if parent is None and (row["parent"] or row["parent title"]):
-            self._doubts.add(row.place, "the parent matches no row, or several, and is left out")
+            self._doubts.append(
+                Notice(row.place, "the parent matches no row, or several, and is left out")
+            )
         return parent
 
 
@@ -221,7 +220,7 @@ def _is_task_table(sample: Sample) -> bool:
 
 TASKS = Format(
     name="tasks",
-    read=read_task_table,
+    read=lambda file: TaskTable(file).read(),
     suffixes=TABLE_SUFFIXES,
     matches_file=_is_task_table,
     has_columns=True,

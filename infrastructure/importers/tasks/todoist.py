@@ -37,10 +37,6 @@ _WITHOUT_YEAR = re.compile(
 )
 
 
-def read_todoist(file: InputFile) -> Iterator[Finding]:
-    return _Project(file).read()
-
-
 class _Project:
     """Walks the rows, and keeps the section and the tasks above the present one."""
 
@@ -138,5 +134,8 @@ def _is_todoist(sample: Sample) -> bool:
 
 
 TODOIST = Format(
-    name="todoist", read=read_todoist, suffixes=TABLE_SUFFIXES, matches_file=_is_todoist
+    name="todoist",
+    read=lambda file: _Project(file).read(),
+    suffixes=TABLE_SUFFIXES,
+    matches_file=_is_todoist,
 )

@@ -1,13 +1,11 @@
 """The CSV export of a Trello board. A card's list is its status, and the board its team."""
 
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from mnemolog.domain.work.items import Status
 from mnemolog.infrastructure.importers.columns import Row
-from mnemolog.infrastructure.importers.entries import Finding, ItemEntry, Moment
-from mnemolog.infrastructure.importers.files.text import InputFile
+from mnemolog.infrastructure.importers.entries import ItemEntry, Moment
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.spelling import keyword, truth, vocabulary
 from mnemolog.infrastructure.importers.tasks.task_rows import FINISHED
@@ -29,10 +27,6 @@ _CARD_ID = re.compile(r"([0-9a-f]{8})[0-9a-f]{16}", re.I)
 _COLOUR = re.compile(
     r" ?\((?:(?:green|yellow|orange|red|purple|blue|sky|lime|pink|black)(?:_\w+)?|null)\)", re.I
 )
-
-
-def read_trello(file: InputFile) -> Iterator[Finding]:
-    return _Board(file).read()
 
 
 class _Board(TaskTable):
@@ -75,7 +69,7 @@ def _is_trello(sample: Sample) -> bool:
 
 TRELLO = Format(
     name="trello",
-    read=read_trello,
+    read=lambda file: _Board(file).read(),
     suffixes=TABLE_SUFFIXES,
     matches_file=_is_trello,
     has_columns=True,

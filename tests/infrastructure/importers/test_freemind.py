@@ -36,7 +36,7 @@ def test_a_map_becomes_a_plan_with_its_branches_as_tasks(load):
     [
         (MAP[:-10], "not valid XML"),
         ("<map>" + "<node>" * 100 + "</node>" * 100 + "</map>", "nested over 64 deep"),
-        ('<!DOCTYPE map [<!ENTITY a "b">]><map/>', "document type"),
+        ('<!DOCTYPE map [<!ENTITY a "b">]><map/>', "declares XML entities"),
     ],
     ids=range(3),
 )

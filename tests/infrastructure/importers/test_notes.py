@@ -92,7 +92,9 @@ def test_a_context_in_two_spellings_is_pointed_out(load):
     assert reading.notices == "the context 'WORK' was 'work' above"
 
 
-@pytest.mark.parametrize("line", ["Date: 2018-06-20", "* date: 20 June 2018", "**Date:** 20/06/2018"])
+@pytest.mark.parametrize(
+    "line", ["Date: 2018-06-20", "* date: 20 June 2018", "**Date:** 20/06/2018"]
+)
 def test_a_decision_record_is_dated_by_the_line_under_its_title(load, line):
     reading = load("0003.md", f"# 3. Cache\n\n{line}\n\n## Decision\n\nWe keep none.\n")
     assert {at.isoformat() for at in reading.field("at")} == {"2018-06-20T00:00:00"}

@@ -127,15 +127,15 @@ def test_an_untitled_outline_with_several_tops_is_a_plan_named_after_its_file(lo
     [
         ('<!DOCTYPE opml [<!ENTITY a "b">]><opml/>', "declares XML entities"),
         ("<opml><body>" + '<outline text="x">' * 1000, "nested over 64 deep"),
-        ('<opml><body>\n<outline text="R&D"/>', "line 2: not valid XML"),
+        ('<opml><body>\n<outline text="R&D"/>', "not valid XML .*line 2"),
         ('<opml><body><outline text="x"/>', "not valid XML"),
-        ('<opml><outline text="' + "x" * 2**21, "one node is over"),
+        ('<opml><outline text="' + "x" * 2**21, "is over 1 MiB"),
         ("<html/>", "so it is not OPML"),
     ],
     ids=range(6),
 )
 def test_an_unusable_outline_is_refused_with_its_cause(load, monkeypatch, content, message):
-    monkeypatch.setattr(outlines, "MAX_LINE_CHARACTERS", 100_000)
+    monkeypatch.setattr(outlines, "_MOST_BYTES", 2**20)
     with pytest.raises(InvalidInput, match=message):
         load("a.opml", content)
 
