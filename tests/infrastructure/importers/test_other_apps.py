@@ -126,7 +126,10 @@ def test_an_untitled_outline_with_several_tops_is_a_plan_named_after_its_file(lo
     ("content", "message"),
     [
         ('<!DOCTYPE opml [<!ENTITY a "b">]><opml/>', "declares XML entities"),
-        ("<opml><body>" + '<outline text="x">' * 1000, "nested over 64 deep"),
+        (
+            "<opml>" + '<outline text="x">' * 1000 + "</outline>" * 1000 + "</opml>",
+            "nested over 64 deep",
+        ),
         ('<opml><body>\n<outline text="R&D"/>', "not valid XML .*line 2"),
         ('<opml><body><outline text="x"/>', "not valid XML"),
         ('<opml><outline text="' + "x" * 2**21, "is over 1 MiB"),
