@@ -11,7 +11,7 @@ from mnemolog.infrastructure.database.schema import current_version
 from tests.fakes import WordEmbedder
 
 FIXTURES = Path(__file__).parent / "fixtures"
-FORMATS = range(1, current_version() + 1)
+FORMATS = range(1, len(list(FIXTURES.glob("format-*"))) + 1)
 
 
 @pytest.fixture(params=FORMATS)
@@ -50,6 +50,10 @@ def test_an_export_restores_into_either_database(folder, open_store, location):
     store.restore(map(json.loads, (folder / "export.jsonl").read_text().splitlines()))
     audit = store.space("plain").verify()
     assert (audit.ok, audit.head) == (True, expected(folder, "plain")["head"])
+
+
+def test_only_a_format_that_is_not_yet_released_has_no_fixture():
+    assert current_version() - FORMATS[-1] in (0, 1)
 
 
 def test_the_latest_fixture_has_every_kind_of_event():

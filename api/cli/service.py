@@ -103,7 +103,12 @@ def create(
     name: _TokenName,
     target: StoreOptions,
     spaces: Annotated[
-        list[str] | None, option("--space", metavar="NAME", help="A space it reaches. Repeatable.")
+        list[str] | None,
+        option(
+            "--space",
+            metavar="NAME",
+            help="A space, or a prefix: 'acme/*'. Repeatable.",
+        ),
     ] = None,
     all_spaces: Annotated[bool, option("--all-spaces", help="Reach every space.")] = False,
     role: Annotated[Role, option(help="Each role includes those before it.")] = "write",

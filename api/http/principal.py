@@ -90,7 +90,12 @@ class Principal:
         Args:
             space: The space's name.
         """
-        self.require(space, "read" if self.consent else "admin")
+        self.require(space, "read")
+        if not (self.consent or self.has_role("admin")):
+            raise Refusal(
+                f"This needs the role admin or the right to consent, and {self.name!r} has "
+                "neither. `mnemolog token create --consent` makes a token that has the right."
+            )
 
     def may_claim(self, source: str) -> bool:
         """Tell whether its writes may claim a source.

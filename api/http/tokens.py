@@ -19,6 +19,8 @@ from mnemolog.infrastructure.database.tokens import TokenRow, TokenTable
 PREFIX = "mnl_"
 """Lets a secret scanner know a token that has leaked."""
 _SECRET_BYTES = 32
+_SEPARATORS = ("/", ":", ".", "-", "_")
+"""A prefix ends in one, so that a token for one tenant does not reach `acme2` as well."""
 _NAME = re.compile(r"\w[\w.@-]{0,63}")
 
 
@@ -29,7 +31,7 @@ class Token:
     Attributes:
         name: Its name, which is stored as the `via` of its writes.
         role: `read`, `write` or `admin`.
-        spaces: Those of its spaces that exist, or None for every space.
+        spaces: Those of its spaces and prefixes that name a space that exists, or None for all.
         absent_spaces: How many of its spaces are erased or not yet written. Their names are not
             known.
         sources: The sources that its writes may claim.
@@ -69,6 +71,17 @@ class _Grant(_Named):
     expires: Moment | None
     ttl: Duration | None
 
+    @field_validator("spaces")
+    @classmethod
+    def _with_whole_prefixes(cls, spaces: list[str] | None) -> list[str] | None:
+        for space in spaces or ():
+            if space.endswith("*") and not space[:-1].endswith(_SEPARATORS):
+                raise ValueError(
+                    f"{space!r:.60}: a * must follow one of {' '.join(_SEPARATORS)}, as in "
+                    "'acme/*'. For every space, give None or --all-spaces"
+                )
+        return spaces
+
 
 @dataclass(frozen=True, slots=True)
 class _HashedSpaces:
@@ -76,7 +89,7 @@ class _HashedSpaces:
     hashes: frozenset[str]
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and _space_hash(self.salt, name) in self.hashes
+        return isinstance(name, str) and not self.hashes.isdisjoint(_ways_to(self.salt, name))
 
 
 class Tokens:
@@ -117,7 +130,8 @@ class Tokens:
         Args:
             name: Up to 64 letters, digits, dots, dashes, `_` and `@`. The history shows it.
             role: `read`, `write` or `admin`. Each includes those before it.
-            spaces: The names of the spaces that it may use, or None for every space.
+            spaces: The names of the spaces that it may use, or None for every space. `"acme/*"`
+                stands for each name that starts with `acme/`.
             sources: The sources that its writes may claim. By default, all but `verified`.
             consent: Let it grant and revoke consent without the role `admin`.
             expires: When it stops working. A time without a zone is in UTC.
@@ -136,7 +150,9 @@ class Tokens:
         grant = parse(_Grant, {**given, **terms}, lambda: UTC)
         end = self._end_of(grant)
         secret, salt = PREFIX + secrets.token_urlsafe(_SECRET_BYTES), self._database.salt
-        hashes = {_space_hash(salt, space) for space in grant.spaces or ()}
+        hashes = {
+            _space_hash(salt, each, is_prefix=each.endswith("*")) for each in grant.spaces or ()
+        }
         row = TokenRow(
             name=name,
             hash=_secret_hash(secret),
@@ -173,7 +189,9 @@ class Tokens:
 
     def listed(self) -> list[Token]:
         """List the tokens, oldest first, including those that are revoked or have expired."""
-        names = {_space_hash(self._database.salt, name): name for name in self._store.spaces()}
+        names: dict[str, str] = {}
+        for name in self._store.spaces():
+            names |= _ways_to(self._database.salt, name)
         return [_described(row, names) for row in self._table.rows()]
 
     def ever_issued(self) -> bool:
@@ -220,9 +238,20 @@ def _secret_hash(secret: str) -> bytes:
     return sha256(secret.encode(errors="surrogatepass")).digest()
 
 
-def _space_hash(salt: bytes, name: str) -> str:
-    encoded = name.encode(errors="surrogatepass")
-    return blake2b(encoded, key=salt, person=b"token", digest_size=16).hexdigest()
+def _ways_to(salt: bytes, name: str) -> dict[str, str]:
+    """A space's name and each prefix that reaches it, by their hashes."""
+    ways = {_space_hash(salt, name, is_prefix=False): name}
+    for end, character in enumerate(name, 1):
+        if character in _SEPARATORS:
+            prefix = f"{name[:end]}*"
+            ways[_space_hash(salt, prefix, is_prefix=True)] = prefix
+    return ways
+
+
+def _space_hash(salt: bytes, name: str, *, is_prefix: bool) -> str:
+    """A token that was stored for a name with a * in it reaches that name alone."""
+    encoded, kind = name.encode(errors="surrogatepass"), b"prefix" if is_prefix else b"token"
+    return blake2b(encoded, key=salt, person=kind, digest_size=16).hexdigest()
 
 
 def _now() -> str:

@@ -5,11 +5,14 @@ behind. So the tables that hold content only ever gain rows at their end, and lo
 having it set to NULL. Rows that change in place, such as heads, hold no content.
 """
 
+import json
 import secrets
 from collections.abc import Callable
+from typing import Any
 
 from sqlalchemy import (
     DDL,
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -48,10 +51,34 @@ def _copy_grants(connection: Connection, model: Table, new: Table) -> None:
         connection.exec_driver_sql(grant, execution_options={"no_parameters": True})
 
 
-MIGRATIONS: tuple[Callable[[Connection], None], ...] = (_add_tables,)
+def _add_token_terms(connection: Connection) -> None:
+    """Format 3 has a column for a token's right to consent, and one for its expiry."""
+    if len(token_columns(connection)) in (0, len(tokens.c)):
+        return
+    for column in ("consent BOOLEAN NOT NULL DEFAULT FALSE", "expires TEXT"):
+        connection.exec_driver_sql(f"ALTER TABLE {tokens.name} ADD COLUMN {column}")
+    for name, role in connection.execute(select(tokens.c.name, tokens.c.role)).all():
+        if terms := terms_in_role(role):
+            connection.execute(tokens.update().where(tokens.c.name == name).values(terms))
+
+
+def terms_in_role(role: str) -> dict[str, Any]:
+    """Format 2 kept those two, with the role, as a JSON object in the column `role`."""
+    return json.loads(role) if role.startswith("{") else {}
+
+
+def token_columns(connection: Connection) -> list[Column[Any]]:
+    """Those that the database has: none before the first token, and fewer before format 3."""
+    database = inspect(connection)
+    if not database.has_table(tokens.name):
+        return []
+    return [tokens.c[column["name"]] for column in database.get_columns(tokens.name)]
+
+
+MIGRATIONS: tuple[Callable[[Connection], None], ...] = (_add_tables, _add_token_terms)
 """The first takes a store from version 1 to 2, and so on."""
-_READ_AS_THEY_ARE = {2: (1,)}
-"""For a format, the earlier ones that it can read with no migration. They only lack caches."""
+_READ_AS_THEY_ARE = {3: (1, 2)}
+"""For a format, the earlier ones that it can read with no migration."""
 
 metadata = MetaData()
 
@@ -147,6 +174,20 @@ stamps = Table(
     Column("expires", DateTime(timezone=True)),
 )
 """A stream has rows in the read tables only while it has a stamp."""
+tokens = Table(
+    "mnemolog_tokens",
+    MetaData(),
+    Column("name", Text, primary_key=True),
+    Column("hash", LargeBinary, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("spaces", JSON(none_as_null=True)),
+    Column("sources", JSON, nullable=False),
+    Column("created", Text, nullable=False),
+    Column("revoked", Text),
+    Column("consent", Boolean, nullable=False),
+    Column("expires", Text),
+)
+"""It is made with the first token."""
 
 
 def keep_from_statistics(table: Table, *columns: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from hashlib import blake2b, sha256
 
 import pytest
 
@@ -52,9 +53,58 @@ def test_a_token_works_until_it_expires_and_the_store_stays_closed(client, beare
     assert [each.expires for each in Tokens(store).listed()] == [clock.ago(60), clock.ago(30)]
 
 
-def test_a_token_without_terms_is_stored_as_version_one_stored_it(location, bearer):
-    bearer()
-    assert sql(location, "SELECT role FROM mnemolog_tokens") == [("write",)]
+def test_a_write_token_is_told_how_to_get_the_right_to_consent(client, bearer):
+    refused = client.post("/v1/consent/grant", json={"actor": "alice"}, headers=bearer())
+    assert refused.status_code == 403 and "--consent" in refused.json()["detail"]
+
+
+def test_a_prefix_reaches_the_spaces_under_it_and_no_others(client, bearer, store):
+    client.headers.update(bearer(spaces=["acme/*", "bo", "empty:*"]))
+    reached = ["acme/ana", "acme/team/ops", "bo"]
+    for name in [*reached, "acme", "acme2/ana", "other/acme/ana", "bo/x", "Acme/ana"]:
+        store.space(name).remember("Hello")
+        written = client.post("/v1/records", params={"space": name}, json={"text": "Again"})
+        assert written.status_code == (200 if name in reached else 403), name
+    assert client.get("/v1/spaces").json()["items"] == reached
+    [token] = Tokens(store).listed()
+    assert (token.spaces, token.absent_spaces) == (("acme/*", "bo"), 1)
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_tokens_of_format_2_keep_their_terms(location, store, open_store, clock, read_only):
+    store.space("acme/ana").remember("Hello")
+    [(salt,)] = sql(location, "SELECT salt FROM mnemolog_store")
+    starred = blake2b(b"acme/*", key=bytes(salt), person=b"token", digest_size=16).hexdigest()
+    binary = "BYTEA" if "postgres" in location else "BLOB"
+    sql(location, "UPDATE mnemolog_store SET version = 2")
+    sql(
+        location,
+        f"CREATE TABLE mnemolog_tokens (name TEXT PRIMARY KEY, hash {binary} NOT NULL UNIQUE, "
+        "role TEXT NOT NULL, spaces JSON, sources JSON NOT NULL, created TEXT NOT NULL, "
+        "revoked TEXT)",
+    )
+    end = clock.now + MONTH
+    terms = json.dumps({"role": "read", "consent": True, "expires": end.isoformat()})
+    for name, role in {"plain": "write", "form": terms}.items():
+        sql(
+            location,
+            f"INSERT INTO mnemolog_tokens VALUES (:name, :hash, :role, '[\"{starred}\"]', "
+            "'[\"user\"]', '2026-01-01T00:00:00+00:00', NULL)",
+            name=name,
+            hash=sha256(name.encode()).digest(),
+            role=role,
+        )
+
+    tokens = Tokens(open_store(location, read_only=read_only))
+    listed = [(each.name, each.role, each.consent, each.expires) for each in tokens.listed()]
+    assert listed == [("form", "read", True, end), ("plain", "write", False, None)]
+    assert tokens.holder("form").consent
+    assert tokens.holder("plain").allows("acme/*", "write")
+    assert not tokens.holder("plain").allows("acme/ana", "read")
+    clock.advance(days=31)
+    assert tokens.holder("form") is None
+    roles = sql(location, "SELECT role FROM mnemolog_tokens ORDER BY name")
+    assert roles == [(terms if read_only else "read",), ("write",)]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +115,8 @@ def test_a_token_without_terms_is_stored_as_version_one_stored_it(location, bear
         ({"ttl": timedelta(0)}, "ttl"),
         ({"ttl": MONTH, "expires": "2099-01-01"}, "either"),
         ({"consent": "no"}, "consent"),
+        ({"spaces": ["acme*"]}, "must follow"),
+        ({"spaces": ["*"]}, "--all-spaces"),
     ],
 )
 def test_terms_that_make_no_sense_are_refused(bearer, store, terms, cause):

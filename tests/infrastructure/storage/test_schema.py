@@ -48,7 +48,7 @@ def test_a_migration_that_fails_changes_nothing(location, open_store, monkeypatc
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, half))
     with pytest.raises(StorageError, match="absent"):
         open_store(location)
-    assert sql(location, "SELECT version FROM mnemolog_store") == [(2,)]
+    assert sql(location, "SELECT version FROM mnemolog_store") == [(schema.current_version() - 1,)]
     sql(location, "CREATE TABLE half (x INTEGER)")
 
 
