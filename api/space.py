@@ -11,6 +11,7 @@ from mnemolog.api.application import caches, transfer
 from mnemolog.api.application.arguments import checked, strict
 from mnemolog.api.application.caches import Progress
 from mnemolog.api.application.commands import amendments, erasures, extraction, recalls, reflection
+from mnemolog.api.application.commands.amendments import wordless_record
 from mnemolog.api.application.commands.records import (
     remember_many,
     remember_messages,
@@ -19,12 +20,13 @@ from mnemolog.api.application.commands.records import (
     track_many,
 )
 from mnemolog.api.application.queries import verification
+from mnemolog.api.application.unit_of_work import execute
 from mnemolog.api.view import SpaceView, When
 from mnemolog.domain.commands.amendments import Correct, Retract
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.erasures import Erase, Forget, Sweep
 from mnemolog.domain.commands.items import Track
-from mnemolog.domain.commands.links import MakeLink
+from mnemolog.domain.commands.links import MakeLink, decide_link
 from mnemolog.domain.commands.proposals import Extract, Reflect, Withdraw
 from mnemolog.domain.commands.receipts import (
     Compact,
@@ -35,7 +37,7 @@ from mnemolog.domain.commands.receipts import (
 )
 from mnemolog.domain.commands.records import Observe, Remember, RememberMessages
 from mnemolog.domain.commands.settings import Configure, GrantConsent, RevokeConsent
-from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin
+from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin, decide_pin, decide_signal
 from mnemolog.domain.events import Relation, Style
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.fields import Source
@@ -135,22 +137,7 @@ class Space(SpaceView):
             >>> space.remember("I live in Porto", actor="ana", ref="message-1").new
             False
         """
-        command = self._access.parse(
-            Remember,
-            text=text,
-            session=session,
-            actor=actor,
-            source=source,
-            context=context,
-            at=at,
-            reason=reason,
-            ref=ref,
-            metadata=metadata,
-            facts=facts,
-            ttl=ttl,
-            pinned=pinned,
-            salience=salience,
-        )
+        command = self._command(Remember, locals())
         return store(self._access, [command.draft()])[0]
 
     def remember_many(self, records: Iterable[Mapping[str, Any]]) -> list[Record]:
@@ -251,16 +238,7 @@ class Space(SpaceView):
             >>> space.memory(first.id).stage
             'recurring'
         """
-        command = self._access.parse(
-            Observe,
-            pattern=pattern,
-            context=context,
-            at=at,
-            source=source,
-            actor=actor,
-            reason=reason,
-            ref=ref,
-        )
+        command = self._command(Observe, locals())
         return store(self._access, [command.draft()])[0]
 
     def track(
@@ -373,18 +351,7 @@ class Space(SpaceView):
             >>> space.correct(note.id, "8150", replaces="4711", actor="bo").text
             'The door code is 8150'
         """
-        command = self._access.parse(
-            Correct,
-            id=id,
-            text=text,
-            actor=actor,
-            replaces=replaces,
-            reason=reason,
-            source=source,
-            at=at,
-            facts=facts,
-            ref=ref,
-        )
+        command = self._command(Correct, locals())
         return amendments.correct(self._access, command)
 
     def retract(
@@ -425,9 +392,7 @@ class Space(SpaceView):
             >>> space.search("office")
             []
         """
-        command = self._access.parse(
-            Retract, id=id, actor=actor, reason=reason, source=source, at=at, ref=ref
-        )
+        command = self._command(Retract, locals())
         return amendments.retract(self._access, command)
 
     def link(
@@ -472,19 +437,8 @@ class Space(SpaceView):
             >>> [hit.text for hit in space.search("blue room")]
             ['From today it is the attic']
         """
-        command = self._access.parse(
-            MakeLink,
-            id=id,
-            relation=relation,
-            target=target,
-            actor=actor,
-            replaces=replaces,
-            reason=reason,
-            source=source,
-            at=at,
-            ref=ref,
-        )
-        return amendments.link(self._access, command)
+        command = self._command(MakeLink, locals())
+        return wordless_record("link", command, execute(self._access, command, decide_link))
 
     def signal(
         self,
@@ -513,10 +467,8 @@ class Space(SpaceView):
         Raises:
             NotFound: The id names no memory, or one that no longer counts.
         """
-        command = self._access.parse(
-            GiveSignal, id=id, at=at, source=source, actor=actor, reason=reason, ref=ref
-        )
-        return amendments.signal(self._access, command)
+        command = self._command(GiveSignal, locals())
+        return wordless_record("signal", command, execute(self._access, command, decide_signal))
 
     def pin(
         self,
@@ -540,9 +492,7 @@ class Space(SpaceView):
             NotFound: The id names no memory, or one that no longer counts.
             InvalidInput: The id is that of a pattern which a rule found.
         """
-        amendments.set_pin(
-            self._access, self._access.parse(Pin, id=id, actor=actor, reason=reason, ref=ref)
-        )
+        execute(self._access, self._command(Pin, locals()), decide_pin)
 
     def unpin(
         self,
@@ -563,9 +513,7 @@ class Space(SpaceView):
             NotFound: The id names no memory, or one that no longer counts.
             InvalidInput: The id is that of a pattern which a rule found.
         """
-        amendments.set_pin(
-            self._access, self._access.parse(Unpin, id=id, actor=actor, reason=reason, ref=ref)
-        )
+        execute(self._access, self._command(Unpin, locals()), decide_pin)
 
     # Handing memories out
 
@@ -613,17 +561,7 @@ class Space(SpaceView):
             My parrot is called Quillo
             </memory>
         """
-        command = self._access.parse(
-            MakeRecall,
-            query=query,
-            k=k,
-            budget=budget,
-            session=session,
-            where=where,
-            profile=profile,
-            style=style,
-            ref=ref,
-        )
+        command = self._command(MakeRecall, locals())
         return recalls.recall(self._access, command)
 
     def compact(
@@ -657,16 +595,7 @@ class Space(SpaceView):
         Raises:
             EmbedderError: The space's vectors were made by another embedder than the store's.
         """
-        command = self._access.parse(
-            Compact,
-            session=session,
-            query=query,
-            budget=budget,
-            k=k,
-            profile=profile,
-            style=style,
-            ref=ref,
-        )
+        command = self._command(Compact, locals())
         return recalls.recall(self._access, command)
 
     def profile(
@@ -704,15 +633,7 @@ class Space(SpaceView):
             >>> [hit.text for hit in space.profile(budget=300).hits]
             ['I am allergic to peanuts']
         """
-        command = self._access.parse(
-            MakeProfile,
-            budget=budget,
-            session=session,
-            query="" if query is None else query,
-            where=where,
-            style=style,
-            ref=ref,
-        )
+        command = self._command(MakeProfile, locals(), query="" if query is None else query)
         return recalls.recall(self._access, command)
 
     def surface(
@@ -731,7 +652,7 @@ class Space(SpaceView):
         Returns:
             A list of memories, which also has the receipt's `id` and a `text` for a prompt.
         """
-        command = self._access.parse(Surface, context=context, session=session, ref=ref)
+        command = self._command(Surface, locals())
         return recalls.surface(self._access, command)
 
     def confirm(
@@ -798,16 +719,7 @@ class Space(SpaceView):
             >>> space.memory(reached[0]).signals
             1
         """
-        command = self._access.parse(
-            GiveFeedback,
-            outcome=outcome,
-            session=session,
-            recall=recall,
-            source=source,
-            actor=actor,
-            reason=reason,
-            ref=ref,
-        )
+        command = self._command(GiveFeedback, locals())
         return amendments.feedback(self._access, command)
 
     # Policy, consent, erasure and upkeep
@@ -871,9 +783,7 @@ class Space(SpaceView):
             >>> len(space.search("parrot", session="tuesday"))
             1
         """
-        command = self._access.parse(
-            GrantConsent, actor=actor, retention=retention, reason=reason, ref=ref
-        )
+        command = self._command(GrantConsent, locals())
         amendments.set_consent(self._access, command)
 
     def revoke_consent(
@@ -886,7 +796,7 @@ class Space(SpaceView):
             reason: Why, for the history.
             ref: Your own id for this write, which makes it safe to send again.
         """
-        command = self._access.parse(RevokeConsent, actor=actor, reason=reason, ref=ref)
+        command = self._command(RevokeConsent, locals())
         amendments.set_consent(self._access, command)
 
     def forget(
@@ -933,19 +843,7 @@ class Space(SpaceView):
             >>> space.as_of(note.position).search("parrot")
             []
         """
-        command = self._access.parse(
-            Forget,
-            id=id,
-            session=session,
-            actor=actor,
-            about=about,
-            kind=kind,
-            replies=replies,
-            dry_run=bool(dry_run),
-            by=by,
-            reason=reason,
-            ref=ref,
-        )
+        command = self._command(Forget, locals(), dry_run=bool(dry_run))
         return erasures.forget(self._access, command)
 
     def erase(self, *, ref: str | None = None) -> Erasure:
@@ -988,9 +886,7 @@ class Space(SpaceView):
             StorageError: Something would go only on the word of such a clock, or this host's is
                 over five minutes ahead of the PostgreSQL server's.
         """
-        command = self._access.parse(
-            Sweep, dry_run=bool(dry_run), trust_clock=trust_clock, by=by, reason=reason, ref=ref
-        )
+        command = self._command(Sweep, locals(), dry_run=bool(dry_run))
         return erasures.sweep(self._access, command)
 
     def reflect(
@@ -1062,7 +958,7 @@ class Space(SpaceView):
         Raises:
             NotFound: The model has nothing left in this space.
         """
-        command = self._access.parse(Withdraw, model=model, actor=actor, reason=reason, ref=ref)
+        command = self._command(Withdraw, locals())
         return extraction.withdraw(self._access, command)
 
     def verify(self, anchor: str | None = None) -> Audit:

@@ -478,9 +478,27 @@ class MemoryStore:
             InvalidInput: A file or row cannot be read. The message has its place and the fix.
             Conflict: A row's `ref` is taken by other content. After either, nothing is written.
         """
-        from mnemolog.api.application.imports import import_files  # The readers load on first use.
+        from mnemolog.api.imports import job  # Its file readers are slow to load.
 
-        return import_files(self, paths, space, dry_run, options)
+        def only_space() -> str:
+            names = spaces.every(self._runtime) or [job.DEFAULT_SPACE]
+            if len(names) > 1:
+                raise InvalidInput("space: this store has several, so name the one to import into")
+            return names[0]
+
+        if space is not None:
+            checked(name=space)
+        if masker := self._runtime.masker:
+            if options.get("mask_secrets") not in (None, True):
+                raise InvalidInput("mask_secrets: leave it out, since the store masks every write")
+            options["mask_secrets"] = masker
+        work = job.Import(
+            job.read_paths(paths), job.read_options(options), space=space, dry_run=dry_run
+        )
+        work.check(self, lambda: space or only_space(), scratch_store)
+        if not dry_run:
+            work.write(self)
+        return work.report.result()
 
     def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]:
         """Load an export, with the same ids as it had: all of it, or none.
@@ -571,6 +589,10 @@ class MemoryStore:
         if self._runtime.caller is not None:
             raise InvalidInput("vacuum: call it on the store itself, outside your transaction")
         return erasure.vacuum(self._runtime.database)
+
+
+def scratch_store() -> MemoryStore:
+    return MemoryStore(":memory:", embedder=None)
 
 
 def store_of(space: Space) -> MemoryStore:

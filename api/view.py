@@ -17,6 +17,7 @@ from mnemolog.domain.commands.receipts import MakeProfile
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Recalled, Style
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.fields import Model
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.results.links import Link, Suggestions
@@ -58,6 +59,11 @@ class SpaceView:
 
     def __init__(self, access: Access) -> None:
         self._access = access
+
+    def _command(self, command: type[Model], arguments: dict[str, Any], **changed: Any) -> Model:
+        """`arguments` are a method's `locals()`, taken before it has any of its own."""
+        given = {name: value for name, value in arguments.items() if name != "self"}
+        return self._access.parse(command, **given | changed)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
@@ -163,14 +169,7 @@ class SpaceView:
         Raises:
             InvalidInput: An argument is out of range.
         """
-        command = self._access.parse(
-            MakeProfile,
-            budget=budget,
-            session=session,
-            query="" if query is None else query,
-            where=where,
-            style=style,
-        )
+        command = self._command(MakeProfile, locals(), query="" if query is None else query)
         return answer(self._access, command.draft()).recall
 
     def memories(

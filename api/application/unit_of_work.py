@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.states import following
 from mnemolog.domain.commands.authors import stamped
 from mnemolog.domain.commands.base import Command
@@ -32,9 +32,6 @@ from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.log import Log, quoted_records
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.view import View
-
-if TYPE_CHECKING:
-    from mnemolog.api.application.access import Access
 
 _Command = TypeVar("_Command", bound=Command[Any])
 _Report = TypeVar("_Report")
@@ -52,15 +49,15 @@ class Done(NamedTuple, Generic[_Report]):
     report: _Report
 
 
-def _no_report(space: Situation, events: Sequence[Event]) -> Any:
+def _no_report(space: Reading, events: Sequence[Event]) -> Any:
     return None
 
 
 def execute(
-    access: "Access",
+    access: Access,
     command: _Command,
-    decide: Callable[[_Command, Situation], Sequence[Event]],
-    report: Callable[[Situation, Sequence[Event]], _Report] = _no_report,
+    decide: Callable[[_Command, Reading], Sequence[Event]],
+    report: Callable[[Reading, Sequence[Event]], _Report] = _no_report,
 ) -> Done[_Report]:
     """Append what `decide` gives, unless the command's `ref` shows that it was done before.
 
@@ -68,7 +65,7 @@ def execute(
     """
     draft = command.draft()
 
-    def plan(space: Situation) -> tuple[Sequence[Event], tuple[Entry | None, _Report]]:
+    def plan(space: Reading) -> tuple[Sequence[Event], tuple[Entry | None, _Report]]:
         if earlier := UsedRefs(space, [draft]).earlier(draft):
             return (), (earlier, report(space, [earlier.event]))
         events = decide(command, space)
@@ -81,8 +78,8 @@ def execute(
 
 
 def commit(
-    access: "Access",
-    plan: Callable[[Situation], tuple[Sequence[Event], _Report]],
+    access: Access,
+    plan: Callable[[Reading], tuple[Sequence[Event], _Report]],
     is_affected_by: Callable[[str], bool],
 ) -> tuple[list[Entry], _Report]:
     """Append the events that `plan` gives, and pass on the rest of its answer.
@@ -97,7 +94,7 @@ def commit(
     for _ in range(_UNLOCKED_TRIES if runtime.caller is None else 0):
         with access.read() as reading:
             seen = reading.log.head
-            events, answer = plan(Situation(reading.view, reading.log))
+            events, answer = plan(reading)
         if not events:
             return [], answer
         started = time.monotonic()
@@ -106,13 +103,13 @@ def commit(
                 return writing.append(*events), answer
         patience = max(_LEAST_WAIT, patience - (time.monotonic() - started))
     with locked(access, patience) as writing:
-        events, answer = plan(Situation(writing.view, writing.log))
+        events, answer = plan(Reading(writing.view, writing.log))
         return writing.append(*events), answer
 
 
 @contextmanager
 def locked(
-    access: "Access", wait: float | None = None, *, to_erase: bool = False
+    access: Access, wait: float | None = None, *, to_erase: bool = False
 ) -> Iterator["Writing"]:
     """For a write that needs no view. All that is appended commits together, or not at all.
 
@@ -163,7 +160,8 @@ class Writing:
     def view(self) -> View:
         """The space before this write. Ask for it before appending."""
         lease = self._held.enter_context(following(self._runtime, self.log))
-        return View(lease.state, Cut.present(self.log.head.position, self.now), self._runtime.rules)
+        cut = Cut.present(self.log.head.position, self.now)
+        return View(lease.state, cut, self._runtime.rules)
 
     def with_refs(self, refs: Iterable[str]) -> dict[str, Entry]:
         return self.log.with_refs(refs)

@@ -11,11 +11,11 @@ import orjson
 import typer
 
 from mnemolog.api import wording
-from mnemolog.api.application.imports import Import
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import DryRun, Json, SpaceOptions, login_name, option, pairs
 from mnemolog.api.cli.output import saving
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.imports.job import Import
+from mnemolog.api.store import MemoryStore, scratch_store
 from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.fields import Source
 from mnemolog.domain.results.reports import ImportCounts, ImportRemark, ImportReport
@@ -95,7 +95,7 @@ def import_files(
     options = replace(reading.with_columns(columns), mask_secrets=target.mask_secrets)
     job = Import(files, options, space=target.space, dry_run=dry_run, meter=output.progress)
     with _present_or_empty(target, dry_run) as store:
-        job.check(store, lambda: target.choose(store, create=True).name)
+        job.check(store, lambda: target.choose(store, create=True).name, scratch_store)
     if not dry_run:
         with target.open(create=True) as store:
             job.write(store, consent_by=login_name() if consent else None)
@@ -107,7 +107,7 @@ def _present_or_empty(target: SpaceOptions, read_only: bool) -> MemoryStore:
     try:
         return target.open(read_only=read_only)
     except NotFound:
-        return MemoryStore(":memory:", embedder=None)
+        return scratch_store()
 
 
 def _show(report: ImportReport, as_json: bool) -> None:

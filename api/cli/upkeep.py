@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from mnemolog.api import wording
-from mnemolog.api.application.worker import Round, Worker
 from mnemolog.api.cli import output
 from mnemolog.api.cli.listings import show_insights
 from mnemolog.api.cli.options import (
@@ -21,6 +20,7 @@ from mnemolog.api.cli.options import (
     interval,
     option,
 )
+from mnemolog.api.worker import Round, Worker
 from mnemolog.domain.errors import InvalidInput
 
 

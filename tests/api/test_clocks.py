@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from mnemolog import StorageError
-from mnemolog.api.application.worker import Worker
+from mnemolog.api.worker import Worker
 from tests.fakes import Clock
 
 YEAR = timedelta(days=365)

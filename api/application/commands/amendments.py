@@ -5,17 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from mnemolog.api.application import caches
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.records import erased_record
-from mnemolog.api.application.situation import Situation
-from mnemolog.api.application.unit_of_work import execute, locked
+from mnemolog.api.application.unit_of_work import Done, execute, locked
 from mnemolog.domain.commands.amendments import (
     Correct,
     Retract,
     decide_correction,
     decide_retraction,
 )
-from mnemolog.domain.commands.links import MakeLink, decide_link
+from mnemolog.domain.commands.links import MakeLink
 from mnemolog.domain.commands.receipts import GiveFeedback, decide_feedback
 from mnemolog.domain.commands.settings import (
     Configure,
@@ -24,8 +23,8 @@ from mnemolog.domain.commands.settings import (
     decide_settings,
     without_effect,
 )
-from mnemolog.domain.commands.signals import GiveSignal, Pin, Unpin, decide_pin, decide_signal
-from mnemolog.domain.events import Entry, Event, FeedbackGiven, Retracted
+from mnemolog.domain.commands.signals import GiveSignal
+from mnemolog.domain.events import Event, FeedbackGiven, Retracted
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.policy import Policy
@@ -38,7 +37,7 @@ from mnemolog.projections.state.view import View
 
 
 def correct(access: Access, command: Correct) -> Record:
-    def decide(command: Correct, space: Situation) -> Sequence[Event]:
+    def decide(command: Correct, space: Reading) -> Sequence[Event]:
         quoted = quoted_records(access.runtime.directory, space.log, command.text)
         return decide_correction(command, space, quoted)
 
@@ -60,7 +59,7 @@ def retract(access: Access, command: Retract) -> Retraction:
     return replace(report, id=event_id(entry.stream, entry.position), position=entry.position)
 
 
-def _effect(space: Situation, events: Sequence[Event]) -> Retraction:
+def _effect(space: Reading, events: Sequence[Event]) -> Retraction:
     """The result, but for the place that the event will get."""
     [event], view = events, space.view
     assert isinstance(event, Retracted)
@@ -90,26 +89,12 @@ def remaining_twins(view: View, gone: Collection[int]) -> tuple[str, ...]:
     return tuple(twins)
 
 
-# `link`.
+# `link`, `signal` and `feedback`: what is said about a memory.
 
 
-def link(access: Access, command: MakeLink) -> Record:
-    [entry], is_new, _ = execute(access, command, decide_link)
-    return wordless_record("link", entry, command, new=is_new)
-
-
-# `signal`, `feedback`, `pin` and `unpin`: what is said about a memory.
-
-
-def signal(access: Access, command: GiveSignal) -> Record:
-    [entry], is_new, _ = execute(access, command, decide_signal)
-    return wordless_record("signal", entry, command, new=is_new)
-
-
-def wordless_record(
-    kind: RecordKind, entry: Entry, command: GiveSignal | MakeLink, *, new: bool
-) -> Record:
+def wordless_record(kind: RecordKind, command: GiveSignal | MakeLink, done: Done[None]) -> Record:
     """The result of a write that is about other records, and has no text of its own."""
+    [entry] = done.entries
     if entry.erased:
         return erased_record(entry, command.ref)
     return Record(
@@ -122,7 +107,7 @@ def wordless_record(
         recorded=entry.recorded,
         source=command.source,
         actor=command.actor,
-        new=new,
+        new=done.new,
     )
 
 
@@ -130,17 +115,13 @@ def feedback(access: Access, command: GiveFeedback) -> list[str]:
     return execute(access, command, decide_feedback, _memories_reached).report
 
 
-def _memories_reached(space: Situation, events: Sequence[Event]) -> list[str]:
+def _memories_reached(space: Reading, events: Sequence[Event]) -> list[str]:
     [event] = events
     assert isinstance(event, FeedbackGiven)
     reached: list[str] = []
     for recall in event.recalls:
         reached += space.view.reuse.memories.get(recall, ())
     return list(dict.fromkeys(reached))
-
-
-def set_pin(access: Access, command: Pin | Unpin) -> None:
-    execute(access, command, decide_pin)
 
 
 # `configure`, and the owner's consent.

@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import Writing
 from mnemolog.domain.events import (
     Corrected,
@@ -75,20 +74,21 @@ def damaged_position(access: Access, id: str) -> int | None:
 
 
 @contextmanager
-def planned_erasure(access: Access, position: int) -> Iterator[tuple[Situation, Forgotten]]:
+def planned_erasure(access: Access, position: int) -> Iterator[tuple[Reading, Forgotten]]:
     """The erasure of a damaged event and of all that rests on it, with the view behind it."""
     with ExitStack() as held:
         view = None
         # A state from before the damage still knows which earlier values the event had replaced.
         with suppress(DamagedEvent):
-            view, log, _ = held.enter_context(access.read())
+            reading = held.enter_context(access.read())
+            view, log = reading.view, reading.log
         if view is None or view.is_erased(position):
             log = access.open_log(held.enter_context(access.runtime.connection()))
             state = State(log.head.stream, searchable=False)
             state.fold(_with_stand_ins(log, position))
             cut = Cut.present(log.head.position, access.runtime.now(log.head))
             view = View(state, cut, access.runtime.rules)
-        yield Situation(view, log), _erasure(view, position)
+        yield Reading(view, log), _erasure(view, position)
 
 
 def _erasure(view: View, position: int) -> Forgotten:

@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands import damaged_events
 from mnemolog.api.application.commands.amendments import remaining_twins
 from mnemolog.api.application.queries import people
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import execute, locked
 from mnemolog.domain.commands.erasures import (
     DOUBT_CLOCK_AFTER,
@@ -70,7 +69,7 @@ class Selection:
         self._repeats: Repeats | None = None
         self._repeats_of: object = None
 
-    def __call__(self, space: Situation) -> Forgotten:
+    def __call__(self, space: Reading) -> Forgotten:
         doomed = self._with_repeats(space, self.choose(space))
         event = cascade.cascade(space.view, doomed)
         gone = {*event.positions, *event.versions}
@@ -80,7 +79,7 @@ class Selection:
         self.mentions = tuple(map(space.view.id, left))
         return event
 
-    def _with_repeats(self, space: Situation, doomed: Doomed) -> Doomed:
+    def _with_repeats(self, space: Reading, doomed: Doomed) -> Doomed:
         view = space.view
         gone = cascade.with_dependants(view, doomed.positions, swept=doomed.swept)
         records = _records(view, gone)
@@ -92,10 +91,10 @@ class Selection:
             self._repeats, self._repeats_of = Repeats(view, records, replies=self._replies), basis
         return doomed._replace(positions={*doomed.positions, *self._repeats.positions(view, gone)})
 
-    def choose(self, space: Situation) -> Doomed:
+    def choose(self, space: Reading) -> Doomed:
         raise NotImplementedError
 
-    def telling_of(self, space: Situation, records: list[StoredRecord], doomed: Doomed) -> set[int]:
+    def telling_of(self, space: Reading, records: list[StoredRecord], doomed: Doomed) -> set[int]:
         """The positions of what repeats these records, or names the items."""
         names = []
         for key in doomed.items:
@@ -112,7 +111,7 @@ class SweepSelection(Selection):
         self._known = 0
         self._chosen: Collection[int] = ()
 
-    def choose(self, space: Situation) -> Doomed:
+    def choose(self, space: Reading) -> Doomed:
         if space.stream == self._stream and space.last_position >= self._known:
             self._chosen = confirm_sweep(self._chosen, space.since(self._known), space)
         else:
@@ -134,7 +133,7 @@ class ForgetSelection(Selection):
         self._names = Names(command.about or [command.actor or ""])
         self._search = people.PersonSearch(self._names)
 
-    def telling_of(self, space: Situation, records: list[StoredRecord], doomed: Doomed) -> set[int]:
+    def telling_of(self, space: Reading, records: list[StoredRecord], doomed: Doomed) -> set[int]:
         if not self._is_person:
             return super().telling_of(space, records, doomed)
         own_turns = [record for record in records if self._names.are_in(record.actor or "")]
@@ -143,7 +142,7 @@ class ForgetSelection(Selection):
         named = self._search.events(space.view, space.log)
         return {*found, *named, *people.replies(space.view, named)}
 
-    def choose(self, space: Situation) -> Doomed:
+    def choose(self, space: Reading) -> Doomed:
         command, view = self._command, space.view
         if command.id:
             return cascade.named(view, command.id, command.kind)
@@ -169,7 +168,7 @@ def _records(view: View, positions: Iterable[int | str]) -> list[StoredRecord]:
     return found
 
 
-_Plan = Callable[[Situation], Forgotten]
+_Plan = Callable[[Reading], Forgotten]
 _TRIES = 3
 
 
@@ -207,7 +206,7 @@ def _check_sent_again(access: Access, plan: _Plan, ref: str) -> None:
     So a call is known to be another by this: it would erase something that the first one left.
     """
     with access.read() as reading, suppress(NotFound):
-        space = Situation(reading.view, reading.log)
+        space = reading
         earlier = space.with_refs([ref]).get(ref)
         if earlier and any(position < earlier.position for position in plan(space).positions):
             raise already_used(ref, earlier)
@@ -311,15 +310,14 @@ def _erase_some(
 
 
 def _rehearse(access: Access, plan: _Plan) -> Erasure:
-    with access.read() as reading:
-        space = Situation(reading.view, reading.log)
+    with access.read() as space:
         return replace(_report(space, [plan(space)]), dry_run=True)
 
 
 def _carry_out(
     access: Access, command: ErasureCommand, plan: _Plan, even_if_empty: bool
 ) -> Erasure:
-    def decide(command: ErasureCommand, space: Situation) -> list[Forgotten]:
+    def decide(command: ErasureCommand, space: Reading) -> list[Forgotten]:
         planned = plan(space)
         # With a `ref` even an empty one is stored, or sending it again could erase something.
         worth_storing = planned.positions or command.ref or even_if_empty
@@ -350,7 +348,7 @@ def _let_go(access: Access, erasure: Entry) -> None:
         access.runtime.drop_state(erasure.stream)
 
 
-def _report(space: Situation, events: Sequence[Event]) -> Erasure:
+def _report(space: Reading, events: Sequence[Event]) -> Erasure:
     event, view = events[0] if events else Forgotten(), space.view
     assert isinstance(event, Forgotten)
     positions = set(event.positions)

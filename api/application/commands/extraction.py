@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import orjson
 
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.model_calls import FAILURES_IN_A_ROW, reported
 from mnemolog.api.application.queries.searches import searching
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit, execute
 from mnemolog.domain.commands.proposals import Extract, Withdraw, decide_withdrawal
 from mnemolog.domain.errors import InvalidInput
@@ -38,11 +37,11 @@ from mnemolog.projections.state.links import StoredLink
 from mnemolog.projections.state.view import View
 
 
-class ProposalSituation(Situation):
+class ProposalReading(Reading):
     """It satisfies `Proposable` and `Models`, where the methods are described."""
 
     @classmethod
-    def of(cls, space: Situation) -> "ProposalSituation":
+    def of(cls, space: Reading) -> "ProposalReading":
         return cls(space.view, space.log)
 
     def counts(self, position: int) -> bool:
@@ -192,11 +191,11 @@ class _Run:
     def _log_answers(self, stretch: Stretch, answered: _Answered) -> None:
         shown = {line.position for sheet, _ in answered for line in sheet.messages}
 
-        def plan(space: Situation) -> tuple[list[Event], Counter[str]]:
+        def plan(space: Reading) -> tuple[list[Event], Counter[str]]:
             read = [m for m in self._still_open(space.view, stretch) if m.position in shown]
             if not read:
                 return [], Counter()
-            screen = Screen(self._model.name, ProposalSituation.of(space))
+            screen = Screen(self._model.name, ProposalReading.of(space))
             for sheet, findings in answered:
                 screen.take(sheet, findings)
             asked = self._asked(read, screen.borrowed)
@@ -215,7 +214,7 @@ class _Run:
         was_too_long = isinstance(error, RequestFailed) and error.is_about_the_request
         unusable, message = was_too_long or isinstance(error, UnusableAnswer), reported(error)
 
-        def plan(space: Situation) -> tuple[list[Event], None]:
+        def plan(space: Reading) -> tuple[list[Event], None]:
             failed = [m for m in self._still_open(space.view, stretch) if not m.is_junk]
             if not failed or not all(map(space.view.find_record, on_sheets)):
                 return [], None
@@ -230,10 +229,10 @@ class _Run:
 
 
 def withdraw(access: Access, command: Withdraw) -> Withdrawal:
-    def decide(command: Withdraw, space: Situation) -> list[Retracted]:
-        return decide_withdrawal(command, ProposalSituation.of(space))
+    def decide(command: Withdraw, space: Reading) -> list[Retracted]:
+        return decide_withdrawal(command, ProposalReading.of(space))
 
-    def effect(space: Situation, events: Sequence[Event]) -> Withdrawal:
+    def effect(space: Reading, events: Sequence[Event]) -> Withdrawal:
         targets = getattr(events[0], "targets", ())
         stated = filter(None, map(space.view.all_claims.rows.get, targets))
         return Withdrawal(

@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
-from mnemolog.api.application.access import Access
-from mnemolog.api.application.situation import Situation
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.errors import ModelError
 from mnemolog.domain.events import Entry, Event, ModelAsked
@@ -55,7 +54,7 @@ def _log_answer(
 ) -> list[Entry]:
     """Unless the record was erased, or another worker got an answer, while the model thought."""
 
-    def plan(space: Situation) -> tuple[list[Event], None]:
+    def plan(space: Reading) -> tuple[list[Event], None]:
         wanted = _still_open(space.view, before, attempt.task, attempt.targets[0])
         return [*proposals, attempt] if wanted else [], None
 

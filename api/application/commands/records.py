@@ -7,9 +7,8 @@ from itertools import islice
 from typing import Any
 
 from mnemolog.api.application import caches
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.damaged_events import refuse_if_unreadable
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit, locked
 from mnemolog.domain.commands.authors import IMPORTER, Authorship
 from mnemolog.domain.commands.chats import Drafted, decide_chat
@@ -167,7 +166,7 @@ def track_many(access: Access, changes: Iterable[Mapping[str, Any]], author: Aut
 def track(access: Access, command: Track) -> Item:
     batch = TrackMany.model_construct(changes=[command])
 
-    def plan(space: Situation) -> tuple[list[Event], tuple[list[ItemChange], int]]:
+    def plan(space: Reading) -> tuple[list[Event], tuple[list[ItemChange], int]]:
         events = decide_changes(batch, space)
         before = list(space.changes_of(command.kind, command.id))
         at, dated = command.at or space.now, command.at is not None

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from mnemolog.api.application import caches
-from mnemolog.api.application.access import Access
+from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.model_calls import Question, ask_each
-from mnemolog.api.application.situation import Situation
 from mnemolog.api.application.unit_of_work import commit, locked
 from mnemolog.domain.commands.base import RECEIPT_TOPICS
 from mnemolog.domain.commands.proposals import Reflect
@@ -29,7 +28,7 @@ def reflect(access: Access, command: Reflect, model: LanguageModel | None) -> li
     access.runtime.database.check_writable()
     draft = command.draft()
     with access.read() as reading:
-        earlier = UsedRefs(Situation(reading.view, reading.log), [draft]).earlier(draft)
+        earlier = UsedRefs(reading, [draft]).earlier(draft)
     if earlier:
         made = list(getattr(earlier.event, "insights", ()))
     else:
@@ -105,7 +104,7 @@ def _quote(access: Access, level: int) -> list[int]:
         return []
     stream = view.stream
 
-    def plan(space: Situation) -> tuple[list[InsightProposed], None]:
+    def plan(space: Reading) -> tuple[list[InsightProposed], None]:
         """Another worker may have grouped them meanwhile, or someone erased them."""
         if space.stream != stream:
             return [], None

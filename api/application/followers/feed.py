@@ -337,7 +337,8 @@ class SpaceLog(LocalNotificationLog):
         """Up to `limit` events from `start` to `stop`, of any topic unless `topics` names some."""
         first = (start or 0) if inclusive_of_start else (start or 0) + 1
         checked(after=first, limit=limit)
-        with self._access.read() as (view, log, _):
+        with self._access.read() as reading:
+            view, log = reading.view, reading.log
             last = view.cut.known if stop is None else min(stop, view.cut.known)
             positions = range(max(first, 1), last + 1)
             wanted = (at for at in positions if not topics or view.topic(at) in topics)

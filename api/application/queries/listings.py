@@ -144,7 +144,8 @@ def sessions(view: View) -> list[str]:
 
 
 def events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
-    with access.read() as (view, log, _):
+    with access.read() as reading:
+        view, log = reading.view, reading.log
         until = view.cut.known if limit is None else min(view.cut.known, after + limit)
         return as_shown(view, log.entries(after, until))
 

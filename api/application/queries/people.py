@@ -61,7 +61,8 @@ def replies(view: View, named: dict[int, Named]) -> set[int]:
 
 def about(access: Access, question: About, which: Arguments, *, newest_first: bool) -> Mentions:
     names = Names(question.names)
-    with access.read() as (view, log, _):
+    with access.read() as reading:
+        view, log = reading.view, reading.log
         named, turns = _named_events(view, log, names)
         answers = {reply.position for turn in turns for reply in replies_to(view, turn)}
         # The words of an insight or of a corrected version come from other events.

@@ -114,7 +114,7 @@ def test_a_search_loads_no_other_commands_libraries(cli):
     cli.text("remember", "Hello")
     script = (
         "import sys; from mnemolog.api.cli import main; main(['search', 'hello']);"
-        "print({'fastapi', 'openpyxl', 'onnxruntime', 'mnemolog.api.application.imports'}"
+        "print({'fastapi', 'openpyxl', 'onnxruntime', 'mnemolog.api.imports'}"
         " & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")

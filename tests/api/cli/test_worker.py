@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mnemolog.api.application.worker import Worker
+from mnemolog.api.worker import Worker
 from tests.fake_provider import FakeProvider, Reply, completion
 from tests.fakes import ScriptedModel
 

@@ -7,8 +7,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from mnemolog import MissingKey
-from mnemolog.api.application.worker import Worker
 from mnemolog.api.cli import main
+from mnemolog.api.worker import Worker
 from mnemolog.integrations.fastapi import create_app
 from tests.databases import sql
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mnemolog import Busy
-from mnemolog.api.application.worker import Worker
+from mnemolog.api.worker import Worker
 from tests.databases import engine_of, sql
 
 _FILES_WITH = """

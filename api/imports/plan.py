@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mnemolog.api.application.caches import Progress
-from mnemolog.api.application.imports.items import ERASED, ItemCheck, ItemStep, TaskRow
-from mnemolog.api.application.imports.records import (
+from mnemolog.api.imports.items import ERASED, ItemCheck, ItemStep, TaskRow
+from mnemolog.api.imports.records import (
     AlreadyStored,
     Edits,
     Origin,
     RecordCheck,
+    Store,
     current_refs,
 )
-from mnemolog.api.application.imports.report import Report
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.imports.report import Report
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.fields import future_notice, is_future, to_moment
@@ -60,7 +60,7 @@ class Plan:
         self._spaces: dict[str, tuple[AlreadyStored, RecordCheck]] = {}
         self._edits = Edits(report, sync=options.sync)
 
-    def check(self, store: MemoryStore, path: Path, progress: Callable[[int, None], None]) -> None:
+    def check(self, store: Store, path: Path, progress: Callable[[int, None], None]) -> None:
         """Add a file to the plan and the report, or raise the error that writing it would."""
         file, tasks = _File(path, importers.last_saved(path), Origin(path)), list[TaskRow]()
         numbers, rows = count(), 0
@@ -85,7 +85,7 @@ class Plan:
         file.items = self._check_tasks(store, tasks, file.saved) if tasks else []
         self._files.append(file)
 
-    def check_edits(self, store: MemoryStore) -> None:
+    def check_edits(self, store: Store) -> None:
         """After the last file: find the records whose rows have gone from these files."""
         for file in self._files:
             names = list(file.origin.refs)
@@ -94,7 +94,7 @@ class Plan:
             for name in names:
                 self._edits.find_gone(self._space(store, name)[0], file.origin)
 
-    def write(self, store: MemoryStore, progress: Progress) -> None:
+    def write(self, store: Store, progress: Progress) -> None:
         """Each batch commits by itself. After an interruption, the next plan holds the rest."""
         for file in self._files:
             if importers.last_saved(file.path) != file.saved:
@@ -107,7 +107,7 @@ class Plan:
                 progress(done, total)
         self._edits.write(store)
 
-    def _space(self, store: MemoryStore, name: str) -> tuple[AlreadyStored, RecordCheck]:
+    def _space(self, store: Store, name: str) -> tuple[AlreadyStored, RecordCheck]:
         if name not in self._spaces:
             stored = AlreadyStored(store.space(name))
             self._spaces[name] = stored, RecordCheck(stored)
@@ -124,7 +124,7 @@ class Plan:
             self._report.skip(place, f"refused: {error}")
 
     def _check_records(
-        self, store: MemoryStore, name: str, entries: dict[int, RecordEntry], origin: Origin
+        self, store: Store, name: str, entries: dict[int, RecordEntry], origin: Origin
     ) -> Iterator[tuple[int, str]]:
         try:
             stored, check = self._space(store, name)
@@ -155,7 +155,7 @@ class Plan:
                     counts.already_there += 1
 
     def _check_tasks(
-        self, store: MemoryStore, rows: list[TaskRow], saved: datetime
+        self, store: Store, rows: list[TaskRow], saved: datetime
     ) -> list[list[ItemStep]]:
         stored, _ = self._space(store, self._default_space())
         check, planned = ItemCheck(stored, rows, saved, self._report), []
@@ -170,7 +170,7 @@ class Plan:
         if at and is_future(to_moment(at, lambda: stored.zone), stored.now):
             self._report.notice(place, future_notice(stored.zone))
 
-    def _write_file(self, store: MemoryStore, file: _File) -> Iterator[int]:
+    def _write_file(self, store: Store, file: _File) -> Iterator[int]:
         for items in _batches(file.items):
             calls = (step.as_call() for steps in items for step in steps)
             store.space(self._default_space(), via=IMPORTER).track_many(calls)

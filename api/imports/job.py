@@ -8,18 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mnemolog.api.application.imports.plan import Plan
-from mnemolog.api.application.imports.report import Report
-from mnemolog.api.application.queries import spaces
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.imports.plan import Plan
+from mnemolog.api.imports.records import Store
+from mnemolog.api.imports.report import Report
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
-from mnemolog.domain.results.reports import ImportReport
 from mnemolog.domain.text.secrets import CANNOT_BE_MASKED
 from mnemolog.infrastructure.importers import ReadOptions, RecordEntry, detect, json_lines, read
 
 
-def restore(store: MemoryStore, path: Path, options: ReadOptions, report: Report) -> None:
+def restore(store: Store, path: Path, options: ReadOptions, report: Report) -> None:
     sizes: dict[str, int] = {}
 
     def lines() -> Iterator[Any]:
@@ -39,23 +37,25 @@ def restore(store: MemoryStore, path: Path, options: ReadOptions, report: Report
         counts.already_there = sizes[name] - added
 
 
-def rehearse(store: MemoryStore, path: Path, options: ReadOptions, report: Report) -> None:
+def rehearse(
+    store: Store, scratch: Store, path: Path, options: ReadOptions, report: Report
+) -> None:
     """Check the export in a scratch store, and report what it would add to `store`."""
     present = set(store.spaces())
-    with MemoryStore(":memory:", embedder=None) as scratch:
-        restore(scratch, path, options, report)
-        for name in report.spaces.keys() & present:
-            counts = report.of(name)
-            theirs, ours = (
-                each.space(name).events(counts.added - 1, limit=1) for each in (scratch, store)
-            )
-            if not ours or ours[0].hash != theirs[0].hash:
-                raise Conflict(f"The space {name!r} holds other events. Use a store without it.")
-            counts.already_there, counts.added, counts.events = counts.added, 0, 0
+    restore(scratch, path, options, report)
+    for name in report.spaces.keys() & present:
+        counts = report.of(name)
+        theirs, ours = (
+            each.space(name).events(counts.added - 1, limit=1) for each in (scratch, store)
+        )
+        if not ours or ours[0].hash != theirs[0].hash:
+            raise Conflict(f"The space {name!r} holds other events. Use a store without it.")
+        counts.already_there, counts.added, counts.events = counts.added, 0, 0
 
 
 DEFAULT_SPACE = "default"
 
+OpenStore = Callable[[], AbstractContextManager[Store]]
 Meter = Callable[[str], AbstractContextManager[Callable[[int, Any], None]]]
 """Given the name of a step, it gives a function to call with the work done and the total."""
 
@@ -86,11 +86,12 @@ class Import:
         if self._is_export and options.mask_secrets:
             raise InvalidInput(CANNOT_BE_MASKED)
 
-    def check(self, store: MemoryStore, choose_space: Callable[[], str]) -> None:
+    def check(self, store: Store, choose_space: Callable[[], str], open_scratch: OpenStore) -> None:
         """`choose_space` is asked only if there are rows that name no space."""
         if self._is_export:
             if self.report.dry_run or not store.spaces():
-                rehearse(store, self._paths[0], self._options, self.report)
+                with open_scratch() as scratch:
+                    rehearse(store, scratch, self._paths[0], self._options, self.report)
             return
 
         @cache
@@ -107,7 +108,7 @@ class Import:
         if self._space and self.report.spaces.keys() - {self._space}:
             self.report.notice("--space", "rows that name a space of their own go to that one")
 
-    def write(self, store: MemoryStore, *, consent_by: str | None = None) -> None:
+    def write(self, store: Store, *, consent_by: str | None = None) -> None:
         with self._meter("Writing") as progress:
             if self._plan:
                 self._plan.write(store, progress)
@@ -125,23 +126,6 @@ class Import:
     def _names_spaces(self) -> bool:
         entries = (entry for path in self._paths for entry in read(path, self._options))
         return any(isinstance(entry, RecordEntry) and entry.space for entry in entries)
-
-
-def import_files(
-    store: MemoryStore, paths: object, space: str | None, dry_run: bool, options: Mapping[str, Any]
-) -> ImportReport:
-    """`MemoryStore.import_files`, with its arguments as they were given."""
-    if space is not None:
-        store.space(space)  # It checks the name.
-    if masker := store._runtime.masker:
-        if options.get("mask_secrets") not in (None, True):
-            raise InvalidInput("mask_secrets: leave it out, since the store masks every write")
-        options = {**options, "mask_secrets": masker}
-    job = Import(_paths(paths), read_options(options), space=space, dry_run=dry_run)
-    job.check(store, lambda: space or _only_space(store))
-    if not dry_run:
-        job.write(store)
-    return job.report.result()
 
 
 def read_options(given: Mapping[str, Any]) -> ReadOptions:
@@ -162,17 +146,10 @@ _TYPE_OF_OPTION: dict[str, type | tuple[type, ...]] = {
 }
 
 
-def _paths(given: object) -> list[Path]:
+def read_paths(given: object) -> list[Path]:
     paths: list[Any] = [given]
     if isinstance(given, Iterable) and not isinstance(given, str):
         paths = list(given)
     if not all(isinstance(path, str | os.PathLike) and str(path) for path in paths):
         raise InvalidInput("paths: give the path of a file, folder or zip, or a list of them")
     return [Path(path) for path in paths]
-
-
-def _only_space(store: MemoryStore) -> str:
-    names = spaces.every(store._runtime) or [DEFAULT_SPACE]
-    if len(names) > 1:
-        raise InvalidInput("space: this store has several, so name the one to import into")
-    return names[0]

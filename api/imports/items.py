@@ -7,8 +7,8 @@ from datetime import datetime, tzinfo
 from itertools import accumulate, count
 from typing import Any, get_args
 
-from mnemolog.api.application.imports.records import AlreadyStored
-from mnemolog.api.application.imports.report import Report
+from mnemolog.api.imports.records import AlreadyStored
+from mnemolog.api.imports.report import Report
 from mnemolog.domain.commands.items import Track
 from mnemolog.domain.fields import Frozen, Moment, parse
 from mnemolog.domain.work.items import Item, ItemFields, Kind, Status, falls_due

@@ -6,13 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 from hashlib import blake2b
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import orjson
 
-from mnemolog.api.application.imports.report import Report
+from mnemolog.api.imports.report import Report
 from mnemolog.api.space import Space
-from mnemolog.api.store import MemoryStore
 from mnemolog.domain.commands.authors import IMPORTER
 from mnemolog.domain.commands.records import Remember, check_validity
 from mnemolog.domain.commands.refs import check_same
@@ -26,6 +25,17 @@ from mnemolog.infrastructure.importers import RecordEntry
 from mnemolog.infrastructure.importers.entries import fingerprint
 from mnemolog.infrastructure.importers.files.text import printable
 from mnemolog.projections.state.items import ItemChange, ItemKey
+
+
+class Store(Protocol):
+    """What an import needs of a `MemoryStore`, which calls it and so cannot be named here."""
+
+    def space(self, name: str, *, via: str | None = None) -> Space: ...
+
+    def spaces(self) -> list[str]: ...
+
+    def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]: ...
+
 
 # What a space already holds, as far as an import needs to know it.
 
@@ -174,7 +184,7 @@ class Edits:
             else:
                 self._report.notice(f"{file}, record {record.id}", _REMAINS)
 
-    def write(self, store: MemoryStore) -> None:
+    def write(self, store: Store) -> None:
         for (space, id), record in self._gone.items() if self._sync else ():
             reason = f"It is no longer in {record.metadata[FILE_KEY]}"
             store.space(space, via=IMPORTER).retract(

@@ -1,0 +1,1 @@
+"""Importing files: one pass that checks everything, then one that writes. `job.py` runs both."""
