@@ -21,6 +21,7 @@ TIMED = {
     "import": "writing:import_with_vectors",
     "rebuild": "starting:rebuild",
     "cold": "starting:cold_search",
+    "hooks": "starting:prompt_hook",
     "items": "changes:one_task",
     "growth": "growth:against_a_search",
     "neighbours": "neighbours:during_a_cold_load",

@@ -1,18 +1,26 @@
-"""Starting from nothing: a rebuild without a snapshot, and a command in a new process."""
+"""Starting from nothing: a rebuild without a snapshot, a command in a new process, a hook."""
 
+import json
 import os
 import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
+
+from huggingface_hub.constants import HF_HOME
 
 from benchmarks import corpus, stores
 from benchmarks.bench import Bench, Cell, Table
 from benchmarks.command import mnemolog
+from benchmarks.embedders import CachedEmbedder, SyntheticEmbedder, cache_path
 from benchmarks.timing import in_new_process, seconds
+from mnemolog import MemoryStore
+from mnemolog.api.agents.folder import Folder
 
 RELEASE = "fe4f1b8"
 """The commit of 0.1, which the rebuild is compared with."""
@@ -93,3 +101,60 @@ def cold_search(bench: Bench) -> Iterator[Table]:
         ["Records", "Seconds", "Time / 10 records"],
         [[size, took, took / medians[10]] for size, took in medians.items()],
     )
+
+
+def prompt_hook(bench: Bench) -> Iterator[Table]:
+    size, prompts = bench.size(20_000, 2000), corpus.queries(bench.data, 2 + bench.size(40, 5))
+    with bench.scratch() as home, patch.dict(os.environ, _at_home(bench, home)):
+        project = home / "project"
+        (project / ".git").mkdir(parents=True)
+        mnemolog(bench, "connect", "codex", "--wait", "120")
+        texts = (row["text"] for row in corpus.rows(bench.data, "locomo"))
+        embedder = SyntheticEmbedder(CachedEmbedder(cache_path(bench)), texts)
+        with MemoryStore(Folder().db, embedder=embedder) as store:
+            stores.filled(store, str(project), islice(corpus.varied(bench.data), size)).prepare()
+        hooks = json.loads((home / "hooks.json").read_text())["hooks"]
+        command, answers = hooks["UserPromptSubmit"][0]["hooks"][0]["command"], []
+
+        def run(name: str, **fields: str) -> None:
+            event = {"hook_event_name": name, "session_id": "now", "cwd": str(project), **fields}
+            given = json.dumps(event)
+            answers.append(subprocess.check_output(command, shell=True, input=given, text=True))
+
+        try:
+            run("UserPromptSubmit", prompt=prompts.pop())  # It writes the bytecode.
+            Folder().stop_resident()
+            first = seconds(run, "UserPromptSubmit", prompt=prompts.pop())
+            warm, bare = [], []
+            for prompt in prompts:
+                warm.append(seconds(run, "UserPromptSubmit", prompt=prompt))
+                run("Stop", last_assistant_message=f"I have looked into this: {prompt}")
+                bare.append(seconds(subprocess.check_call, [sys.executable, "-c", "pass"]))
+            Folder().stop_resident()
+            start = seconds(run, "SessionStart", source="startup")
+        finally:
+            mnemolog(bench, "connect", "codex", "--remove")
+        if problems := Folder().problems():
+            raise RuntimeError(problems)
+    times = {
+        "`python -c pass`": median(bare),
+        "A warm prompt hook": median(warm),
+        "A prompt hook that starts the resident process": first,
+        "A session's start that does so": start,
+    }
+    yield Table(
+        f"A coding agent's hooks, at {size:,} records",
+        ["What", "ms", "Time / a bare Python"],
+        [[what, 1000 * took, took / median(bare)] for what, took in times.items()],
+        f"{sum('<memory' in each for each in answers)} of {len(prompts) + 3} held memories.",
+    )
+
+
+def _at_home(bench: Bench, home: Path) -> dict[str, str]:
+    """An environment in which `connect` touches nothing of the user's, and bytecode is kept."""
+    return {
+        **dict.fromkeys(("HOME", "XDG_DATA_HOME", "CODEX_HOME"), str(home)),
+        "HF_HOME": HF_HOME,
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(bench.folder("bytecode")),
+    }

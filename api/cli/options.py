@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Annotated, Any
 
 import typer
 
+from mnemolog.api.agents.folder import Folder, project_space
 from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.application.queries import spaces
 from mnemolog.api.json_objects import read_json_object
@@ -51,6 +52,9 @@ Db = Annotated[
     str,
     _store("--db", "A SQLite file or a database URL.", envvar="MNEMOLOG_DB", metavar="PATH_OR_URL"),
 ]
+Agents = Annotated[
+    bool, _store("--agents", "The coding agents' store, and by default this folder's project.")
+]
 SpaceName = Annotated[
     str | None, _store("--space", "Needed only if the store has several.", metavar="NAME")
 ]
@@ -85,11 +89,24 @@ Rules = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class StoreOptions:
     db: Db = DEFAULT_DB
+    agents: Agents = False
     no_embedder: NoEmbedder = False
     embedder: EmbedderName = "default"
     keys: Keys = None
     rules: Rules = None
     mask_secrets: MaskSecrets = None
+
+    def __post_init__(self) -> None:
+        if not self.agents:
+            return
+        folder = Folder()
+        if self.db not in (DEFAULT_DB, os.environ.get("MNEMOLOG_DB"), str(folder.db)):
+            raise InvalidInput("Give either --agents or --db")
+        if not folder.db.exists():
+            raise NotFound("No coding agent has a memory yet. `mnemolog connect` gives one.")
+        object.__setattr__(self, "db", str(folder.db))
+        if self.embedder == "default":
+            object.__setattr__(self, "embedder", folder.preferences().embedder or "none")
 
     @property
     def embedder_name(self) -> str | None:
@@ -129,6 +146,8 @@ class SpaceOptions(StoreOptions):
 
     def choose(self, store: MemoryStore, *, create: bool = False) -> Space:
         """The named space, else the only one, else `default` for a write to an empty store."""
+        if self.agents and self.space is None:
+            return replace(self, space=project_space(Path.cwd())).choose(store, create=create)
         if create and self.space is not None:
             return store.space(self.space)
         names = self.names(store)

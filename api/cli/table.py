@@ -67,6 +67,7 @@ class CommandWatchingRepeats(TyperCommand):
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
         "demo": ("demo:demo", "Watch the engine at work on a small example."),
+        "connect": ("connect:connect", "Give Claude Code, Codex or Gemini CLI a memory."),
         "import": ("transfers:import_files", "Load conversations, notes, tasks or an export."),
         "atlas": ("service:atlas", "Browse a store in a web browser."),
     },

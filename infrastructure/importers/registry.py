@@ -4,6 +4,7 @@ from mnemolog.infrastructure.importers.conversations.chatgpt import CHATGPT
 from mnemolog.infrastructure.importers.conversations.claude import CLAUDE
 from mnemolog.infrastructure.importers.conversations.claude_code import CLAUDE_CODE
 from mnemolog.infrastructure.importers.conversations.codex import CODEX
+from mnemolog.infrastructure.importers.conversations.gemini import GEMINI
 from mnemolog.infrastructure.importers.conversations.slack import SLACK
 from mnemolog.infrastructure.importers.conversations.telegram import TELEGRAM
 from mnemolog.infrastructure.importers.conversations.whatsapp import WHATSAPP
@@ -25,6 +26,7 @@ _IN_ORDER = (
     WHATSAPP,
     CLAUDE_CODE,
     CODEX,
+    GEMINI,
     SLACK,
     TELEGRAM,
     CLAUDE,

@@ -131,9 +131,12 @@ def _without_insertions(piece: Piece, line: JsonObject) -> Piece:
         return Piece(piece.source, without_tags(piece.text, ["system-reminder"]))
     if text_at(line, "type").lower() == "assistant":
         return piece
-    if piece.text.startswith(_INTERRUPTION) or not _is_from_a_person(line):
-        return Piece(None, "")
-    return Piece(None, as_typed(piece.text, _INSERTED_TAGS))
+    return Piece(None, typed(piece.text) if _is_from_a_person(line) else "")
+
+
+def typed(text: str) -> str:
+    """What the person typed of a text under their role."""
+    return "" if text.startswith(_INTERRUPTION) else as_typed(text, _INSERTED_TAGS)
 
 
 def _is_from_a_person(line: JsonObject) -> bool:

@@ -115,12 +115,14 @@ class _Rollout:
 
 
 def _typed_pieces(item: JsonObject) -> list[Piece]:
-    pieces = []
-    for source, text in read_pieces(item.get("content")):
-        if not text.lstrip().startswith(_INSERTED_STARTS):
-            request = as_typed(text, _INSERTED_TAGS).rpartition(_AFTER_IDE_CONTEXT)[2]
-            pieces.append(Piece(source, request.strip()))
-    return pieces
+    return [Piece(source, typed(text)) for source, text in read_pieces(item.get("content"))]
+
+
+def typed(text: str) -> str:
+    """What the person typed of a text under their role."""
+    if text.lstrip().startswith(_INSERTED_STARTS):
+        return ""
+    return as_typed(text, _INSERTED_TAGS).rpartition(_AFTER_IDE_CONTEXT)[2].strip()
 
 
 def _rolled_back(file: InputFile) -> set[str]:
