@@ -33,6 +33,8 @@ TIMED = {
 UNTIMED = {
     "locomo": "recall:locomo",
     "longmemeval": "recall:longmemeval",
+    "beam": "recall:beam",
+    "relevance": "recall:relevance",
     "dyknow": "dyknow:changing_facts",
     "ceiling": "extraction:ceiling",
     "decisions": "decisions:own_decisions",
@@ -48,7 +50,7 @@ NAMED_ONLY = {
     "model": "extraction:with_a_model",
 }
 BENCHMARKS = {**TIMED, **UNTIMED, **NAMED_ONLY}
-GROUPS = {"timed": list(TIMED), "recall": ["locomo", "longmemeval"]}
+GROUPS = {"timed": list(TIMED), "recall": ["locomo", "longmemeval", "beam"]}
 
 
 def main() -> None:

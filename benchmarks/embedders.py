@@ -37,6 +37,7 @@ class CachedEmbedder:
     def __init__(self, path: Path | str, real: Embedder | None = None) -> None:
         self._real = real or OnnxEmbedder()
         self.name = self._real.name
+        self.heads = getattr(self._real, "heads", {})
         self._kept = sqlite3.connect(path, timeout=60, check_same_thread=False)
         self._kept.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, data BLOB)")
 

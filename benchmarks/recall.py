@@ -1,6 +1,7 @@
-"""Recall@10 and Hit@10, beside the peers."""
+"""Recall@10 and Hit@10, beside the peers, and what is admitted to a prompt in each language."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from benchmarks.bench import Bench, Cell, Table
 from benchmarks.corpus import Row
 from benchmarks.embedders import CachedEmbedder, cache_path
 from benchmarks.peers.environment import PEERS, ask
-from mnemolog import Embedder, MemoryStore
+from mnemolog import Embedder, MemoryStore, Space
 
-TUNED_ON = ("conv-26", "conv-30", "conv-41", "conv-42", "conv-43")
+RELEVANCE_CASES = Path(__file__).with_name("relevance.txt")
 
 Refs = list[str | None]
 Recalls = dict[str, list[float]]
@@ -27,21 +28,71 @@ class DataSet(NamedTuple):
         return [{**row, "space": name} for name, rows in self.questions.items() for row in rows]
 
 
+class Language(NamedTuple):
+    notes: dict[str, str]
+    """Each note, with a question that it answers."""
+    unrelated: list[str]
+
+
 def locomo(bench: Bench) -> Iterator[Table]:
-    data = _read(bench, "locomo")
-    recalls = _recalls(bench, data)
-    groups: dict[str, Callable[[Row], bool]] = {
-        "Tuned five": lambda row: row["space"] in TUNED_ON,
-        "Held-out five": lambda row: row["space"] not in TUNED_ON,
-        "All": lambda row: True,
-    }
-    yield _table("locomo", data, recalls, groups)
-    yield _table("locomo by category", data, recalls, _categories(data))
+    return _tables(bench, "locomo")
 
 
 def longmemeval(bench: Bench) -> Iterator[Table]:
-    data = _read(bench, "longmemeval")
-    yield _table("longmemeval", data, _recalls(bench, data), {"All": lambda row: True})
+    return _tables(bench, "longmemeval")
+
+
+def beam(bench: Bench) -> Iterator[Table]:
+    return _tables(bench, "beam")
+
+
+def tuned_on(name: str, spaces: list[str]) -> list[str]:
+    """The half of a data set's spaces that the ranking is fitted on. The rest is held out."""
+    return sorted(spaces)[:5] if name == "locomo" else spaces[::2]
+
+
+def relevance(bench: Bench) -> Iterator[Table]:
+    rows: list[list[Cell]] = []
+    embedder = CachedEmbedder(cache_path(bench))
+    with bench.scratch() as folder, MemoryStore(folder / "m.db", embedder=embedder) as store:
+        for name, language in languages().items():
+            few, many = (admitted(store.space(f"{name}-{n}"), language, n) for n in (5, 12))
+            rows.append([name, *few, *many])
+    columns = [f"{size} notes: {what}" for size in (5, 12) for what in ("unrelated", "right")]
+    yield Table("relevance: the share of notes admitted", ["Language", *columns], rows)
+
+
+def languages() -> dict[str, Language]:
+    found = {}
+    for section in RELEVANCE_CASES.read_text(encoding="utf-8").split("\n== ")[1:]:
+        name, *lines = section.splitlines()
+        pairs = [line.split(" | ") for line in lines if " | " in line]
+        found[name] = Language(dict(pairs), [line for line in lines if " | " not in line])
+    return found
+
+
+def admitted(space: Space, language: Language, size: int) -> tuple[float, float]:
+    """The share of the notes that an unrelated message admits, and that their own question does."""
+    notes = list(language.notes)[:size]
+    space.remember_many([{"text": note} for note in notes])
+
+    def relevant(query: str) -> list[str]:
+        return [hit.text for hit in space.search(query, k=size) if hit.relevant]
+
+    junk = fmean(len(relevant(query)) / size for query in language.unrelated)
+    return junk, fmean(note in relevant(language.notes[note]) for note in notes)
+
+
+def _tables(bench: Bench, name: str) -> Iterator[Table]:
+    data = _read(bench, name)
+    recalls, tuned = _recalls(bench, data), tuned_on(name, list(data.questions))
+    groups: dict[str, Callable[[Row], bool]] = {
+        "Tuned half": lambda row: row["space"] in tuned,
+        "Held-out half": lambda row: row["space"] not in tuned,
+        "All": lambda row: True,
+    }
+    yield _table(name, data, recalls, groups)
+    yield _table(f"{name} by category", data, recalls, _categories(data))
 
 
 def spoken(record: Row) -> str:

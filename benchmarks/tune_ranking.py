@@ -1,10 +1,9 @@
-"""Fits the weights of the ranking signals to labelled questions, and measures the installed ones.
+"""Fits the weights of the ranking signals, on half of each data set in FOLDER/recall.
 
-    python -m benchmarks.tune_ranking RECORDS.jsonl --spaces a,b,c --fit
+    python -m benchmarks.tune_ranking --data FOLDER
 
-RECORDS.jsonl is in the native import format. Beside it, RECORDS.questions.jsonl has `space`,
-`question`, `evidence` (the refs that answer it) and `asked_at`. Fit on some spaces, and measure
-on the others.
+It prints the tables for `projections/recall/ranking/weights.py`. `python -m benchmarks recall`
+then measures them, with the held-out halves apart.
 """
 
 import argparse
@@ -12,22 +11,29 @@ import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.corpus import grouped, read
-from benchmarks.embedders import CachedEmbedder
-from mnemolog.domain.language.passages import passages
-from mnemolog.infrastructure.models.embedders import embedder_named
-from mnemolog.projections.recall.ranking.matches import rank, shortlist_for, wording_to_embed
+from benchmarks import corpus
+from benchmarks.bench import Bench
+from benchmarks.embedders import CachedEmbedder, cache_path
+from benchmarks.recall import tuned_on
+from mnemolog.api.application.embedding import Embedding
+from mnemolog.api.application.queries.searches import embedded_parts
+from mnemolog.projections.recall.ranking.matches import first_pass
+from mnemolog.projections.recall.ranking.query import in_first_person
+from mnemolog.projections.recall.ranking.question import Part, Question
+from mnemolog.projections.recall.ranking.shortlist import SEEDS, around
 from mnemolog.projections.recall.ranking.signals import signals
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.recall.ranking.weights import CHOSEN
-from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.state.index.arrays import Array, best
 from mnemolog.projections.state.index.search_index import SearchIndex
-from mnemolog.projections.state.index.vectors import pack_vectors
 
 K = 10
+# The chats with an assistant have far fewer questions, so each counts for several.
+DATA_SETS = {"locomo": 1, "longmemeval": 4, "beam": 4}
 # Weights are drawn towards a small positive value, so that signals which say much the same
 # share the credit and none is left out by chance.
 PRIOR_WEIGHT = 0.5
@@ -35,74 +41,73 @@ PRIOR_STRENGTH = 2.0
 NEWTON_STEPS = 12
 
 
-class Question(NamedTuple):
+class Labelled(NamedTuple):
+    data_set: str
     space: str
     searched: SearchIndex
-    text: str
-    arguments: dict[str, Any]
+    question: Question
+    today: int
     credit: Array
     """For each document, its share of the question's evidence."""
 
 
 class Example(NamedTuple):
+    data_set: str
     space: str
     signals: Array
     credit: Array
 
 
-def indexed(records: list[dict[str, Any]], embedder: CachedEmbedder) -> SearchIndex:
+def indexed(records: list[corpus.Row], embedding: Embedding) -> SearchIndex:
     index = SearchIndex()
-    for record in records:
-        text = record["text"]
+    for record, vectors in zip(records, embedding.pack([r["text"] for r in records]), strict=True):
         doc = index.add(
-            text,
+            record["text"],
             actor=record.get("actor"),
             session=record.get("session"),
             at=datetime.fromisoformat(record["at"]),
             source=record.get("source", "user"),
             zone=UTC,
         )
-        index.set_vectors(doc, pack_vectors(embedder.embed([text[a:b] for a, b in passages(text)])))
+        index.set_vectors(doc, vectors or b"")
     return index
 
 
-def questions(path: Path, spaces: list[str], embedder: CachedEmbedder) -> Iterator[Question]:
-    records, asked = grouped(read(path)), grouped(read(path.with_suffix(".questions.jsonl")))
-    for space in spaces or asked:
-        index = indexed(records[space], embedder)
-        visible = np.ones(len(index), bool)
+def labelled(data: Path, name: str, embedding: Embedding) -> Iterator[Labelled]:
+    records, asked = corpus.by_space(data, name), corpus.by_space(data, f"{name}.questions")
+    for space in tuned_on(name, list(asked)):
+        index = indexed(records[space], embedding)
         for row in asked[space]:
-            [vector] = embedder.embed([wording_to_embed(index, row["question"], visible=visible)])
-            now, evidence = datetime.fromisoformat(row["asked_at"]), set(row["evidence"])
+            wording = in_first_person(row["question"], everything(index))
+            parts = embedded_parts(embedding, {row["question"]: wording})
+            today, evidence = datetime.fromisoformat(row["asked_at"]), set(row["evidence"])
             credit = np.array([record["ref"] in evidence for record in records[space]])
-            arguments = {"vector": vector, "visible": visible, "now": now, "zone": UTC}
-            yield Question(space, index, row["question"], arguments, credit / len(evidence))
+            question = Question(parts, embedding.heads)
+            yield Labelled(name, space, index, question, today.toordinal(), credit / len(evidence))
 
 
-def without_vector(question: Question) -> Question:
-    return question._replace(arguments=question.arguments | {"vector": None})
+def everything(index: SearchIndex) -> VisibleCorpus:
+    return VisibleCorpus(index.corpus, np.ones(len(index), bool))
 
 
-def summary(recalls: list[float]) -> str:
-    return f"Recall@{K} {np.mean(recalls):.3f}  Hit@{K} {np.mean(np.array(recalls) > 0):.3f}"
+def without_vector(each: Labelled) -> Labelled:
+    return each._replace(question=Question([Part(each.question.parts[0].text)]))
 
 
-def measure(asked: list[Question]) -> str:
-    ranked = [
-        rank(question.searched, question.text, **question.arguments, limit=K) for question in asked
-    ]
-    pairs = zip(asked, ranked, strict=True)
-    return summary([question.credit[[m.doc for m in found]].sum() for question, found in pairs])
-
-
-def examples(asked: list[Question]) -> tuple[list[str], list[Example]]:
-    lists = [(q, shortlist_for(q.searched, q.text, **q.arguments)) for q in asked]
-    scored = [(q, found.docs, signals(found)) for q, found in lists if found]
+def examples(asked: list[Labelled]) -> tuple[list[str], list[Example]]:
+    scored = []
+    for each in asked:
+        index, question = each.searched, each.question
+        evidence = first_pass(index, question, question.parts[0], everything(index), each.today)
+        if len(seeds := best(evidence.promise(), SEEDS)):
+            found = around(evidence, seeds)
+            scored.append((each, found.docs, signals(found)))
     names = list({name: None for _, _, values in scored for name in values})
-    return names, [
-        Example(q.space, np.array([values.get(n, 0.0 * docs) for n in names]).T, q.credit[docs])
-        for q, docs, values in scored
-    ]
+    made = []
+    for each, docs, values in scored:
+        table = np.array([values.get(name, 0.0 * docs) for name in names]).T
+        made.append(Example(each.data_set, each.space, table, each.credit[docs]))
+    return names, made
 
 
 def fit(names: list[str], training: list[Example]) -> Array:
@@ -121,7 +126,8 @@ def fit(names: list[str], training: list[Example]) -> Array:
 def derivatives(weights: Array, training: list[Example]) -> tuple[Array, Array]:
     slope = PRIOR_STRENGTH * (weights - PRIOR_WEIGHT)
     curvature = PRIOR_STRENGTH * np.eye(len(weights))
-    for _, values, credit in training:
+    for data_set, _, values, share in training:
+        credit = share * DATA_SETS[data_set]
         scores = values @ weights
         chances = np.exp(scores - scores.max())
         chances /= chances.sum()
@@ -131,15 +137,14 @@ def derivatives(weights: Array, training: list[Example]) -> tuple[Array, Array]:
     return slope, curvature
 
 
-def report_fit(title: str, asked: list[Question]) -> None:
+def report_fit(title: str, asked: list[Labelled]) -> None:
     names, training = examples(asked)
-    recalls = [0.0] * (len(asked) - len(training))
-    for space in {example.space for example in training}:
-        weights = fit(names, [example for example in training if example.space != space])
-        for _, values, credit in (example for example in training if example.space == space):
-            recalls.append(credit[np.argsort(-(values @ weights))[:K]].sum())
-    fitted = zip(names, fit(names, training).round(2).tolist(), strict=True)
-    print(f"# Each space left out in turn: {summary(recalls)}")
+    weights = fit(names, training).round(2)
+    for name in DATA_SETS:
+        own = [example for example in training if example.data_set == name]
+        recalls = [each.credit[np.argsort(-(each.signals @ weights))[:K]].sum() for each in own]
+        print(f"# Recall@{K} on the tuned half of {name}: {np.mean(recalls):.3f}")
+    fitted = zip(names, weights.tolist(), strict=True)
     print(title, "=", json.dumps({name: weight for name, weight in fitted if name not in CHOSEN}))
 
 
@@ -147,21 +152,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("records", type=Path)
-    parser.add_argument("--spaces", type=lambda names: names.split(","), default=[])
-    parser.add_argument("--embedder", default="default")
-    parser.add_argument(
-        "--cache", default=":memory:", help="a file that keeps vectors between runs"
-    )
-    parser.add_argument("--fit", action="store_true", help="print new tables of weights")
+    parser.add_argument("--data", type=Path, required=True, help="holds recall/")
+    parser.add_argument("--work", type=Path, default=Path(".bench"), help="kept between runs")
     options = parser.parse_args()
-    embedder = CachedEmbedder(options.cache, embedder_named(options.embedder))
-    asked = list(questions(options.records, options.spaces, embedder))
-    for title, arm in ("WITH_VECTORS", asked), ("WORDS_ALONE", list(map(without_vector, asked))):
-        if options.fit:
-            report_fit(title, arm)
-        else:
-            print(f"{title}: {measure(arm)} on {len(arm)} questions")
+    embedding = Embedding(CachedEmbedder(cache_path(Bench(options.data, options.work, False))))
+    asked = [each for name in DATA_SETS for each in labelled(options.data, name, embedding)]
+    report_fit("WITH_VECTORS", asked)
+    report_fit("WORDS_ALONE", list(map(without_vector, asked)))
 
 
 if __name__ == "__main__":

@@ -174,7 +174,7 @@ def reindex(access: Access, progress: Progress | None) -> int:
     embedding = access.runtime.embedding
     embedding.resume()
     # The old vectors are kept unless the new embedder is seen to work.
-    if embedding.name and embedding.query("probe") is None:
+    if embedding.name and embedding.queries(["probe"]) is None:
         raise EmbedderError(f"{embedding.error}. The stored vectors were left as they are.")
     with access.view() as view:
         records = sum(bool(record.text) for record in view.records())

@@ -20,7 +20,12 @@ from mnemolog.infrastructure.models.embedders import (
     embedder_named,
 )
 from mnemolog.projections.state.index.arrays import Array
-from mnemolog.projections.state.index.vectors import pack_vectors
+from mnemolog.projections.state.index.vectors import (
+    cosines,
+    inverse_lengths,
+    pack_vectors,
+    quantised,
+)
 
 _logger = logging.getLogger(__name__)
 _TEXTS_AT_ONCE = 256
@@ -39,6 +44,7 @@ class Embedding:
         self.error: str | None = None
         """Why the last call failed."""
         self._paused_until = 0.0
+        self._samples: dict[tuple[str, ...], Array] = {}
         # The default embedder can stand in for the stock model, which it is built on.
         self._stock = Embedding(STOCK_MODEL) if self.name == DEFAULT_MODEL else None
 
@@ -62,9 +68,17 @@ class Embedding:
         if self._stock:
             self._stock.resume()
 
-    def query(self, text: str) -> Array | None:
-        matrix = self._call([text], queries=True)
-        return None if matrix is None else matrix[0]
+    def queries(self, texts: list[str]) -> Array | None:
+        return self._call(texts, queries=True)
+
+    def mean_cosine(self, vector: Array, samples: tuple[str, ...]) -> float:
+        """Between a query's vector and some fixed texts, which are embedded once. 0 on failure."""
+        if samples not in self._samples and (matrix := self._call(list(samples))) is not None:
+            self._samples[samples] = quantised(matrix)
+        rows = self._samples.get(samples)
+        if rows is None or rows.shape[1] != len(vector):
+            return 0.0
+        return float(cosines(rows, inverse_lengths(rows), vector).mean())
 
     def pack(self, texts: Sequence[str]) -> list[bytes | None]:
         """The stored form of each text's vectors, or None where the embedder failed."""

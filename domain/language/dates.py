@@ -1,15 +1,16 @@
 """Reads the dates that a text names, outright or relative to its own day."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date
 from typing import NamedTuple, TypeVar
 
 from mnemolog.domain.language.lexicon import Calendar, LazyPattern, Lexicon
 from mnemolog.domain.language.lexicons import LEXICONS
+from mnemolog.domain.language.questions import language_of
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.terms import search_form, words
+from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
 
 Days = tuple[int, int]
 """The first and the last day of a period, both included."""
@@ -88,9 +89,12 @@ class DateMention(NamedTuple):
     """Every period that the words may mean."""
 
 
-def mentions(folded: str, said: Iterable[str], today: int, *, any_year: bool) -> list[DateMention]:
+def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) -> list[DateMention]:
     """The dates in a folded text. One without a year is the nearest, unless `any_year`."""
     cues = _CUES.intersection(said)
+    # "Hier" is yesterday in French, and "here" in German.
+    if not cues.isdisjoint(_NEAR_DAYS) and (language := language_of(said)):
+        cues -= language.questions.function_words & _NEAR_DAYS.keys()
     found: list[DateMention] = []
     for needs, lazy_pattern, read in _FORMS if cues else ():
         if needs.isdisjoint(cues):
@@ -194,11 +198,12 @@ class _Form(NamedTuple):
 
 
 _NEVER = "(?!)"
+_WHOLE_WORDS = f"(?<!{SPACED_LETTER})(?-i:{{}})(?!{SPACED_LETTER})"
 
 
 def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
     last_words = frozenset(word for name in needs for word in words(search_form(name))[-1:])
-    return _Form(last_words, LazyPattern(pattern, r"(?-i:\b(?:{})\b)"), read)
+    return _Form(last_words, LazyPattern(pattern, _WHOLE_WORDS), read)
 
 
 def _any(names: Iterable[str]) -> str:
@@ -224,7 +229,7 @@ def _forms_of(lexicon: Lexicon) -> list[_Form]:
     step = f"(?P<step>{_any(calendar.steps)})"
     step_after = f"(?P<step>{_any(calendar.steps_after)})"
     count = rf"(?P<count>\d{{1,3}}|{_any(lexicon.numbers)})"
-    so_many = f"(?:{count}|{_either(calendar.one)}|(?P<a_few>{_either(calendar.a_few)})) {unit}"
+    so_many = f"(?:{count}|{_either(calendar.one)}|(?P<a_few>{_either(calendar.a_few)})) ?{unit}"
     # "My last day" is no date.
     periods = [name for name in calendar.units if calendar.units[name] != "day"]
     period = f"(?P<unit>{_any(periods)})"
@@ -237,11 +242,11 @@ def _forms_of(lexicon: Lexicon) -> list[_Form]:
         _form(calendar.seasons, f"(?:{step}|{_either(calendar.in_season)}) {season}", _season),
         _form(_YEARS if calendar.during else (), f"{during}{_YEAR}", _year),
         _form(calendar.near_days, f"(?P<near>{_any(calendar.near_days)})", _near_day),
-        _form(calendar.ago_after.split("|"), f"{so_many} {_either(calendar.ago_after)}", _ago),
+        _form(calendar.ago_after.split("|"), f"{so_many} ?{_either(calendar.ago_after)}", _ago),
         _form(calendar.ago_before.split("|"), f"{_either(calendar.ago_before)} {so_many}", _ago),
         _form(calendar.steps_after, f"{unit} {step_after}", _stepped),
         _form(calendar.steps_after, f"{day_name} {step_after}", _weekday),
-        _form(periods, f"{step} {period}(?! {of} )", _stepped),
+        _form(periods, f"{step} ?{period}(?! {of} )", _stepped),
         _form(calendar.weekdays, f"(?:{step}|{_either(calendar.on_weekday)}) {day_name}", _weekday),
     ]
 

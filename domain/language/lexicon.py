@@ -222,6 +222,24 @@ class Calendar:
 
 
 @dataclass(frozen=True, eq=False)
+class Questions:
+    """How questions are put. All but the samples are in lower case, without accents."""
+
+    function_words: frozenset[str] = frozenset()
+    """They tell which language a question is in, and not what it is about."""
+    particles: str = ""
+    """The same, as a pattern, where spaces do not set them apart."""
+    talk_words: frozenset[str] = frozenset()
+    """With a time and nothing else, they ask for the conversation itself."""
+    last_time: str = ""
+    """A pattern for the conversation before this one."""
+    whole_list: str = ""
+    """A pattern for a request that only all the matching records can answer."""
+    samples: tuple[str, ...] = ()
+    """Sentences about nothing much, which show how near an embedder puts unrelated texts."""
+
+
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """Every field may be left out. A judge then knows nothing of that in this language."""
 
@@ -270,4 +288,5 @@ class Lexicon:
     asking: str = ""
     """Opens a question, which may then lack its mark."""
 
+    questions: Questions = field(default_factory=Questions)
     grammar: Grammar | None = None

@@ -83,6 +83,9 @@ _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 # "won't" is not "won", and C++ and C# are not C.
 _ENDING = r"(?:'t\b|\+\+|#(?!\w))?"
 
+SPACED_LETTER = rf"[^\W{_UNSPACED}]"
+"""A pattern for what may not stand right beside a whole word."""
+
 _ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
 _WORD = re.compile(
     rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+{_ENDING}|[{_EMOJI}])"
@@ -94,6 +97,10 @@ _PLAIN_LETTERS = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": 
 _ODD_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _PORTUGUESE_PLURAL = re.compile(r"(?<=\w[cis])oes$")
 _LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
+_HEBREW_PREFIXES = [
+    first + second for first in ("", "ו", "ש") for second in ("", "ה", "ב", "ל", "כ", "מ", "מה")
+]
+_SHORTEST_HEBREW_ROOT = 3
 _HUMP = re.compile(r"[a-z][0-9]*+[A-Z][A-Za-z]|[A-Z][A-Z][a-z][a-z]")
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=[A-Za-z0-9].)")
 """Every hump has one, and it is far quicker to look for."""
@@ -153,6 +160,15 @@ def stem(word: str) -> str:
         )
     language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
     return _stem(word, language) if language else word
+
+
+def with_other_prefixes(term: str) -> list[str]:
+    """Hebrew joins "the", "and", "in" and the like to the next word. These are its other forms."""
+    if not "א" <= term[0] <= "ת":
+        return []
+    roots = [term.removeprefix(prefix) for prefix in _HEBREW_PREFIXES if term.startswith(prefix)]
+    roots = [root for root in roots if root == term or len(root) >= _SHORTEST_HEBREW_ROOT]
+    return sorted({prefix + root for root in roots for prefix in _HEBREW_PREFIXES} - {term})
 
 
 def terms(text: str) -> list[str]:

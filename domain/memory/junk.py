@@ -15,7 +15,7 @@ _SUBJECT = re.compile(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you
 _DUMMY_SUBJECT = re.compile(r"\b(?:that|this|it|how|what|you|all|isso|isto) (?:is|are|é) |the help")
 _UNSPACED_SMALL_TALK = re.compile(
     "(?:谢谢你?|謝謝|你好|您好|好的?|再见|嗯|哦|哈|是的|ありがとう(?:ございます)?|こんにちは|はい|了解"
-    r"|ขอบคุณ|สวัสดี|ครับ|ค่ะ|โอเค|[\W_])++"
+    r"|收到|没问题|明白了?|知道了|多谢|わかりました|ขอบคุณ|สวัสดี|ครับ|ค่ะ|โอเค|[\W_])++"
 )
 _LAUGH_OR_DRAWL = re.compile(r"a?(?:h[aeiu]){2,}h?|(?:rs){2,}|k{3,}|(?:ja){2,}|lo+l|hm+|ok+|ye+s+")
 _CALLED_BY_NAME = re.compile(r"(\w+)(,?) ([A-ZÀ-Þ][a-zß-ÿ]+)(?= ?[,.!?]|$)")
@@ -65,6 +65,8 @@ def is_small_talk(text: str, said: Sequence[str]) -> bool:
 def asks_nothing(query: str) -> bool:
     """Whether a query is only a greeting or the like. "Weekend" and "help" do ask something."""
     said = words(query[: _LONGEST_SMALL_TALK * 20])
+    if not query.isascii() and _UNSPACED_SMALL_TALK.fullmatch(query):
+        return True
     is_courteous = not PLEASANTRIES.isdisjoint(said) or _COURTESY.regex.search(" ".join(said))
     # "Nice" and "Legal" may be a town and a department.
     is_a_topic = len(said) == 1 and said[0] in _ALSO_TOPICS

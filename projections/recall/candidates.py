@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.queries.scope import Scope, rows_passing
 from mnemolog.projections.recall.item_hits import ITEM, Shown, shown
 from mnemolog.projections.recall.ranking.matches import Match, rank
+from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.ranking.shortlist import Crowds
 from mnemolog.projections.recall.repeats import served
 from mnemolog.projections.state.cut import END_OF_TIME
@@ -58,7 +60,7 @@ class CopyCounts:
 
 
 _SPARE = 12
-_WIDENING = 4
+_VALUES_RANKED = 16
 _TWINS_RANKED = 6
 _ASIDE = 0.2
 """Taken off whichever was not asked about: a partly replaced record, or its new value."""
@@ -85,43 +87,42 @@ class Candidate:
 
 def from_records(
     scope: Scope,
-    query: str,
-    vector: Array | None,
+    question: Question,
     wanted: int,
     *,
     history: bool,
     copies: CopyCounts | None = None,
 ) -> list[Candidate]:
-    """Stale records can fill the top of a ranking, so it widens until it is enough."""
+    """The best `wanted`, and some below them that may yet be lifted among them."""
     view, documents = scope.view, scope.view.documents
-    limit = 2 * wanted + _SPARE
     crowds = (
         Crowds(documents["memory"], _TWINS_RANKED),
-        Crowds(documents["attribute"], wanted + _SPARE // 2),
+        Crowds(documents["attribute"], _VALUES_RANKED),
     )
-    while True:
-        matches = rank(
-            documents.index,
-            query,
-            vector=vector,
-            visible=scope.mask,
-            now=view.now,
-            zone=view.policy.tzinfo,
-            limit=limit,
-            crowds=crowds,
-        )
-        found: dict[tuple[str, bool], Candidate] = {}
-        for match in matches:
-            record = view.record(documents.positions[match.doc])
-            for candidate in _standing_for(scope, record, match, query, history):
-                key = (candidate.memory, candidate.replaced)
-                if copies and candidate.record and (counted := copies.of(candidate.record)):
-                    key, candidate.copies = (counted[0], candidate.replaced), counted[1]
-                if key not in found or found[key].score < candidate.score:
-                    found[key] = candidate
-        if len(found) >= wanted + _SPARE // 2 or len(matches) < limit:
-            return sorted(found.values(), key=lambda candidate: -candidate.score)
-        limit *= _WIDENING
+    query = question.parts[0].text
+    found: dict[tuple[str, bool], Candidate] = {}
+    for match in _ranked(view, documents.index, question, scope.mask, crowds):
+        record = view.record(documents.positions[match.doc])
+        for candidate in _standing_for(scope, record, match, query, history):
+            key = (candidate.memory, candidate.replaced)
+            if copies and candidate.record and (counted := copies.of(candidate.record)):
+                key, candidate.copies = (counted[0], candidate.replaced), counted[1]
+            if key not in found or found[key].score < candidate.score:
+                found[key] = candidate
+        if len(found) >= 2 * wanted + _SPARE:
+            break
+    return sorted(found.values(), key=lambda candidate: -candidate.score)
+
+
+def _ranked(
+    view: View,
+    index: SearchIndex,
+    question: Question,
+    visible: Array,
+    crowds: Sequence[Crowds] = (),
+) -> Iterator[Match]:
+    zone = view.policy.tzinfo
+    return rank(index, question, visible=visible, now=view.now, zone=zone, crowds=crowds)
 
 
 def _standing_for(
@@ -243,21 +244,13 @@ _FILTERED_AMONG = 500
 
 
 def from_items(
-    view: View, query: str, vector: Array | None, conditions: Sequence[Condition], wanted: int
+    view: View, question: Question, conditions: Sequence[Condition], wanted: int
 ) -> list[Candidate]:
     """Only the relevant ones: a tracker has too many short titles for a weak match to mean much."""
     searchable, _, positions = view.titles.published
-    matches = rank(
-        searchable,
-        query,
-        vector=vector,
-        visible=(positions > 0) & (positions <= view.cut.known),
-        now=view.now,
-        zone=view.policy.tzinfo,
-        limit=wanted + (_FILTERED_AMONG if conditions else _SPARE),
-    )
+    matches = _ranked(view, searchable, question, (positions > 0) & (positions <= view.cut.known))
     found = []
-    for match in matches:
+    for match in islice(matches, wanted + (_FILTERED_AMONG if conditions else _SPARE)):
         if match.relevant and (each := shown(view, int(positions[match.doc]))):
             span, why = (0, len(each.text)), dict(match.why)
             score, relevance = match.score, match.relevance
@@ -299,23 +292,15 @@ def unembedded_patterns(view: View) -> list[str]:
 
 
 def from_patterns(
-    view: View, query: str, vector: Array | None, new_vectors: Mapping[str, bytes], wanted: int
+    view: View, question: Question, new_vectors: Mapping[str, bytes], wanted: int
 ) -> list[Candidate]:
     found = patterns(view)
     if not found:
         return []
     ids = list(found)
-    matches = rank(
-        _index(view, new_vectors),
-        query,
-        vector=vector,
-        visible=np.ones(len(ids), bool),
-        now=view.now,
-        zone=view.policy.tzinfo,
-        limit=wanted,
-    )
+    matches = _ranked(view, _index(view, new_vectors), question, np.ones(len(ids), bool))
     candidates = []
-    for match in matches:
+    for match in islice(matches, wanted):
         text = found[ids[match.doc]].pattern.text
         why, span = dict(match.why), (0, len(text))
         candidates.append(

@@ -39,8 +39,8 @@ from mnemolog.projections.recall.candidates import (
     from_records,
     heirs,
 )
+from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.state.claims import Slot
-from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
@@ -113,9 +113,8 @@ _DISCOUNTS = {"insight": 0.15, "disputed": 0.2, "replaced": 0.2}
 class SearchRequest(NamedTuple):
     """A query, with the vectors that were made for it beforehand."""
 
-    query: str
+    question: Question
     k: int
-    vector: Array | None = None
     pattern_vectors: Mapping[str, bytes] = MappingProxyType({})
     history: bool = False
     for_prompt: bool = False
@@ -134,14 +133,15 @@ class _Ranked(NamedTuple):
         return round(self.candidate.score, _SCORE_DIGITS)
 
 
-def find(scope: Scope, question: SearchRequest) -> list[Hit]:
-    view, (query, k, vector, pattern_vectors, history, for_prompt, items) = scope.view, question
+def find(scope: Scope, request: SearchRequest) -> list[Hit]:
+    view, (question, k, pattern_vectors, history, for_prompt, items) = scope.view, request
+    query, vector, _ = question.parts[0]
     copies = CopyCounts(scope) if for_prompt and view.policy.collapse else None
-    candidates = from_records(scope, query, vector, k, history=history, copies=copies)
+    candidates = from_records(scope, question, k, history=history, copies=copies)
     if not scope.filtered:
-        candidates = _interleave(candidates, from_patterns(view, query, vector, pattern_vectors, k))
+        candidates = _interleave(candidates, from_patterns(view, question, pattern_vectors, k))
     if items is not None:
-        candidates = _interleave(candidates, from_items(view, query, vector, items, k))
+        candidates = _interleave(candidates, from_items(view, question, items, k))
     _pass_over_small_talk(query, candidates)
     related: dict[str, list[str]] = {}
     if vector is not None and view.policy.collapse:

@@ -11,7 +11,7 @@ from mnemolog.domain.change.exchange import Exchange, Vectors, unit
 from mnemolog.domain.change.pair import Nearness
 from mnemolog.domain.change.wording import Wording
 from mnemolog.projections.recall.conversation import Conversation
-from mnemolog.projections.recall.ranking.query import VisibleCorpus
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.recall.texts import TOPIC_TERMS
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.vectors import cosines

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from mnemolog import EmbedderError, InvalidInput, MemoryStore
+from mnemolog.domain.language.questions import unrelated_samples
 from tests.fakes import WordEmbedder
 
 NOTES = [
@@ -140,7 +141,7 @@ def test_reopening_and_rebuilding_embed_nothing_again(open_store):
     space = open_store(embedder=embedder).space("alice")
     assert space.repair().ok
     assert "meaning" in space.search("ticket")[0].why
-    assert embedder.seen == ["ticket"]
+    assert embedder.seen == ["ticket", *unrelated_samples("ticket")]
 
 
 def test_an_embedder_of_another_size_is_an_error_until_the_space_is_reindexed(open_store):

@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
+from mnemolog.api.application.embedding import Embedding
 from mnemolog.domain.events import Recalled
 from mnemolog.domain.filters import Condition, conditions
+from mnemolog.domain.language.questions import unrelated_samples
 from mnemolog.domain.profile.weights import PROBE_EMBEDDER
 from mnemolog.domain.results.recalls import Hit, Hits
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.candidates import unembedded_patterns
 from mnemolog.projections.recall.hits import SearchRequest, find
-from mnemolog.projections.recall.ranking.matches import wording_to_embed
+from mnemolog.projections.recall.ranking.query import in_first_person
+from mnemolog.projections.recall.ranking.question import Part, Question, parts_of
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.view import View
 
@@ -25,7 +29,7 @@ class Search(NamedTuple):
 
     scope: Scope
     query: str
-    vector: Array | None
+    question: Question
     pattern_vectors: Mapping[str, bytes]
     notices: list[str]
     embedder: str | None = None
@@ -33,21 +37,24 @@ class Search(NamedTuple):
     items: Sequence[Condition] | None = None
     """The filter for tracked items, or None to leave them out."""
 
+    @property
+    def vector(self) -> Array | None:
+        return self.question.parts[0].vector
+
     def hits(self, k: int, *, history: bool = False, for_prompt: bool = True) -> list[Hit]:
         if not self.query.strip():
             return []
+        patterns, items = self.pattern_vectors, self.items
         return find(
-            self.scope,
-            SearchRequest(
-                self.query, k, self.vector, self.pattern_vectors, history, for_prompt, self.items
-            ),
+            self.scope, SearchRequest(self.question, k, patterns, history, for_prompt, items)
         )
 
 
 class _Wanted(NamedTuple):
     """The texts that a search needs vectors of."""
 
-    query: str
+    parts: dict[str, str]
+    """Each part of the query, with its wording for the embedder."""
     records: dict[int, str]
     patterns: list[str]
 
@@ -55,7 +62,7 @@ class _Wanted(NamedTuple):
 class _Made(NamedTuple):
     """The vectors that the embedder gave for them."""
 
-    query: Array | None
+    parts: list[Part]
     records: dict[int, bytes]
     patterns: dict[str, bytes]
 
@@ -80,12 +87,17 @@ def searching(
     with access.read() as reading:
         embedding = access.runtime.embedding.of(reading.log.head)
         scope = _scope(reading.view, call)
+        visible = VisibleCorpus(reading.view.documents.index.corpus, scope.mask)
+        parts = parts_of(query, visible)
+        question = Question([Part(text) for text in parts], {}, call.session, scope.filtered)
         # The profile reads the default embedder's vectors even when nothing is asked.
         needed = all_vectors or query.strip() or (call.profile and embedding.name == PROBE_EMBEDDER)
         if by_words or not (embedding.name and needed and reading.view.policy.use_vectors):
-            yield Search(scope, query, None, {}, scope.notices, None, _items(reading.view, call))
+            yield Search(
+                scope, query, question, {}, scope.notices, None, _items(reading.view, call)
+            )
             return
-        wanted = _wanted(access, reading, scope, query)
+        wanted = _wanted(access, reading, scope, visible, parts)
         move = caches.next_move(access.runtime, reading)
     if move and caches.make_move(access.runtime, move):
         with searching(access, call, query, all_vectors=all_vectors) as moved:
@@ -100,12 +112,13 @@ def searching(
         if made.records and is_same_index and resumed.log.head.stream == reading.log.head.stream:
             caches.load_vectors(access.runtime, resumed, made.records)
         notices, lacking = scope.notices, len(wanted.records) - len(made.records)
-        failed = made.query is None and bool(query.strip())
+        failed = not made.parts and bool(query.strip())
         if failed or lacking:
             which = "This was" if failed else f"{lacking} record(s) were"
             notices.append(f"{which} searched by words alone. {embedding.error or ''}".strip())
         embedder, items = None if failed else embedding.name, _items(resumed.view, call)
-        yield Search(scope, query, made.query, made.patterns, notices, embedder, items)
+        question = question._replace(parts=made.parts or question.parts, heads=embedding.heads)
+        yield Search(scope, query, question, made.patterns, notices, embedder, items)
 
 
 def _items(view: View, call: Recalled) -> Sequence[Condition] | None:
@@ -120,25 +133,39 @@ def _scope(view: View, call: Recalled) -> Scope:
     return Scope(view, call.session, conditions(call.where, lambda: view.policy.tzinfo))
 
 
-def _wanted(access: Access, reading: Reading, scope: Scope, query: str) -> _Wanted:
-    view = reading.view
-    wording = wording_to_embed(
-        view.documents.index, query[:_EMBEDDED_CHARACTERS], visible=scope.mask
-    )
-    patterns = [] if scope.filtered else unembedded_patterns(view)
-    return _Wanted(wording, caches.load_vectors(access.runtime, reading), patterns)
+def _wanted(
+    access: Access, reading: Reading, scope: Scope, visible: VisibleCorpus, parts: list[str]
+) -> _Wanted:
+    wordings = {
+        text: in_first_person(text[:_EMBEDDED_CHARACTERS], visible)
+        for text in parts
+        if text.strip()
+    }
+    patterns = [] if scope.filtered else unembedded_patterns(reading.view)
+    return _Wanted(wordings, caches.load_vectors(access.runtime, reading), patterns)
 
 
 def _embed(access: Access, reading: Reading, wanted: _Wanted) -> _Made:
     head = reading.log.head
     embedding = access.runtime.embedding.of(head)
-    if not wanted.query.strip():
+    if not wanted.parts:
         access.runtime.embedding.check(head, None, reading.view.policy)
-        return _Made(None, caches.embed_and_store(access.runtime, head, wanted.records), {})
-    vector = embedding.query(wanted.query)
-    if vector is None:
-        return _Made(None, {}, {})
-    access.runtime.embedding.check(head, len(vector), reading.view.policy)
+        return _Made([], caches.embed_and_store(access.runtime, head, wanted.records), {})
+    parts = embedded_parts(embedding, wanted.parts)
+    if not parts or parts[0].vector is None:
+        return _Made([], {}, {})
+    access.runtime.embedding.check(head, len(parts[0].vector), reading.view.policy)
     records = caches.embed_and_store(access.runtime, head, wanted.records)
     packed = zip(wanted.patterns, embedding.pack(wanted.patterns), strict=True)
-    return _Made(vector, records, {text: blob for text, blob in packed if blob})
+    return _Made(parts, records, {text: blob for text, blob in packed if blob})
+
+
+def embedded_parts(embedding: Embedding, wordings: Mapping[str, str]) -> list[Part]:
+    """The parts of a query with their vectors, or none if the embedder fails."""
+    vectors = embedding.queries(list(wordings.values()))
+    if vectors is None:
+        return []
+    return [
+        Part(text, vector, embedding.mean_cosine(vector, unrelated_samples(text)))
+        for text, vector in zip(wordings, vectors, strict=True)
+    ]

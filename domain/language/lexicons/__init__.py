@@ -8,7 +8,14 @@ from mnemolog.domain.language.lexicons.english import ENGLISH
 from mnemolog.domain.language.lexicons.french import FRENCH
 from mnemolog.domain.language.lexicons.german import GERMAN
 from mnemolog.domain.language.lexicons.italian import ITALIAN
-from mnemolog.domain.language.lexicons.others import ARABIC, HINDI, KOREAN, RUSSIAN
+from mnemolog.domain.language.lexicons.others import (
+    ARABIC,
+    CHINESE,
+    HINDI,
+    JAPANESE,
+    KOREAN,
+    RUSSIAN,
+)
 from mnemolog.domain.language.lexicons.portuguese import PORTUGUESE
 from mnemolog.domain.language.lexicons.spanish import SPANISH
 
@@ -23,6 +30,8 @@ LEXICONS = (
     RUSSIAN,
     ARABIC,
     HINDI,
+    CHINESE,
+    JAPANESE,
     KOREAN,
 )
 

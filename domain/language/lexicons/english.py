@@ -9,6 +9,7 @@ from mnemolog.domain.language.lexicon import (
     Grammar,
     LazyPattern,
     Lexicon,
+    Questions,
     aliases,
     closers,
     numbered,
@@ -465,4 +466,24 @@ ENGLISH = Lexicon(
     asking=r"""(?:what|where|when|who|why|how) (?:is|are|was|do|does|did|can|should)
         |(?:do|does|did|can|could|should|is|are) (?:i|you|we|it|there|the|my)""",
     grammar=_GRAMMAR,
+    questions=Questions(
+        function_words=word_set("""the is are was were am be been do does did have has had
+            my me we our you your it its this that what when where who which why how of to
+            for with about from and not can could would should there any"""),
+        talk_words=word_set("""talk talked talking discuss discussed discussing
+            discussion chat chatted chatting conversation conversations speak spoke ask asked
+            work worked working go went going cover covered recap summarise summarize summary
+            catch decide decided agree agreed get got topic topics give quick everything"""),
+        last_time=r"""(?:last|previous) (?:time|session|chat|conversation)|(?:leave
+            |left) off|where were we|(?:pick|carry) (?:up|on) where""",
+        whole_list=r"""list(?= all| every| my| our| the)|all (?:of )?(?:my|our|the)
+            |every(?= \w+ (?:i|we)\b)|everything|how many(?: times)?|how much(?= ha(?:ve
+            |s)| did)|in total|so far|altogether""",
+        samples=(
+            "The old bridge is made of stone.",
+            "I think that you have the wrong one.",
+            "There are two spoons in the drawer.",
+            "Nobody knew what the sign meant.",
+        ),
+    ),
 )

@@ -9,6 +9,7 @@ from mnemolog.domain.language.lexicon import (
     Grammar,
     LazyPattern,
     Lexicon,
+    Questions,
     aliases,
     closers,
     numbered,
@@ -401,4 +402,21 @@ PORTUGUESE = Lexicon(
     hedging=r"n[ãa]o (?:sei|tenho (?:a )?certeza)|se calhar|pode ser|ouvi dizer",
     asking=r"será que|qual|onde",
     grammar=_GRAMMAR,
+    questions=Questions(
+        function_words=word_set("""o os as um uma de da do das dos em na no nas nos ao para
+            por com sobre que qual quais quem como onde quando quanto porque eu voce meu
+            minha meus minhas nao foi sao esta tenho tem se ou"""),
+        talk_words=word_set("""falamos falei falar conversamos conversa discutimos
+            fizemos estavamos fazer fazendo perguntei pedi resume resumo gente"""),
+        last_time=r"""(?:ultima|outra) (?:vez|conversa|sessao)|onde (?:e que )?(?:paramos
+            |ficamos)""",
+        whole_list=r"""list[ae]r?(?= tod)|tod[oa]s (?:[oa]s|meus|minhas)
+            |quant[oa]s(?: vezes)?|quanto(?= gastei| paguei)|no total|ao todo""",
+        samples=(
+            "A ponte velha é de pedra.",
+            "Acho que você está com o errado.",
+            "Há duas colheres na gaveta.",
+            "Ninguém sabia o que dizia o sinal.",
+        ),
+    ),
 )

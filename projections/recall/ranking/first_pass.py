@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mnemolog.domain.language.dates import Days
-from mnemolog.domain.language.terms import stem
-from mnemolog.projections.recall.ranking.query import Person, Query, VisibleCorpus
+from mnemolog.domain.language.terms import stem, with_other_prefixes
+from mnemolog.projections.recall.ranking.query import Person, Query
+from mnemolog.projections.recall.ranking.question import Part, Question
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.arrays import Array, runs
 from mnemolog.projections.state.index.corpus import FAMILY_LETTERS, NOBODY, Corpus
 from mnemolog.projections.state.index.document import ADDRESSES_SOMEONE
@@ -56,15 +58,15 @@ class Keywords:
             self._add(term, 1 << bit, scope)
         self.top = float(self.scores.max()) or 1.0
 
-    def weight_of(self, held: Array) -> Array:
+    def weight_of(self, held: Array, by_term: dict[str, float]) -> Array:
         """The summed weight of the terms in each set of bits."""
-        weights = np.array([term.weight for term in self.terms])
+        weights = np.array([by_term[term.text] for term in self.terms])
         total: Array = ((held >> np.arange(len(weights))[:, None] & 1) * weights[:, None]).sum(0)
         return total
 
     def coverage(self, held: Array) -> Array:
         """The same, as a share of all the terms that the space has."""
-        return self.weight_of(held) / (sum(term.weight for term in self.terms) or 1)
+        return self.weight_of(held, self.weights) / (sum(term.weight for term in self.terms) or 1)
 
     def known_share(self) -> float:
         """How much of the query's weight lies in terms that the space has."""
@@ -125,7 +127,9 @@ def _merely_addresses(passages: Array, corpus: Corpus) -> Array:
 def _relatives(term: str, corpus: Corpus) -> list[str]:
     """Terms that extend this one or differ in a short ending, in whatever language."""
     family = corpus.families.get(term[:FAMILY_LETTERS], []) if term.isalpha() else []
-    return [other for other in family if other != term and _related(term, other)]
+    prefixed = [form for form in with_other_prefixes(term) if form in corpus.terms.numbers]
+    alike = [other for other in family if other != term and _related(term, other)]
+    return list(dict.fromkeys(alike + prefixed))
 
 
 def _related(one: str, other: str) -> bool:
@@ -145,6 +149,7 @@ def _rarest(terms: list[Term]) -> list[Term]:
 # A few notes have no spread to speak of, so they are judged among imagined unrelated ones.
 IMAGINED_PASSAGES = 8
 IMAGINED_SPREAD = 0.1
+HIGHEST_UNRELATED = 0.95
 # Lower than any cosine: the mark of a passage that is hidden or has no vector.
 ABSENT = -2.0
 # The standing of a good match, for when the vectors at hand hold none to go by.
@@ -152,14 +157,17 @@ USUAL_BEST = 3.0
 
 
 class Meaning:
-    def __init__(self, scope: VisibleCorpus, vectors: Vectors, direction: Array) -> None:
+    def __init__(
+        self, scope: VisibleCorpus, vectors: Vectors, direction: Array, unrelated: float
+    ) -> None:
         count = scope.corpus.passage_count
         self.embedded: Array = (vectors.inverse[:count] > 0) & scope.passages
         self.cosines = cosines(vectors.rows[:count], vectors.inverse[:count], direction)
         complete = self.embedded.all()
         known = self.cosines if complete else self.cosines[self.embedded]
         self.count = len(known)
-        self.mean, self.spread = _background(known)
+        self.unrelated = min(max(unrelated, 0), HIGHEST_UNRELATED)
+        self.mean, self.spread = _background(known, self.unrelated)
         if not complete:
             self.cosines[~self.embedded] = ABSENT
 
@@ -175,13 +183,15 @@ class Meaning:
         return standing
 
 
-def _background(known: Array) -> tuple[float, float]:
+def _background(known: Array, unrelated: float) -> tuple[float, float]:
+    imagined_spread = IMAGINED_SPREAD * (1 - unrelated)
     if not len(known):
-        return 0.0, IMAGINED_SPREAD
+        return unrelated, imagined_spread
     real = len(known) / (len(known) + IMAGINED_PASSAGES)
     mean = float(known.mean())
     variance = float(np.square(known - np.float32(mean)).mean())
-    return real * mean, math.sqrt(real * variance + (1 - real) * IMAGINED_SPREAD**2)
+    spread = math.sqrt(real * variance + (1 - real) * imagined_spread**2)
+    return real * mean + (1 - real) * unrelated, spread
 
 
 # Scores every document by how well it fits the periods that a query names.
@@ -197,7 +207,7 @@ PRESENT_EMPHASIS = 0.25
 
 
 class Timing:
-    def __init__(self, query: Query, scope: VisibleCorpus) -> None:
+    def __init__(self, query: Query, scope: VisibleCorpus, session: str | None) -> None:
         self.said = np.zeros(len(scope.docs), np.float32)
         """1 for a document from within a period, falling off over the days after it."""
         self.mentioned = np.zeros_like(self.said)
@@ -210,6 +220,8 @@ class Timing:
             self._add_mentions(scope, (first, last), emphasis)
             if first <= latest and last + len(_TOLD_AFTER) > earliest:
                 self._add_days(days, (first, last), emphasis)
+        if query.of_last_session:
+            self.said[_last_session(scope, session)] = 1
         self.said *= scope.docs
         self.mentioned *= scope.docs
 
@@ -229,6 +241,16 @@ class Timing:
         np.maximum.at(self.mentioned, scope.corpus["mention_doc"][rows], fit * emphasis)
 
 
+def _last_session(scope: VisibleCorpus, present: str | None) -> Array:
+    """Whether each document is of the latest session but this, or of its day if it has none."""
+    corpus = scope.corpus
+    sessions, days = corpus["session"], corpus["day"]
+    others = scope.docs & (sessions != corpus.sessions.numbers.get(present or "", -1))
+    on_last_day: Array = others & (days == days[others].max(initial=0))
+    last = sessions[on_last_day][-1:]
+    return sessions == last if last.any() else on_last_day
+
+
 # The first pass: cheap scores for every document.
 
 
@@ -241,6 +263,7 @@ _LEAST_PROMISE = 1e-6
 
 
 class FirstPass(NamedTuple):
+    question: Question
     query: Query
     scope: VisibleCorpus
     keywords: Keywords
@@ -261,6 +284,8 @@ class FirstPass(NamedTuple):
             promise += np.maximum(self.standing, floor)
         if self.timing:
             promise += np.maximum(self.timing.said, self.timing.mentioned) * DATE_PROMISE
+        if self.query.wants_all and self.question.is_filtered:
+            promise += self.scope.docs * np.float32(_LEAST_PROMISE)
         linked = promise > 0 if self.query.topic else self.scope.docs
         for person in self.query.people:
             promise += (person.spoke & linked) * np.float32(SPEAKER_PROMISE)
@@ -268,16 +293,21 @@ class FirstPass(NamedTuple):
 
 
 def gather(
-    query: Query, scope: VisibleCorpus, vectors: Vectors, direction: Array | None
+    query: Query, scope: VisibleCorpus, vectors: Vectors, question: Question, part: Part
 ) -> FirstPass:
+    # "What did we talk about yesterday?" is no nearer in meaning to one of its turns than another.
+    only_a_time = not query.topic and (query.periods or query.of_last_session)
+    direction = None if only_a_time else vectors.direction(part.vector)
     keywords = Keywords(query, scope)
-    timing = Timing(query, scope) if query.periods else None
+    timing = Timing(query, scope, question.session) if query.periods or only_a_time else None
     shares = keywords.scores / np.float32(keywords.top)
     words = scope.best_of_passages(shares)
-    meaning = None if direction is None else Meaning(scope, vectors, direction)
+    meaning = None if direction is None else Meaning(scope, vectors, direction, part.unrelated)
     if meaning is None or not meaning.count:
-        return FirstPass(query, scope, keywords, None, timing, shares, words, None)
+        return FirstPass(question, query, scope, keywords, None, timing, shares, words, None)
     standing = meaning.standing(scope, shares)
     standing /= STANDING_UNIT
     best = scope.best_of_passages(standing)
-    return FirstPass(query, scope, keywords, meaning, timing, shares + standing, words, best)
+    return FirstPass(
+        question, query, scope, keywords, meaning, timing, shares + standing, words, best
+    )

@@ -1,29 +1,34 @@
-"""Ranks an index's documents for a query."""
+"""Ranks an index's documents for a question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
+from heapq import merge
 from typing import NamedTuple
 
 import numpy as np
 
-from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.language.spans import Span
-from mnemolog.projections.recall.ranking.first_pass import gather
-from mnemolog.projections.recall.ranking.query import VisibleCorpus, in_first_person, read_query
-from mnemolog.projections.recall.ranking.relevance import LEADERS, relevance
+from mnemolog.projections.recall.ranking.first_pass import FirstPass, gather
+from mnemolog.projections.recall.ranking.query import read_query
+from mnemolog.projections.recall.ranking.question import Part, Question
+from mnemolog.projections.recall.ranking.relevance import Relevance
 from mnemolog.projections.recall.ranking.shortlist import (
+    SEEDS,
     Crowds,
     Shortlist,
+    Threads,
+    around,
     best_of_crowds,
-    shortlist,
 )
 from mnemolog.projections.recall.ranking.signals import signals
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.recall.ranking.weights import CHOSEN, WITH_VECTORS, WORDS_ALONE
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import local_day
 from mnemolog.projections.state.index.search_index import SearchIndex
 
-# One ranked document.
+_WIDENING = 4
+_LEAST_WEIGHT = 0.01
 
 
 class Match(NamedTuple):
@@ -39,84 +44,89 @@ class Match(NamedTuple):
     """Whether the document has enough to do with the query to go into a prompt."""
 
 
-# Weighs a shortlist's signals and puts it in order.
-
-
-def matches(found: Shortlist, limit: int, crowds: Sequence[Crowds] = ()) -> list[Match]:
-    weights = CHOSEN | (WITH_VECTORS if found.evidence.meaning else WORDS_ALONE)
-    values = signals(found)
-    table = np.array(list(values.values()), np.float64) * [[weights[name]] for name in values]
-    shortlisted = [each.among(found.docs) for each in crowds]
-    ranked = best_of_crowds(table.sum(axis=0), max(limit, LEADERS), shortlisted)
-    relevances, verdicts = (column.tolist() for column in relevance(found, ranked))
-    rows = ranked[:limit]
-    corpus, passages = found.evidence.scope.corpus, found.passages[rows]
-    spans = zip(corpus["start"][passages].tolist(), corpus["end"][passages].tolist(), strict=True)
-    whys = [
-        {name: term for name, term in zip(values, terms, strict=True) if term}
-        for terms in table[:, rows].T.tolist()
-    ]
-    columns = zip(found.docs[rows].tolist(), whys, spans, relevances, verdicts, strict=False)
-    return [
-        Match(doc, sum(why.values()), why, span, value, relevant)
-        for doc, why, span, value, relevant in columns
-    ]
-
-
 def rank(
     index: SearchIndex,
-    query: str,
+    question: Question,
     *,
-    vector: Array | None,
     visible: Array,
     now: datetime,
     zone: tzinfo,
-    limit: int,
     crowds: Sequence[Crowds] = (),
-) -> list[Match]:
-    """The best visible documents, scored exactly as if the others had never been added."""
-    found = shortlist_for(
-        index,
-        query,
-        vector=vector,
-        visible=visible,
-        now=now,
-        zone=zone,
-        at_least=limit,
-        crowds=crowds,
-    )
-    return matches(found, limit, crowds) if found and limit > 0 else []
+) -> Iterator[Match]:
+    """The visible documents, best first, scored exactly as if the others had never been added.
 
-
-def shortlist_for(
-    index: SearchIndex,
-    query: str,
-    *,
-    vector: Array | None,
-    visible: Array,
-    now: datetime,
-    zone: tzinfo,
-    at_least: int = 0,
-    crowds: Sequence[Crowds] = (),
-) -> Shortlist | None:
-    """The documents that `rank` looks at closely, with the evidence for each."""
-    scope, direction = _scope(index, visible), index.vectors.direction(vector)
-    if not scope.docs.any():
-        return None
-    asked = read_query(query, scope, local_day(now, zone))
-    return shortlist(gather(asked, scope, index.vectors, direction), at_least, crowds)
-
-
-def wording_to_embed(index: SearchIndex, query: str, *, visible: Array) -> str:
-    """The query as it is best embedded: a speaker that it names becomes "I".
-
-    People do not say their own name, so with it the vector is nearest to greetings.
+    Matches are worked out as they are taken, and their order is the same however many are.
     """
-    return in_first_person(query, _scope(index, visible))
+    scope = VisibleCorpus(index.corpus, visible)
+    if not scope.docs.any():
+        return iter(())
+    today = local_day(now, zone)
+    passes = [first_pass(index, question, part, scope, today) for part in question.parts]
+    if len(passes) == 1:
+        return _matches(passes[0], crowds)
+    return _merged([_matches(each, crowds) for each in passes])
 
 
-def _scope(index: SearchIndex, visible: Array) -> VisibleCorpus:
-    mask = np.asarray(visible, bool)
-    if mask.shape != (len(index),):
-        raise InvalidInput(f"`visible` has shape {mask.shape} for {len(index)} documents")
-    return VisibleCorpus(index.corpus, mask)
+def first_pass(
+    index: SearchIndex, question: Question, part: Part, scope: VisibleCorpus, today: int
+) -> FirstPass:
+    return gather(read_query(part.text, scope, today), scope, index.vectors, question, part)
+
+
+def _matches(evidence: FirstPass, crowds: Sequence[Crowds]) -> Iterator[Match]:
+    """The shortlist by its signals, and then all the rest by the first pass."""
+    promise = evidence.promise()
+    seeds = best_of_crowds(promise, SEEDS, crowds)
+    if not len(seeds):
+        return
+    found = around(evidence, seeds)
+    weights = CHOSEN | (WITH_VECTORS if evidence.meaning else WORDS_ALONE)
+    values = signals(found)
+    table = np.array(list(values.values()), np.float64) * [[weights[name]] for name in values]
+    scores = table.sum(axis=0)
+    ranked = best_of_crowds(scores, len(scores), [each.among(found.docs) for each in crowds])
+    relevance = Relevance(found, ranked)
+    yield from _as_matches(found, ranked, list(values), table, relevance)
+
+    lowest = scores[ranked].min(initial=1) / promise[seeds].max()
+    given, count = found.docs, SEEDS
+    while len(seeds) == count:
+        count *= _WIDENING
+        seeds = best_of_crowds(promise, count, crowds)
+        docs = seeds[~np.isin(seeds, given)]
+        if len(docs):
+            rest = Shortlist(evidence, Threads(evidence.scope, docs), docs)
+            table = lowest * promise[docs][None].astype(np.float64)
+            yield from _as_matches(rest, np.arange(len(docs)), ["first_pass"], table, relevance)
+        given = np.concatenate([given, docs])
+
+
+def _as_matches(
+    found: Shortlist, rows: Array, names: list[str], table: Array, relevance: Relevance
+) -> Iterator[Match]:
+    """`table` has a row for each named signal, and a column for each document."""
+    corpus, passages = found.evidence.scope.corpus, found.passages[rows]
+    values, verdicts = relevance.of(found)
+    starts, ends = corpus["start"].take(passages), corpus["end"].take(passages)
+    columns = rows, found.docs[rows], starts, ends, values[rows], verdicts[rows]
+    for row, doc, start, end, value, relevant in zip(*(c.tolist() for c in columns), strict=True):
+        why = {name: term for name, term in zip(names, table[:, row].tolist(), strict=True) if term}
+        yield Match(doc, sum(why.values()), why, (start, end), value, relevant)
+
+
+def _merged(rankings: list[Iterator[Match]]) -> Iterator[Match]:
+    """Each document once, by the part that it answers best."""
+    seen = set()
+    for match in merge(*map(_by_relevance, rankings), key=lambda match: -match.score):
+        if match.doc not in seen:
+            seen.add(match.doc)
+            yield match
+
+
+def _by_relevance(ranking: Iterator[Match]) -> Iterator[Match]:
+    """Scores of two parts do not compare, so each part's best scores its relevance."""
+    scale = 0.0
+    for match in ranking:
+        scale = scale or max(match.relevance, _LEAST_WEIGHT) / match.score
+        why = {name: term * scale for name, term in match.why.items()}
+        yield match._replace(score=sum(why.values()), why=why)

@@ -3,10 +3,17 @@
 import re
 from typing import NamedTuple, get_args
 
-import numpy as np
-
 from mnemolog.domain.fields import Source
 from mnemolog.domain.language.dates import MONTHS, SEASONS, WEEKDAYS, DateMention, Days, mentions
+from mnemolog.domain.language.lexicon import Lexicon
+from mnemolog.domain.language.lexicons.english import ENGLISH
+from mnemolog.domain.language.questions import (
+    LAST_TIME,
+    PARTICLES,
+    TALK_WORDS,
+    WHOLE_LIST,
+    language_of,
+)
 from mnemolog.domain.language.terms import (
     FIRST_PERSON,
     FRAMING_WORDS,
@@ -16,74 +23,9 @@ from mnemolog.domain.language.terms import (
     stem,
     words,
 )
-from mnemolog.domain.lazy import lazy_property
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index import document
-from mnemolog.projections.state.index.arrays import Array, ranges
-from mnemolog.projections.state.index.corpus import Corpus
-
-# The part of a corpus that one query may see. Every statistic of ranking comes from here.
-
-
-class VisibleCorpus:
-    def __init__(self, corpus: Corpus, docs: Array) -> None:
-        self.corpus = corpus
-        self.docs = docs
-        """Whether each document is visible."""
-        self._split = corpus.passage_count > len(corpus)
-
-    @lazy_property
-    def passages(self) -> Array:
-        """Whether each passage is visible."""
-        return self.docs.take(self.corpus["doc"]) if self._split else self.docs
-
-    @lazy_property
-    def passage_count(self) -> int:
-        return int(np.count_nonzero(self.passages))
-
-    @lazy_property
-    def mean_length(self) -> float:
-        total = int((self.corpus["length"] * self.passages).sum(dtype=np.int64))
-        return max(total / self.passage_count, 1.0)
-
-    def best_of_passages(self, values: Array) -> Array:
-        """For each document, the highest value among its passages."""
-        if not self._split:
-            return values
-        highest = values.take(self.corpus["first_passage"][:-1])
-        np.maximum.at(highest, self.corpus["doc"], values)
-        return highest
-
-    def across_passages(self, combine: np.ufunc, values: Array, docs: Array) -> Array:
-        """For these documents only, their passages' values combined into one."""
-        if not self._split:
-            return values.take(docs)
-        rows, offsets = self._passages_of(docs)
-        return combine.reduceat(values.take(rows), offsets)
-
-    def best_passages(self, scores: Array, docs: Array) -> Array:
-        """For these documents, the first of the passages with the highest score."""
-        if not self._split:
-            return docs
-        rows, offsets = self._passages_of(docs)
-        values, sizes = scores.take(rows), np.diff(offsets, append=len(rows))
-        tops = (values == np.maximum.reduceat(values, offsets).repeat(sizes)).nonzero()[0]
-        chosen: Array = rows[tops[tops.searchsorted(offsets)]]
-        return chosen
-
-    def spoken_by(self, actors: list[int]) -> Array:
-        """Whether each document is visible and by one of these actors."""
-        column = self.corpus["actor"]
-        spoken: Array = column == actors[0] if len(actors) == 1 else np.isin(column, actors)
-        spoken &= self.docs
-        return spoken
-
-    def _passages_of(self, docs: Array) -> tuple[Array, Array]:
-        first = self.corpus["first_passage"]
-        return ranges(first.take(docs), first.take(docs + 1))
-
-
-# Finds the speakers that a query names.
-
+from mnemolog.projections.state.index.arrays import Array
 
 MOST_PEOPLE = 4
 
@@ -126,6 +68,10 @@ def people_named(query: str, scope: VisibleCorpus) -> list[Person]:
 
 
 def in_first_person(query: str, scope: VisibleCorpus) -> str:
+    """The query as it is best embedded: a speaker that it names becomes "I".
+
+    People do not say their own name, so with it the vector is nearest to greetings.
+    """
     names = {word for person in people_named(query, scope) for word in person.name}
     if set(words(search_form(query))) <= names | STOP_WORDS:
         return query
@@ -155,7 +101,7 @@ def _meant(word: str, query: str, said: set[str], scope: VisibleCorpus) -> list[
 
 
 def _opens_sentence(word: re.Match[str]) -> bool:
-    before = word.string[max(0, word.start() - 4) : word.start()].rstrip(" \"'“(")
+    before = word.string[max(0, word.start() - 4) : word.start()].rstrip(" \"'“(¿¡")
     return not word[0][1:].isupper() and before[-1:] in ("", ".", "!", "?", "\n")
 
 
@@ -189,55 +135,86 @@ class Query(NamedTuple):
     terms: dict[str, float]
     """Each term in the query's order, with how much it counts."""
     topic: frozenset[str]
-    """The terms that say what it is about: no dates, speakers or stop words."""
+    """The terms that say what it is about: no dates, speakers or function words."""
+    incidental: frozenset[str]
+    """Pairs of characters that run into a particle. They rank, but make nothing relevant."""
     people: list[Person]
     periods: list[Days]
     spells_out_date: bool
     """It has a date in figures, which is never said in passing as "today" is."""
+    of_last_session: bool
+    """It asks for the conversation before this one, and nothing else."""
+    wants_all: bool
+    """It asks for a list, a count or a total."""
     expects: list[int]
     """For each kind of answer that it asks for, the traits of which a document needs one."""
     of_assistant: bool | None
     """Whether it asks what the assistant said or what the asker did, if it shows either."""
+    is_english: bool
     today: int
 
 
 def read_query(text: str, scope: VisibleCorpus, today: int) -> Query:
     folded = search_form(text).strip()
     said = words(folded)
+    language = language_of(said)
     dates = mentions(folded, said, today, any_year=True)[:MOST_DATES]
     dated = [word for date in dates for word in words(folded[slice(*date.span)])]
     people = people_named(text, scope)
     names = {word for person in people for word in person.name}
-    content = _content(words(_without(folded, dates)), capitalised(text))
-    terms = {stem(word): _emphasis(word, content) for word in content[:MOST_TERMS]}
+
+    rest, last_times = LAST_TIME.regex.subn(" ", _without(folded, dates))
+    rest, lists = WHOLE_LIST.regex.subn(" ", rest)
+    emphases = _content(rest, language, capitalised(text))
+    only_a_time = bool(dates or last_times) and emphases.keys() <= TALK_WORDS | names
+    if only_a_time:
+        emphases = {word: emphasis for word, emphasis in emphases.items() if word in names}
+    terms = {stem(word): emphasis for word, emphasis in emphases.items()}
+    topic = frozenset(stem(word) for word in emphases if word not in names)
+    pairs = [] if only_a_time or rest.isascii() else filter(is_unspaced, words(rest)[:MOST_TERMS])
+    incidental = [pair for pair in pairs if pair not in terms]
+    terms |= dict.fromkeys(incidental, LONE_CHARACTER_EMPHASIS)
     for word in dated:
         if word in _DATE_NAMES and word not in STOP_WORDS:
             terms.setdefault(stem(word), DATE_WORD_EMPHASIS)
-    if not terms and not dates:
+    if not terms and not only_a_time:
         terms = {stem(word): 1.0 for word in said[:MOST_TERMS]}
     return Query(
         terms=terms,
-        topic=frozenset(stem(word) for word in content[:MOST_TERMS] if word not in names),
+        topic=topic,
+        incidental=frozenset(incidental),
         people=people,
         periods=[days for date in dates for days in date.readings],
         spells_out_date=any(word[0].isdigit() for word in dated),
+        of_last_session=only_a_time and not dates,
+        wants_all=bool(lists),
         expects=[wanted for wanted, cue in _EXPECTATIONS.items() if cue.search(folded)],
         of_assistant=_of_assistant(folded, said),
+        is_english=language is ENGLISH and all(c.isascii() for c in text if c.isalpha()),
         today=today,
     )
 
 
-def _content(said: list[str], proper: set[str]) -> list[str]:
-    """The words that carry meaning. A capital keeps "Will", "IT" and "vitamin D"."""
-    content = [word for word in dict.fromkeys(said) if word not in STOP_WORDS or word in proper]
-    return [word for word in content if word not in FRAMING_WORDS or word in proper] or (
-        content if len(content) == len(said) else []
-    )
+def _content(folded: str, language: Lexicon | None, proper: set[str]) -> dict[str, float]:
+    """The words that carry meaning, each with how much it counts.
 
-
-def _emphasis(word: str, content: list[str]) -> float:
-    lone = len(word) == 1 and len(content) > 1 and is_unspaced(word)
-    return LONE_CHARACTER_EMPHASIS if lone else 1.0
+    A capital keeps "Will", "IT" and "vitamin D".
+    """
+    bare = folded if folded.isascii() else PARTICLES.regex.sub(" ", folded)
+    said = list(dict.fromkeys(words(bare) or words(folded)))
+    function_words = language.questions.function_words if language else frozenset()
+    content = [
+        word
+        for word in said
+        if word in proper or not (word in STOP_WORDS or word in function_words)
+    ]
+    # A query of nothing but framing words, such as "type", is about those.
+    if len(content) < len(said) or not FRAMING_WORDS.issuperset(content):
+        content = [word for word in content if word in proper or word not in FRAMING_WORDS]
+    in_pairs = {c for word in content if len(word) > 1 and is_unspaced(word) for c in word}
+    return {
+        word: LONE_CHARACTER_EMPHASIS if word in in_pairs else 1.0 for word in content[:MOST_TERMS]
+    }
 
 
 def _without(folded: str, dates: list[DateMention]) -> str:

@@ -5,7 +5,15 @@ import math
 import numpy as np
 
 from mnemolog.domain.language.terms import stem
-from mnemolog.projections.recall.ranking.first_pass import ABSENT, FirstPass, rarity
+from mnemolog.projections.recall.ranking.first_pass import (
+    ABSENT,
+    HIGHEST_UNRELATED,
+    FirstPass,
+    Meaning,
+    rarity,
+)
+from mnemolog.projections.recall.ranking.query import Query
+from mnemolog.projections.recall.ranking.question import FEWEST_RECORDS, NEARLY_ALL
 from mnemolog.projections.recall.ranking.shortlist import Shortlist
 from mnemolog.projections.state.index import document
 from mnemolog.projections.state.index.arrays import Array
@@ -16,10 +24,13 @@ RELEVANT_FROM = 0.25
 LEADERS = 30
 BAR_PER_DOUBLING = 0.01
 HIGHEST_BAR = 0.35
-# Words that are only spelt alike, as "boiler" and "boiling" are, give a cosine of nearly this.
-LOWEST_BAR_WITH_VECTORS = 0.3
+# Words that are only spelt alike, as "boiler" and "boiling" are, come nearly this close.
+LOWEST_BAR_WITH_VECTORS = 0.31
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
+# What is left of the weight of a word that nearly every record has.
+COMMON_WORD_SHARE = 0.1
+SURE_COSINE = 0.92
 # Where there is a cosine, it says more than the words do.
 COSINE_SHARE = 0.7
 # Words count in full from this share on, since identifiers and rare names embed badly.
@@ -31,24 +42,37 @@ CIRCUMSTANTIAL = 0.5
 _CLOSE_FIT = 0.5
 
 
-def relevance(found: Shortlist, ranked: Array) -> tuple[Array, Array]:
-    """For these rows of the shortlist, best first: a value from 0 to 1, and if it is enough."""
+class Relevance:
+    """The bar for one query, which its best matches settle."""
+
+    def __init__(self, found: Shortlist, ranked: Array) -> None:
+        self._found = found
+        self._values = _values(found)
+        bar = _bar(found.evidence.scope.passage_count)
+        if found.evidence.meaning:
+            bar = max(bar, LOWEST_BAR_WITH_VECTORS)
+        on_topic = self._values[1][ranked[:LEADERS]].max(initial=0) >= bar
+        self._bar = RELEVANT_FROM if on_topic else bar
+
+    def of(self, found: Shortlist) -> tuple[Array, Array]:
+        """For each document, a value from 0 to 1, and whether it is enough."""
+        values, strongest = self._values if found is self._found else _values(found)
+        return values, strongest >= self._bar
+
+
+def _values(found: Shortlist) -> tuple[Array, Array]:
     evidence, steps = found.evidence, [0, *INHERITED]
-    docs = np.concatenate([found.turn(step)[ranked] for step in steps])
-    held = np.concatenate([found.held(step, step)[ranked] for step in steps])
+    docs = np.concatenate([found.turn(step) for step in steps])
+    held = np.concatenate([found.held(step, step) for step in steps])
     own, *others = _own(evidence, docs, held).reshape(len(steps), -1)
-    values = np.maximum(own, _circumstantial(evidence, found.docs[ranked]))
+    values = np.maximum(own, _circumstantial(evidence, found.docs))
     strongest = values
     for (step, share), other in zip(INHERITED.items(), others, strict=True):
-        linked = other * _follows(found, step)[ranked]
+        linked = other * _follows(found, step)
         values = np.maximum(values, share * linked)
         # A reply is as fit for a prompt as what it replies to.
         strongest = np.maximum(strongest, linked if step == -1 else values)
-    bar = _bar(evidence.scope.passage_count)
-    if evidence.meaning is not None:
-        bar = max(bar, LOWEST_BAR_WITH_VECTORS)
-    on_topic = strongest[:LEADERS].max(initial=0) >= bar
-    return values, strongest >= (RELEVANT_FROM if on_topic else bar)
+    return values, strongest
 
 
 def _bar(passages: int) -> float:
@@ -67,32 +91,52 @@ def _own(evidence: FirstPass, docs: Array, held: Array) -> Array:
     if evidence.meaning is None:
         return share
     cosine = evidence.scope.across_passages(np.maximum, evidence.meaning.cosines, docs)
-    blended = COSINE_SHARE * cosine + (1 - COSINE_SHARE) * share
-    both = np.maximum(np.maximum(blended, cosine), share * (share >= WORDS_SUFFICE))
+    floor = _floor(evidence.meaning, evidence.query)
+    nearness = np.maximum(cosine - floor, 0) / max(SURE_COSINE - floor, (1 - floor) / 2)
+    # The nearer that an embedder puts unrelated texts, the more is left for the words to say.
+    blended = COSINE_SHARE * nearness + (1 - COSINE_SHARE * (1 - floor)) * share
+    both = np.maximum(np.maximum(blended, nearness), share * (share >= WORDS_SUFFICE))
     return np.where(cosine == ABSENT, share, np.minimum(both, 1))
+
+
+def _floor(meaning: Meaning, query: Query) -> float:
+    """The cosine that says nothing. An English model finds any two Swedish texts alike."""
+    if query.is_english or meaning.count < FEWEST_RECORDS:
+        return meaning.unrelated
+    known = meaning.cosines[meaning.embedded]
+    middle = (len(known) - 1) // 2
+    usual = float(np.partition(known, middle)[middle])
+    return min(max(meaning.unrelated, usual), HIGHEST_UNRELATED)
 
 
 def _matched_share(evidence: FirstPass, docs: Array, held: Array) -> Array:
     """The share of the query's weight that is held. Words that the space lacks count too."""
-    query, keywords = evidence.query, evidence.keywords
+    query, keywords, passages = evidence.query, evidence.keywords, evidence.scope.passage_count
     if not (query.topic or query.people or query.periods):
         return np.zeros(len(docs))
-    total = np.full(len(docs), sum(keywords.weights.values()), float)
+    weights = keywords.weights | dict.fromkeys(query.incidental, 0.0)
+    most = max(NEARLY_ALL * passages, FEWEST_RECORDS)
+    common = {term.text for term in keywords.terms if len(term.passages) >= most}
+    if not (query.wants_all or query.topic <= common):
+        weights |= {term: weights[term] * COMMON_WORD_SHARE for term in common}
+    total = np.full(len(docs), sum(weights.values()), float)
     for person in query.people:
         # Nobody says their own name, so it is not missing from what they said.
         name = {stem(word) for word in person.name}
         unsaid = person.spoke[docs] & (held & keywords.bits(name) == 0)
-        total -= unsaid * sum(keywords.weights.get(term, 0) for term in sorted(name))
-    enough = ENOUGH_WORDS * rarity(1, evidence.scope.passage_count)
-    share: Array = np.minimum(keywords.weight_of(held) / np.clip(total, 1e-9, enough), 1)
+        total -= unsaid * sum(weights.get(term, 0) for term in sorted(name))
+    enough = ENOUGH_WORDS * rarity(1, passages)
+    share: Array = np.minimum(keywords.weight_of(held, weights) / np.clip(total, 1e-9, enough), 1)
     return share
 
 
 def _circumstantial(evidence: FirstPass, docs: Array) -> Array:
-    """For a query that asks about a date or a speaker and not much else."""
+    """For a query about a date, a speaker or all that a filter lets by, and not much else."""
     query, timing = evidence.query, evidence.timing
     fits = np.zeros(len(docs), bool)
-    if timing and (query.spells_out_date or not query.topic):
+    if query.wants_all and evidence.question.is_filtered:
+        fits |= True
+    elif timing and (query.spells_out_date or not query.topic):
         names_a_day = all(first == last for first, last in query.periods)
         if names_a_day or not query.topic:
             fits = (timing.mentioned[docs] >= _CLOSE_FIT) | (timing.said[docs] == 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mnemolog.projections.recall.ranking.first_pass import FirstPass
-from mnemolog.projections.recall.ranking.query import VisibleCorpus
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.arrays import Array, best, distinct, runs
 from mnemolog.projections.state.index.corpus import NOBODY
 from mnemolog.projections.state.index.document import BY_ASSISTANT
@@ -158,12 +158,8 @@ class Shortlist:
         return by_place.take(self._near)
 
 
-def shortlist(
-    evidence: FirstPass, at_least: int, crowds: Sequence[Crowds] = ()
-) -> Shortlist | None:
-    seeds = best_of_crowds(evidence.promise(), max(SEEDS, at_least), crowds)
-    if not len(seeds):
-        return None
+def around(evidence: FirstPass, seeds: Array) -> Shortlist:
+    """The seeds, each with its companions."""
     threads = Threads(evidence.scope, seeds)
     places, _ = threads.around(threads.places(seeds), COMPANIONS)
     return Shortlist(evidence, threads, distinct(threads.docs.take(places.ravel())))

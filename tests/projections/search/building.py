@@ -3,12 +3,19 @@
 import zlib
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from mnemolog.api.application.embedding import Embedding
+from mnemolog.api.application.queries.searches import embedded_parts
 from mnemolog.domain.language.passages import passages
 from mnemolog.projections.recall.ranking.matches import Match, rank
+from mnemolog.projections.recall.ranking.query import in_first_person
+from mnemolog.projections.recall.ranking.question import Part, Question, parts_of
+from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.index.vectors import pack_vectors
 
@@ -53,9 +60,20 @@ def dialogue(*turns: str, session: str = "chat", **fields: Any) -> list[Record]:
     return [{"actor": actor, "text": text, "session": session, **fields} for actor, text in parts]
 
 
-def ask(index: SearchIndex, query: str, embed: Embed | None = None, **options: Any) -> list[Match]:
-    usual = {"visible": np.ones(len(index), bool), "now": NOW, "zone": UTC, "limit": 30}
-    return rank(index, query, vector=embed([query])[0] if embed else None, **usual | options)
+def ask(
+    index: SearchIndex, query: str, embed: Embed | None = None, limit: int = 30, **options: Any
+) -> list[Match]:
+    options = {"visible": np.ones(len(index), bool), "now": NOW, "zone": UTC} | options
+    texts = parts_of(query, VisibleCorpus(index.corpus, options["visible"]))
+    parts = [Part(text) for text in texts]
+    if embed and query.strip():
+        embedding = Embedding(SimpleNamespace(name="test", embed=embed))
+        parts = embedded_parts(embedding, {text: text for text in texts})
+    return list(islice(rank(index, Question(parts), **options), limit))
+
+
+def wording_to_embed(index: SearchIndex, query: str, visible: Any) -> str:
+    return in_first_person(query, VisibleCorpus(index.corpus, visible))
 
 
 def docs(matches: list[Match]) -> list[int]:

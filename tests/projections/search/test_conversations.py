@@ -1,8 +1,14 @@
 import numpy as np
 import pytest
 
-from mnemolog.projections.recall.ranking.matches import wording_to_embed
-from tests.projections.search.building import ask, bag_of_words, dialogue, docs, indexed
+from tests.projections.search.building import (
+    ask,
+    bag_of_words,
+    dialogue,
+    docs,
+    indexed,
+    wording_to_embed,
+)
 
 CHAT = dialogue(
     "Bo: Good to see you, Ana!",

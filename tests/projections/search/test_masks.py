@@ -6,9 +6,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from mnemolog.projections.recall.ranking.matches import wording_to_embed
 from mnemolog.projections.state.index.search_index import SearchIndex
-from tests.projections.search.building import NOW, add, ask, bag_of_words, indexed
+from tests.projections.search.building import NOW, add, ask, bag_of_words, indexed, wording_to_embed
 
 WORDS = [
     *["boiler", "attic", "mentor", "mentorship", "cello", "rent", "van", "key", "blue", "pot"],

@@ -1,0 +1,37 @@
+"""Reads the wording of a question, by the lexicons."""
+
+from collections.abc import Iterable, Sequence
+
+from mnemolog.domain.language.lexicon import LazyPattern, Lexicon
+from mnemolog.domain.language.lexicons import LEXICONS
+from mnemolog.domain.language.lexicons.english import ENGLISH
+from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
+
+# In any language, far more of a sentence than this is function words.
+_LEAST_SHARE = 0.15
+
+
+def _in_any_language(patterns: Iterable[str]) -> LazyPattern:
+    either = "|".join(filter(None, patterns))
+    return LazyPattern(either, f"(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER})")
+
+
+LAST_TIME = _in_any_language(lexicon.questions.last_time for lexicon in LEXICONS)
+WHOLE_LIST = _in_any_language(lexicon.questions.whole_list for lexicon in LEXICONS)
+PARTICLES = LazyPattern("|".join(filter(None, (each.questions.particles for each in LEXICONS))))
+TALK_WORDS = frozenset(
+    term for lexicon in LEXICONS for word in lexicon.questions.talk_words for term in words(word)
+)
+
+
+def language_of(said: Sequence[str]) -> Lexicon | None:
+    """The language with the most function words among these, unless they are too few."""
+    counts = [sum(word in each.questions.function_words for word in said) for each in LEXICONS]
+    most = max(counts)
+    return LEXICONS[counts.index(most)] if most > _LEAST_SHARE * len(said) else None
+
+
+def unrelated_samples(text: str) -> tuple[str, ...]:
+    """Sentences that have only their language in common with the text."""
+    language = language_of(words(search_form(text))) or ENGLISH
+    return language.questions.samples or ENGLISH.questions.samples
