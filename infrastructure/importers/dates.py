@@ -1,4 +1,8 @@
-"""Dates as people and exporters write them, with one order of day and month for a file."""
+"""Dates as people and exporters write them, with one order of day and month for a file.
+
+The calendar date is matched here, because general parsers invent the parts that are missing and
+choose the order of day and month value by value.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -13,12 +17,6 @@ from mnemolog.domain.language.words import normalize
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.entries import BadRow, Moment, shown
 from mnemolog.infrastructure.importers.spelling import is_placeholder
-
-# One date as people and exporters write it.
-#
-# The calendar date is matched here, because general parsers invent the parts that are missing and
-# choose the order of day and month value by value.
-
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"

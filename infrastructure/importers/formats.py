@@ -8,9 +8,8 @@ from itertools import islice
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.entries import Finding
-from mnemolog.infrastructure.importers.files.containers import Container, empty_file
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, JsonValue, values_of
-from mnemolog.infrastructure.importers.files.text import InputFile
+from mnemolog.infrastructure.importers.files.text import Container, InputFile, empty_file
 from mnemolog.infrastructure.importers.tables import Table, find_table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
@@ -21,17 +22,13 @@ from mnemolog.infrastructure.importers.entries import (
     Unreadable,
 )
 from mnemolog.infrastructure.importers.files.bundles import open_bundle, visible_files
-from mnemolog.infrastructure.importers.files.containers import Container, EmptyFile
 from mnemolog.infrastructure.importers.files.json_files import values_of
-from mnemolog.infrastructure.importers.files.text import Bundle, InputFile
+from mnemolog.infrastructure.importers.files.text import Bundle, Container, EmptyFile, InputFile
 from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.options import ReadOptions
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE
 from mnemolog.infrastructure.importers.registry import FORMATS
 from mnemolog.infrastructure.secrets import masker_for
-
-# Which format a file is in, and which files of a folder or zip are to be read.
-
 
 READABLE_SUFFIXES = frozenset(suffix for each in FORMATS.values() for suffix in each.suffixes)
 
@@ -152,7 +149,9 @@ def _member(file: InputFile) -> Recognised | Skipped:
 # Masks the secrets in what a reader gives, before anything is checked or stored.
 
 
+# Stored refs depend on these: a change makes the masked rows of an old file import twice.
 _HASHED_REFS = ("import:", "telegram:", "whatsapp:")
+_SIGNS_OF_A_PASSWORD = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "://")
 _LOGIN = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
 _PASSWORDS = Masker(lambda text: mask_named_values(_LOGIN.sub("://", text)), by_name=True)
 
@@ -185,6 +184,10 @@ def _ref_without_passwords(entry: RecordEntry | ItemEntry, refs: Refs) -> str | 
     """
     if isinstance(entry, ItemEntry) or not entry.fields["ref"].startswith(_HASHED_REFS):
         return None
+    with suppress(RecursionError):  # Masking says that it is nested too deeply.
+        written = repr(entry.fields).lower()
+        if not any(sign in written for sign in _SIGNS_OF_A_PASSWORD):
+            return None
     app = entry.fields["ref"].partition(":")[0]
     fields = {**entry.fields, "ref": None}
     if app != "import":

@@ -13,8 +13,14 @@ from typing import IO
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.entries import MAX_FILES, MAX_ZIP_DEPTH, Skipped
-from mnemolog.infrastructure.importers.files.containers import Allowance, UnreadableZip, zip_errors
-from mnemolog.infrastructure.importers.files.text import Bundle, InputFile, printable
+from mnemolog.infrastructure.importers.files.text import (
+    Allowance,
+    Bundle,
+    InputFile,
+    UnreadableZip,
+    printable,
+    zip_errors,
+)
 from mnemolog.infrastructure.importers.options import ReadOptions
 
 _ENCRYPTED_FLAG = 0x1

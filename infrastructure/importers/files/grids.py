@@ -14,8 +14,6 @@ from mnemolog.infrastructure.importers.entries import MAX_LINE_CHARACTERS, Unrea
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.spelling import keyword
 
-# Rows of text cells, before any of them is known to be the header.
-
 
 class Cells(NamedTuple):
     place: str

@@ -10,7 +10,6 @@ from typing import Any, get_args
 from mnemolog.domain.fields import Source, to_duration
 from mnemolog.domain.language.words import normalize
 from mnemolog.domain.text.messages import PROMPT_ROLES, SOURCE_OF_ROLE
-from mnemolog.infrastructure.importers.columns import NOTE_HEADERS, Columns, Row
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
@@ -25,7 +24,7 @@ from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sa
 from mnemolog.infrastructure.importers.options import NOTE_FIELDS
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 from mnemolog.infrastructure.importers.spelling import is_placeholder, keyword, name_key, truth
-from mnemolog.infrastructure.importers.tables import find_table
+from mnemolog.infrastructure.importers.tables import NOTE_HEADERS, Columns, Row, find_table
 
 _KEPT = "metadata."
 _SOURCES = {keyword(source): source for source in get_args(Source)} | SOURCE_OF_ROLE

@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from mnemolog.infrastructure.importers.columns import Columns, Row
 from mnemolog.infrastructure.importers.dates import calendar_day, parse_moment
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
@@ -22,7 +21,7 @@ from mnemolog.infrastructure.importers.entries import (
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.spelling import keyword, name_key
-from mnemolog.infrastructure.importers.tables import find_table
+from mnemolog.infrastructure.importers.tables import Columns, Row, find_table
 
 _HEADERS = {name: name for name in ("type", "content", "indent", "date", "deadline", "timezone")}
 _LEFT_OUT = {"note": "a comment on a task", "meta": "a setting of the project"}

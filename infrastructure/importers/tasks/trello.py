@@ -4,12 +4,11 @@ import re
 from datetime import UTC, datetime
 
 from mnemolog.domain.work.items import Status
-from mnemolog.infrastructure.importers.columns import Row
 from mnemolog.infrastructure.importers.entries import ItemEntry, Moment
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.spelling import keyword, truth, vocabulary
-from mnemolog.infrastructure.importers.tasks.task_rows import FINISHED
-from mnemolog.infrastructure.importers.tasks.task_table import TaskTable
+from mnemolog.infrastructure.importers.tables import Row
+from mnemolog.infrastructure.importers.tasks.task_table import FINISHED, TaskTable
 
 _HEADERS = vocabulary({
     "id": "card id",

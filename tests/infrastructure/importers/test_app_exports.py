@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mnemolog import InvalidInput
-from mnemolog.infrastructure.importers.files.containers import zstd
+from mnemolog.infrastructure.importers.files.text import zstd
 from tests.infrastructure.importers.test_conversations import conversation, node, zipped
 
 TIME = "2025-06-14T10:00:00Z"

@@ -75,3 +75,9 @@ def test_a_chosen_column_must_exist(load):
         load("t.csv", CLEAN, columns={"team": "Crew"})
     with pytest.raises(InvalidInput, match="unknown column field 'colour'"):
         load("t.csv", CLEAN, columns={"colour": "Team"})
+
+
+def test_a_ttl_needs_its_unit(load):
+    assert load("a.csv", "text,ttl\nMilk,30d\nRent,p1y\n").field("ttl") == ["30d", "P1Y"]
+    with pytest.raises(InvalidInput, match="line 2: ttl is '30'; write a duration with its unit"):
+        load("a.csv", "text,ttl\nMilk,30\n")
