@@ -1,7 +1,6 @@
 """The reads, which a space and every past view of it share. None appends anything."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -34,7 +33,7 @@ from mnemolog.domain.results.records import (
 )
 from mnemolog.domain.results.reports import Health
 from mnemolog.domain.work.items import Item, Kind
-from mnemolog.projections.queries import beliefs, changes, comparison, lookup, patterns
+from mnemolog.projections.queries import beliefs, changes, lookup, patterns
 from mnemolog.projections.queries.appraisal import counted_signals
 
 When = datetime | date | str
@@ -420,12 +419,7 @@ class SpaceView:
         """
         if not isinstance(since, SpaceView):
             raise InvalidInput("since: give a view, such as space.as_of(12)")
-        earlier, later = since.as_of(), self.as_of()
-        found = comparison.diff(
-            comparison.DiffSide(earlier.memories(), earlier.facts()),
-            comparison.DiffSide(later.memories(), later.facts()),
-        )
-        return replace(found, changes=listings.between(earlier._access, later._access))
+        return listings.diff(since.as_of()._access, self.as_of()._access)
 
     def facts(self) -> list[Fact]:
         """List the facts that hold, each with the record that states it.

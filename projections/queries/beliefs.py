@@ -1,6 +1,6 @@
 """The facts that hold, and the disputes that are open."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.results.records import Dispute
@@ -11,16 +11,17 @@ from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 
-def live_claims(view: View) -> Iterator[Claim]:
-    for position in view.all_claims.by_record:
+def live_claims(view: View, among: Collection[int] | None = None) -> Iterator[Claim]:
+    stating = view.all_claims.by_record
+    for position in stating if among is None else filter(stating.__contains__, among):
         record = view.record(position)
         if view.status(record) == "live":
             yield from view.claims(record)
 
 
-def facts(view: View) -> list[Fact]:
+def facts(view: View, among: Collection[int] | None = None) -> list[Fact]:
     """By subject and attribute, the newer first. Each value has its best and latest claim."""
-    holding = [claim for claim in live_claims(view) if view.verdict(claim).kind == "holds"]
+    holding = [claim for claim in live_claims(view, among) if view.verdict(claim).kind == "holds"]
     best = {
         (claim.slot[:2], claim.value, claim.statement.negated): claim
         for claim in sorted(holding, key=lambda claim: (claim.trusted, claim.order))

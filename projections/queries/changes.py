@@ -1,10 +1,10 @@
 """Every change of a memory, an item or a setting, and who made it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from sys import maxsize
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import orjson
 
@@ -16,7 +16,7 @@ from mnemolog.domain.results.records import Change, ChangeKind
 from mnemolog.domain.work.items import Item, Kind
 from mnemolog.projections.queries import lookup, timeline
 from mnemolog.projections.queries.evidence import signals_for
-from mnemolog.projections.queries.link_listing import ERASED, link_changes
+from mnemolog.projections.queries.link_listing import ERASED, link_changes, links_of
 from mnemolog.projections.queries.patterns import possible_names
 from mnemolog.projections.state.amendments import Amendment
 from mnemolog.projections.state.claims import Claim, Verdict, why_disputed
@@ -46,7 +46,7 @@ def history(view: View, id: str) -> list[Change]:
         changes += _of_record(view, record)
     for memory in {id, *(record.memory for record in family)}:
         changes += _signals(view, memory)
-    changes += link_changes(view, family)
+    changes += link_changes(view, links_of(view, family))
     return sorted(_once_each(view, changes + _replacements(view, family)), key=_in_order)
 
 
@@ -58,22 +58,79 @@ def _subject(view: View, id: str) -> str:
     return view.signals.memory_of.get(position, id)
 
 
-def corrections(view: View) -> list[Change]:
-    """Every correction, retraction and replacement, by rule or by link. Newest first."""
-    amended = {*view.amendments.corrections, *view.amendments.retractions}
-    touched = [
-        record
-        for record in map(
-            view.find_record, sorted(amended.union(view.all_claims.by_record), key=log_order)
-        )
-        if record
-    ]
-    family = _visible(view, touched)
-    changes = [change for record in family for change in _of_record(view, record)]
-    changes += _replacements(view, family)
-    changes += (each for each in link_changes(view) if each.relation == "updates")
+def corrections(view: View, count: int | None = None) -> list[Change]:
+    """Corrections, retractions and replacements, by rule or by link: the newest `count`, or all."""
+    turns, taken = turning_points(view), 2 * (count or 0)
+    while count is not None and taken < len(turns):
+        found = corrections_about(view, {turn.subject for turn in turns[:taken]})
+        # Whatever the other turns have to add is no newer than the first of them.
+        found = [each for each in found if _in_order(each)[:2] > turns[taken][:2]]
+        if len(found) >= count:
+            return found[:count]
+        taken *= 4
+    return corrections_about(view, {turn.subject for turn in turns})[:count]
+
+
+def corrections_about(view: View, positions: Collection[int]) -> list[Change]:
+    """Those of some records and links, newest first."""
+    records = list(filter(None, map(view.find_record, sorted(positions, key=log_order))))
+    changes = [change for record in _visible(view, records) for change in _of_record(view, record)]
+    changes += _replacements(view, records)
+    links = filter(None, map(view.all_links.rows.get, sorted(positions)))
+    changes += link_changes(view, [link for link in links if link.relation == "updates"])
     kept = (each for each in changes if each.kind in ("corrected", "retracted", "replaced"))
     return sorted(_once_each(view, kept), key=_in_order, reverse=True)
+
+
+class Turn(NamedTuple):
+    """A time and place at which something may happen to a record or a link, its subject."""
+
+    at: datetime
+    position: int
+    """Of the event, or `maxsize` where time alone does it."""
+    subject: int
+
+
+def turning_points(view: View) -> list[Turn]:
+    """Every amendment, link and claim that may change how a record stands, known or not.
+
+    Newest first. It is much quicker to list them than to work out what each one did.
+    """
+    size = view.documents.count_up_to(view.cut.known)
+    return view.shared("turning points", size, lambda: sorted(_turns(view), reverse=True))
+
+
+def _turns(view: View) -> Iterator[Turn]:
+    for amendments in view.amendments.rows.values():
+        for each in amendments:
+            for subject in _subjects(view, each.target):
+                yield Turn(each.at, each.call or each.position, subject)
+    for link in view.all_links.rows.values():
+        yield Turn(link.at, link.position, link.position)
+    for claims in view.all_claims.by_record.values():
+        for claim in claims:
+            yield from _turns_of_claim(view, claim)
+
+
+def _turns_of_claim(view: View, claim: Claim) -> Iterator[Turn]:
+    if claim.slot in view.all_claims.contested or claim.basis == "proposed":
+        yield Turn(view.record(claim.record).at, claim.position, claim.record)
+    if claim.until:
+        yield Turn(claim.until, maxsize, claim.record)
+    for ending in view.all_claims.endings.get(claim.lineage, ()):
+        yield Turn(ending.at, event_of(ending.by), claim.record)
+        if ending.first_at:
+            yield Turn(ending.first_at, maxsize, claim.record)
+
+
+def _subjects(view: View, target: int) -> Iterator[int]:
+    """What an amendment of this is about in the end, which for a retraction is what it retracts."""
+    if target in view.all_records or target not in view.amendments.rows:
+        proposal = view.all_claims.rows.get(target)
+        yield proposal.record if proposal else target
+        return
+    for each in view.amendments.rows[target]:
+        yield from _subjects(view, each.target)
 
 
 def _once_each(view: View, changes: Iterable[Change]) -> list[Change]:
@@ -222,8 +279,9 @@ def _signals(view: View, memory: str) -> Iterator[Change]:
 
 def _replacements(view: View, family: list[StoredRecord]) -> list[Change]:
     """What became of each value that these records, or their rivals, gave an attribute."""
-    own = [claim for record in family for claim in view.claims(record)]
-    slots = {claim.slot for claim in own} & view.all_claims.contested
+    slots = {claim.slot for record in family for claim in view.claims(record)}
+    slots &= view.all_claims.contested
+    own = [claim for record in _visible(view, family) for claim in view.claims(record)]
     verdicts = (pair for slot in slots for pair in view.verdicts(slot).items())
     changes = [*(_ended(view, claim) for claim in own), *(_overruled(view, *v) for v in verdicts)]
     return [change for change in changes if change]

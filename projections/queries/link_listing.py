@@ -16,7 +16,8 @@ ERASED = " (since erased)"
 
 def links(view: View, records: Iterable[StoredRecord] | None = None) -> list[Link]:
     """Every link, or those that name or update any of these records, oldest first."""
-    return [_as_link(view, link) for link in visible_links(view, records)]
+    stored = view.all_links.rows.values() if records is None else links_of(view, records)
+    return [_as_link(view, link) for link in _visible_among(view, stored)]
 
 
 def link_at(view: View, position: int) -> list[Link]:
@@ -25,10 +26,8 @@ def link_at(view: View, position: int) -> list[Link]:
     return [_as_link(view, link)] if link else []
 
 
-def visible_links(view: View, records: Iterable[StoredRecord] | None = None) -> list[StoredLink]:
-    rows = view.all_links.rows
-    positions = sorted(_links_of(view, records)) if rows and records is not None else rows
-    return [link for position in positions if (link := _visible(view, rows[position]))]
+def _visible_among(view: View, stored: Iterable[StoredLink]) -> Iterator[StoredLink]:
+    return filter(None, (_visible(view, link) for link in stored))
 
 
 def _visible(view: View, link: StoredLink) -> StoredLink | None:
@@ -42,13 +41,14 @@ def _visible(view: View, link: StoredLink) -> StoredLink | None:
     return None
 
 
-def _links_of(view: View, records: Iterable[StoredRecord]) -> set[int]:
+def links_of(view: View, records: Iterable[StoredRecord]) -> list[StoredLink]:
+    """Those that name or update any of these records, oldest first, visible or not."""
     stored, positions = view.all_links, set[int]()
-    for record in records:
+    for record in records if stored.rows else ():
         positions.update(link.position for link in stored.by_origin.get(record.origin, ()))
         updates = [*stored.updates.get(record.position, ()), *view.links.updates(record)]
         positions.update(update.link.position for update in updates)
-    return positions
+    return [stored.rows[position] for position in sorted(positions)]
 
 
 def _present(view: View, position: int) -> StoredRecord | None:
@@ -95,9 +95,9 @@ def _as_link(view: View, link: StoredLink) -> Link:
     )
 
 
-def link_changes(view: View, records: Iterable[StoredRecord] | None = None) -> Iterator[Change]:
+def link_changes(view: View, stored: Iterable[StoredLink]) -> Iterator[Change]:
     """A line of history for each link, and for each retraction of one."""
-    for link in visible_links(view, records):
+    for link in _visible_among(view, stored):
         change = _as_change(view, link)
         yield change
         yield from _retractions(view, link, link.position, change)
@@ -128,8 +128,7 @@ def _as_change(view: View, link: StoredLink) -> Change:
 
 
 def _retractions(view: View, link: StoredLink, position: int, of_link: Change) -> Iterator[Change]:
-    amendments = view.amendments
-    for each in amendments.retractions.get(position, ()):
+    for each in view.amendments.retractions.get(position, ()):
         if view.cut.sees(each.position, each.at):
             erased = each.erased or link.erased
             yield replace(
@@ -145,7 +144,7 @@ def _retractions(view: View, link: StoredLink, position: int, of_link: Change) -
                 reason=None if erased else each.reason,
                 text=None,
                 undoes="link" if position == of_link.position else "retraction",
-                undone=amendments.retraction(each.position, view.cut) is not None,
+                undone=view.retraction(each.position) is not None,
             )
             yield from _retractions(view, link, each.position, of_link)
 
@@ -183,8 +182,8 @@ def reach_of_links(view: View, memory: str) -> tuple[list[StoredRecord], list[St
     while waiting:
         own = [record for record in view.own_records(waiting.pop()) if not view.expired(record)]
         found += own
-        for position in _links_of(view, own) - links.keys():
-            link = links[position] = stored.rows[position]
+        for link in links_of(view, own):
+            links[link.position] = link
             for end in (link.record, link.target) if link.relation == "restates" else ():
                 for version in filter(None, (view.find_record(end), view.links.latest(end))):
                     if version.memory not in seen:

@@ -9,7 +9,7 @@ from mnemolog import Fact
 from mnemolog.projections.queries import evidence
 from mnemolog.projections.state import profile_parts
 from mnemolog.projections.state import view as shortcuts
-from tests.lives import Life
+from tests.lives import TOWNS, Life
 
 REPEATED = "Backup job failed: disk quota exceeded"
 
@@ -53,6 +53,63 @@ def test_what_reads_share_is_never_stale(space, clock, monkeypatch, seed):
     for step in life.chance.choices(steps, k=80):
         life.go(step)
         assert digest(crowd=2) == digest(crowd=10**6)
+
+
+def eventful(space, clock, seed, steps):
+    """Lives a little at a time, with records that are dated ahead or end by themselves."""
+    life = Life(space, clock, seed)
+
+    def dated():
+        until = clock.ago(life.pick([-3, -40]))
+        facts = [Fact("van", "depot", life.pick(TOWNS), until=until)]
+        at = clock.ago(life.pick([-1, 6, 29, 89]))
+        note = space.remember(life.text(), actor="Ana", at=at, facts=life.pick([facts, None]))
+        life.ids.append(note.id)
+
+    def wait():
+        clock.advance(hours=life.pick([1, 30, 200]))
+
+    def undo():
+        life.ids.append(space.retract(life.pick(life.ids[-8:]), actor="Ana").id)
+
+    kinds = [life.remember, life.amend, dated, wait] * 3
+    kinds += [life.link, life.link, undo, undo, life.recall, life.other, life.erase]
+    for step in life.chance.choices(kinds, k=steps):
+        life.go(step)
+        clock.advance(seconds=life.pick([0, 1]))
+        yield life
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_page_of_corrections_is_a_slice_of_all_of_them(space, clock, seed):
+    for life in eventful(space, clock, seed, 80):
+        limit, offset = life.pick([0, 1, 2, 5]), life.pick([0, 0, 1, 4])
+        whole = space.corrections()
+        assert space.corrections(limit=limit, offset=offset) == whole[offset : offset + limit]
+    assert len(whole) > 5
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_diff_misses_nothing_that_two_whole_listings_differ_in(space, clock, seed):
+    def gists(view):
+        return {
+            (m.id, m.text, m.stage, m.confidence, m.occurrences, m.signals) for m in view.memories()
+        }
+
+    def amended(view):
+        return {line.position for line in view.corrections() if line.kind != "replaced"}
+
+    views = []
+    for life in eventful(space, clock, seed, 70):
+        views.append(later := space.as_of())
+        earlier = life.pick(views[-4:])
+        found = later.diff(earlier)
+        differing = {gist[0] for gist in gists(earlier) ^ gists(later)}
+        assert {shift.id for shift in found.memories} == differing
+        assert set(found.facts_added) == set(later.facts()) - set(earlier.facts())
+        assert set(found.facts_removed) == set(earlier.facts()) - set(later.facts())
+        done = {line.position for line in found.changes if line.kind in ("corrected", "retracted")}
+        assert done == amended(later) - amended(earlier)
 
 
 def test_a_text_said_hundreds_of_times_is_one_hit_among_the_others(space, clock):

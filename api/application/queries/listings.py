@@ -1,6 +1,6 @@
 """The owner's listings of a space."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -18,14 +18,23 @@ from mnemolog.domain.filters import conditions
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.memory.confidence import STAGES, Stage
 from mnemolog.domain.results.links import Link, Suggestion, Suggestions
-from mnemolog.domain.results.memories import Memories, Memory
+from mnemolog.domain.results.memories import Diff, Memories, Memory
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.results.records import Change, LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
 from mnemolog.infrastructure import erasure
-from mnemolog.projections.queries import cascade, changes, link_listing, lookup, monitors
+from mnemolog.projections.queries import (
+    beliefs,
+    cascade,
+    changes,
+    comparison,
+    link_listing,
+    lookup,
+    monitors,
+)
 from mnemolog.projections.queries.appraisal import Weighed, build, weighed, working_set
 from mnemolog.projections.queries.census import roster
+from mnemolog.projections.queries.comparison import DiffSide
 from mnemolog.projections.queries.comparison import digest as digest_of
 from mnemolog.projections.queries.evidence import Group
 from mnemolog.projections.queries.scope import Scope, passing
@@ -224,20 +233,30 @@ def history(view: View, id: str) -> list[Change]:
 
 
 def corrections(view: View, limit: int | None, offset: int) -> list[Change]:
-    return changes.with_authors(view, changes.corrections(view)[offset:][:limit])
+    count = None if limit is None else offset + limit
+    return changes.with_authors(view, changes.corrections(view, count)[offset:])
 
 
-def between(earlier: Access, later: Access) -> tuple[Change, ...]:
-    """What people did that the later view knows of and the earlier does not, oldest first."""
-    known = {line.position for line in _deliberate(earlier)}
-    new = [line for line in _deliberate(later) if line.position not in known]
-    return tuple(sorted(new, key=lambda line: line.position or 0))
+def diff(earlier: Access, later: Access) -> Diff:
+    """Both are fixed at a point in the past."""
+    assert earlier.past
+    among = None
+    with later.view() as view:
+        if earlier.runtime is later.runtime and earlier.past.stream == view.stream:
+            among = comparison.may_differ(view, earlier.past.cut)
+    return comparison.diff(_diff_side(earlier, among), _diff_side(later, among))
 
 
-def _deliberate(access: Access) -> list[Change]:
-    with access.view() as view:
-        amendments = [line for line in corrections(view, None, 0) if line.kind != "replaced"]
-        return [*changes.all_changes(view), *amendments]
+def _diff_side(access: Access, among: Collection[int] | None) -> DiffSide:
+    with access.read() as reading:
+        view = reading.view
+        if among is None:
+            among = {*view.all_records, *view.all_links.rows}
+        memories = _with_related(access, reading, comparison.memories_of(view, among))
+        lines = changes.corrections_about(view, among)
+        amended = [line for line in lines if line.kind != "replaced"]
+        done = [*changes.all_changes(view), *changes.with_authors(view, amended)]
+        return DiffSide(memories, beliefs.facts(view, among), done)
 
 
 # `links`.
