@@ -11,12 +11,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
+from mnemolog.infrastructure.models.embedders.adapter import ADAPTER
 from training.examples import Exchange, Person, head_labels, lives, people_of_threads
+from training.heads import refit_heads
 from training.package import write_adapter
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_COMMIT = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-ADAPTER = Path(__file__).parents[1] / "infrastructure/models/embedders/adapter.npz"
 HEADS = ("need", "lasting")
 SEED = 7
 RANK = 32
@@ -256,7 +257,6 @@ def fit(encoder: Encoder, batches: list[Batch], stock: dict[str, Tensor], work: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("build/training"))
-    parser.add_argument("--out", type=Path, default=ADAPTER)
     parser.add_argument("--thread-passes", type=int, default=2)
     parser.add_argument("--life-passes", type=int, default=4)
     parser.add_argument("--steps", type=int, help="stop early, for a trial")
@@ -277,7 +277,8 @@ def main() -> None:
     placed.sort(key=lambda pair: pair[0])
     encoder.add_adapter()
     fit(encoder, [batch for _, batch in placed][: given.steps], stock, given.work)
-    write_adapter(encoder.numbers(), given.out)
+    write_adapter(encoder.numbers(), ADAPTER)
+    refit_heads()
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ def test_a_task_is_nearer_to_the_need_that_it_depends_on_than_with_the_stock_mod
     [
         ("I'm badly allergic to sesame, so never suggest anything with it", {"need", "lasting"}),
         ("I work as a surveyor for the county these days", {"lasting"}),
+        ("I live in Lisbon.", {"lasting"}),
         ("How many ounces are in a kilo?", set()),
         ("for row in rows: print(row.name)", set()),
     ],
