@@ -51,7 +51,7 @@ INVERTIBLE = _names("manager, doctor, dentist, landlord, employer") | {
     name for name in ONE_VALUE if name.startswith(FAVOURITE)
 }
 """Also said value first. "Music is my home" is why this is a list."""
-STATES = word_set("status priority occupation role password plan level tier")
+STATES = word_set("status priority role password plan level tier")
 """Their values may look like mere description: "pending", "high"."""
 
 ONLY_RELATIVES = word_set("mother father parents wife husband partner girlfriend boyfriend manager")

@@ -11,7 +11,7 @@ from mnemolog.domain.language.words import words
 # Nobody states a plain fact at greater length, and the bound keeps every later pattern linear.
 LONGEST_SENTENCE = 400
 
-_BULLET = re.compile(r"\s*(?:[-*•] +)?")
+_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,3}[.)]) +)?")
 _SEMICOLON = re.compile(r";(?:\s+|$)")
 _SHOUT = LazyPattern(r"""
     ^\W*(?:u+gh+|a+r+gh+|grr+|wtf|ffs|damn|aff+|porra|raios|que raiva)\b|!!!

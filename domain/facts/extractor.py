@@ -1,11 +1,17 @@
-"""The built-in extractor of plain statements. It prefers missing a fact to inventing one."""
+"""The built-in extractor of plain statements. It prefers missing a fact to inventing one.
+
+The speaker's own words are cut into `clauses`. The `Reader` finds a known verb or a key in each,
+and `forms` or `holdings` reads the `subjects` and `values` around it. The words themselves are in
+the `grammar` of each lexicon.
+"""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from mnemolog.domain.facts import attributes, forms, holdings, subjects
+from mnemolog.domain.facts import forms, holdings, subjects
 from mnemolog.domain.facts.attributes import LANGUAGES
 from mnemolog.domain.facts.clauses import (
     LONGEST_SENTENCE,
@@ -17,81 +23,93 @@ from mnemolog.domain.facts.clauses import (
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.forms import Keys, Verb, find_verb
 from mnemolog.domain.facts.subjects import Identity, Subject, read_marks, read_person
-from mnemolog.domain.facts.values import PLACES, is_common_noun
-from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
+from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.parse import Parse, Sentence
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.voice import BLANK, own_words, without_quotations
-from mnemolog.domain.language.words import match_key, normalize, word_set, words
+from mnemolog.domain.language.voice import BLANK, own_words
+from mnemolog.domain.language.words import normalize
 
-# Lets the tables assume composed accents and single spaces, and maps spans back.
-
-
-_UNTIDY = re.compile("[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}")
-
-
-def is_tidy(text: str) -> bool:
-    return text.isascii() and "  " not in text and "\t" not in text
-
-
-class Tidied:
-    def __init__(self, original: str) -> None:
-        self._ends = [0]
-        self._losses = [0]
-        """How many characters tidying had removed by each of `_ends`."""
-        self.text = _UNTIDY.sub(self._tidy, original.replace("’", "'"))
-
-    def in_original(self, statement: Statement) -> Statement:
-        return statement._replace(
-            span=self._span(statement.span), value_span=self._span(statement.value_span)
-        )
-
-    def _tidy(self, found: re.Match[str]) -> str:
-        tidy = " " if found[0].isspace() else normalize("NFC", found[0])
-        lost = self._losses[-1] + len(found[0]) - len(tidy)
-        self._ends.append(found.end() - lost)
-        self._losses.append(lost)
-        return tidy
-
-    def _span(self, span: Span) -> Span:
-        start, end = (at + self._losses[bisect_right(self._ends, at) - 1] for at in span)
-        return start, end
-
-
-# The cheap checks that keep most text away from the patterns.
-
+MOST_SENTENCES_READ = 500
+"""Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
+LONGEST_NOTE = 400
+"""In characters. A longer text is prose, unless it opens with a key."""
 
 _TRIGGERS = frozenset[str]().union(*(language.triggers for language in LANGUAGES))
+_KEY_IN_LINE = r"(?:[^\[\n:]++|:(?! )|\[\[|\[[^\]\n]*+\])*+: "
+_OPENS_WITH_KEY = re.compile(rf"(?=.{{0,80}}?: ){_KEY_IN_LINE}")
+_HAS_KEY = re.compile(rf"^{_KEY_IN_LINE}", re.MULTILINE)
+_CODE = re.compile(r"[{}]| = |==|=>|\(\)|</|^(?://|[#$|] )")
+_LIST_ITEM = re.compile(r"[ \t]|[-*•] |\d{1,3}[.)] ")
 
 
-def may_state(parse: Parse) -> bool:
-    return ": " in parse.text or _triggered(parse.words) is not None
+def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
+    """The claims that a text makes about the present, in order. `speaker` is who "I" is."""
+    with_keys = _has_keys(parse.text)
+    if not with_keys and _triggered(parse) is None:
+        return ()
+    tidied = Tidied(parse.text)
+    parse = parse.of(tidied.text)
+    parse = parse.of(own_words(parse, speaker).rstrip(BLANK))
+    reader = Reader(parse.text, speaker, with_keys=with_keys)
+    found = []
+    for sentence, language in islice(_candidates(parse, with_keys), MOST_SENTENCES_READ):
+        for statement in reader.read(sentence, language):
+            statement = subjects.claimed(parse.text, speaker, statement)
+            is_own = statement.subject.partition("'s ")[0] == speaker
+            if is_own or not _is_listed(parse.text, sentence):
+                found.append(tidied.in_original(statement))
+    return tuple(found)
 
 
-def language_of(sentence: str) -> Grammar | None:
+def _has_keys(text: str) -> bool:
+    """A colon in prose introduces a title or an example, and gives no value."""
+    if ": " not in text:
+        return False
+    keyed = _HAS_KEY.search(text) if len(text) <= LONGEST_NOTE else _OPENS_WITH_KEY.match(text)
+    return keyed is not None
+
+
+def _is_listed(text: str, sentence: Sentence) -> bool:
+    """Whether it stands in a list or an indented block, whose lines lean on a heading."""
+    line_start = text.rfind("\n", 0, sentence.start) + 1
+    return "\n" in text and _LIST_ITEM.match(text, line_start) is not None
+
+
+def _candidates(parse: Parse, with_keys: bool) -> Iterator[tuple[Sentence, Grammar]]:
+    for sentence in statements_of(parse):
+        written = parse.text[sentence.start : sentence.end]
+        if len(written) <= LONGEST_SENTENCE:
+            language = _language_of(Parse(written), with_keys)
+            if language and not _CODE.search(written):
+                yield sentence, language
+
+
+def _language_of(sentence: Parse, with_keys: bool) -> Grammar | None:
     """The language to read a sentence in, or None if it has no known verb and no key."""
-    said = words(sentence)
-    language = _triggered(said)
+    language = _triggered(sentence)
     if language and any(
-        form.verb.regex.search(sentence)
-        or (form.marks_change and language.changed_by_speaker.regex.search(sentence))
-        for word in language.triggers.intersection(said)
+        form.verb.regex.search(sentence.text)
+        or (form.marks_change and language.changed_by_speaker.regex.search(sentence.text))
+        for word in language.triggers & sentence.vocabulary
         for form in language.forms_by_trigger[word]
     ):
         return language
-    if ": " not in sentence:
+    if not with_keys or ": " not in sentence.text:
         return None
-    return max(LANGUAGES, key=lambda language: len(language.telltales.intersection(said)))
+    return max(LANGUAGES, key=lambda language: len(language.telltales & sentence.vocabulary))
 
 
-def _triggered(words: list[str]) -> Grammar | None:
-    if _TRIGGERS.isdisjoint(words):
+def _triggered(parse: Parse) -> Grammar | None:
+    """The language of the first known verb. This keeps most text away from the patterns."""
+    if not parse.has_any(_TRIGGERS):
         return None
-    for index in [index for index, word in enumerate(words) if word in _TRIGGERS]:
-        word, before = words[index], words[index - 1] if index else ""
-        for language in LANGUAGES:
-            if word in language.triggers and _may_follow(word, before, language):
-                return language
+    before = ""
+    for word in parse.words:
+        if word in _TRIGGERS:
+            for language in LANGUAGES:
+                if word in language.triggers and _may_follow(word, before, language):
+                    return language
+        before = word
     return None
 
 
@@ -102,77 +120,6 @@ def _may_follow(verb: str, before: str, language: Grammar) -> bool:
     return before not in language.never_before_verbs
 
 
-# Drops statements that have the shape of a fact and make no sense as one.
-
-
-_NOT_SUBJECTS = word_set("""
-    dear try see use add check please u ur ya hes shes theyre youre thats its lol ppl uma um
-""")
-_SUBJECT_OF_A_LOG = re.compile(r"\d+|[a-z]{2,}[^e]ed")
-_NOT_AN_ATTRIBUTE = re.compile(r"[#/]|^[\d.]+$|\b(?:[a-z]{2,}[^e]ed|got|gets)$")
-_UNFINISHED_LIKING = LazyPattern(r"""
-    (?:\w+ing|to \w+) (?:.+ )?(?:out|up|off|in|on|at|to|for|with|about|over|back|around)
-    |the (?:sound|idea|look|way|thought|fact)\b.*|(?:things|stuff) .*""")
-_WHOLE_PASTIMES = word_set("working eating going hanging dining dressing sleeping chilling staying")
-_LIKE_AS_A_FILLER = LazyPattern(r", like ")
-_WHERE_IT_IS_NOTED = LazyPattern(
-    r"(?:in|on) (?:the|my|our) (?:calendar|diary|agenda|budget|road)\b"
-)
-_ABOUT_A_JOB = word_set("""
-    great good fine ok okay boring stressful hard tough easy fun awful terrible amazing awesome busy
-    demanding exhausting tiring rewarding interesting safe secure done over removed finished
-""")
-_A_NAME_AND_A_PLACE = word_set("home employer")
-
-
-def makes_sense(text: str, speaker: str, statement: Statement) -> bool:
-    """Whether a statement that was read from `text` is worth keeping as a fact."""
-    value = match_key(statement.value)
-    if statement.subject != speaker and match_key(statement.subject) in _NOT_SUBJECTS:
-        return False
-    if statement.attribute in _A_NAME_AND_A_PLACE:
-        return not statement.value.islower() or value in PLACES or not is_common_noun(value)
-    if statement.attribute == "likes":
-        return _is_a_liking(text, statement, value)
-    if statement.attribute == "occupation":
-        return value not in _ABOUT_A_JOB
-    if statement.attribute == "location":
-        return not _WHERE_IT_IS_NOTED.regex.match(value)
-    return attributes.is_property(statement.attribute) or _names_an_attribute(text, statement)
-
-
-def _is_a_liking(text: str, statement: Statement, value: str) -> bool:
-    """Neither "I like looking out" nor "allergic, like epipen allergic" names a thing liked."""
-    if _LIKE_AS_A_FILLER.regex.match(text, statement.span[0]):
-        return False
-    words = value.split()
-    is_pastime = len(words) == 2 and words[0] in _WHOLE_PASTIMES
-    return is_pastime or not _UNFINISHED_LIKING.regex.fullmatch(value)
-
-
-def _names_an_attribute(text: str, statement: Statement) -> bool:
-    """An unknown attribute may be a piece of a name, or of a line from a log."""
-    attribute = statement.attribute
-    if _SUBJECT_OF_A_LOG.fullmatch(statement.subject) or _NOT_AN_ATTRIBUTE.search(attribute):
-        return False
-    first, _, rest = attribute.partition(" ")
-    if rest and first in attributes.RELATIVES and statement.value.islower():
-        return False  # "My boyfriend Tom is veggie".
-    # In "Greta Holm: Pancakes" the name runs on. In "Harbour Venue: Town Hall" it does not.
-    before = text[statement.span[0] : statement.value_span[0]]
-    if attribute.rpartition(" ")[2] in attributes.FIELD_NAMES:
-        return True
-    if f"{statement.subject} {attribute.title()}" in before:
-        return False
-    if rest and f"{attribute.title()}: " in before:
-        return False  # The next name of a list.
-    is_all_words = statement.value.replace(" ", "").isalpha()
-    return not (is_all_words and f"{statement.subject} {attribute}: " in before and text.islower())
-
-
-# Reads one record clause by clause, keeping what a clause passes on to the next.
-
-
 # A heading such as "Correction." may stand on a line of its own, this far before its sentence.
 _HEADING_REACH = 24
 
@@ -180,7 +127,8 @@ _HEADING_REACH = 24
 class Reader:
     """Reads the sentences of one record, in order."""
 
-    def __init__(self, text: str, speaker: str) -> None:
+    def __init__(self, text: str, speaker: str, *, with_keys: bool) -> None:
+        self._with_keys = with_keys
         self._text = text
         self._speaker = speaker
         self._caseless = text.islower()
@@ -226,7 +174,7 @@ class Reader:
         if clause.start < self._keys.quoted_until:
             return []
         if clause.is_keyed:
-            return self._keys.read(clause, self._heading)
+            return self._keys.read(clause, self._heading) if self._with_keys else []
         for form in clause.forms:
             verb = find_verb(clause, form)
             if verb and (found := self._read_form(clause, form, verb)):
@@ -272,7 +220,9 @@ class Reader:
             carried = self._opens_with_speaker and language.change.regex.search(clause.opener)
             if first_person and (language.drops_subject or words[0] in language.speaker or carried):
                 return Subject(self._speaker, Identity.CERTAIN)
-            return self._person
+            # In "I'm allergic, like really allergic", nothing is liked.
+            is_aside = first_person and clause.opener.strip() == ","
+            return None if is_aside else self._person
         if clause.body == 0 and subjects.is_named(verb.subject):
             return Subject(subjects.name_for(self._speaker), Identity.CERTAIN)
         head = verb.subject.lower().rpartition(" ")[2]
@@ -282,55 +232,46 @@ class Reader:
         return read_person(verb.subject, self._speaker, language, self._caseless)
 
 
-# The built-in extractor of plain statements. It prefers missing a fact to inventing one.
-#
-# A text is cut into `sentences` and `clauses`. The `reader` finds a known verb or a key in each,
-# and `people`, `properties` or `keys` reads the `subjects`, `values` and `marks` around it. The
-# words themselves are in `english` and `portuguese`. `holdings` reads plans, counts and vehicles,
-# and `doubts` drops what makes no sense.
+_UNTIDY = re.compile(
+    r"\[\[(?:[^\[\]|\n]{1,200}\|)?(?P<link>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?\]\]"
+    r"|(?<!!)\[(?P<label>[^\[\]\n]{1,200})\]\([^\s()]{1,2000}\)"
+    "|[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}"
+)
+_MAY_BE_UNTIDY = re.compile("[\t\xa0\u0300-\u036f]")
 
 
-MOST_SENTENCES_READ = 500
-"""Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
+class _Edit(NamedTuple):
+    tidy: Span
+    original: Span
 
 
-def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
-    """The claims that `text` makes about the present, in order. `speaker` is who "I" is."""
-    return sensible(parse.text, speaker, read_statements(parse, speaker))
+class Tidied:
+    """Lets the forms assume composed accents, single spaces and no links, and maps spans back."""
 
+    def __init__(self, original: str) -> None:
+        self._edits = [_Edit((-1, -1), (-1, -1))]
+        self.text = original.replace("’", "'")
+        if any(sign in original for sign in ("  ", "[[", "](")) or _MAY_BE_UNTIDY.search(original):
+            self.text = _UNTIDY.sub(self._tidy, self.text)
 
-def sensible(text: str, speaker: str, read: tuple[Statement, ...]) -> tuple[Statement, ...]:
-    """The statements that are the speaker's own and make sense, with "User" taken for the owner."""
-    own = own_words(text, speaker) if read else text
-    kept = []
-    for statement in read:
-        is_own = own[statement.value_span[0]] != BLANK
-        if is_own and makes_sense(text, speaker, statement):
-            kept.append(statement)
-    return tuple(subjects.claimed(text, speaker, statement) for statement in kept)
+    def in_original(self, statement: Statement) -> Statement:
+        return statement._replace(
+            span=self._span(statement.span), value_span=self._span(statement.value_span)
+        )
 
+    def _tidy(self, found: re.Match[str]) -> str:
+        shown = found["link"] or found["label"] or found[0]
+        tidy = " " if shown.isspace() else normalize("NFC", shown)
+        last = self._edits[-1]
+        start = last.tidy[1] + found.start() - last.original[1]
+        self._edits.append(_Edit((start, start + len(tidy)), found.span()))
+        return tidy
 
-def read_statements(parse: Parse, speaker: str) -> tuple[Statement, ...]:
-    """All that has the shape of a claim, outside quotations, before `sensible` weeds it."""
-    if not may_state(parse):
-        return ()
-    if is_tidy(parse.text):
-        return _extract(parse, speaker)
-    tidied = Tidied(parse.text)
-    return tuple(map(tidied.in_original, _extract(parse.of(tidied.text), speaker)))
-
-
-def _extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
-    parse = parse.of(without_quotations(parse.text))
-    reader = Reader(parse.text, speaker)
-    found: list[Statement] = []
-    for sentence, language in islice(_candidates(parse), MOST_SENTENCES_READ):
-        found += reader.read(sentence, language)
-    return tuple(found)
-
-
-def _candidates(parse: Parse) -> Iterator[tuple[Sentence, Grammar]]:
-    for sentence in statements_of(parse):
-        is_short = sentence.end - sentence.start <= LONGEST_SENTENCE
-        if is_short and (language := language_of(parse.text[sentence.start : sentence.end])):
-            yield sentence, language
+    def _span(self, span: Span) -> Span:
+        """A span that starts or ends within an edit takes in all of it."""
+        start, end = span
+        first = self._edits[bisect_right(self._edits, start, key=lambda edit: edit.tidy[0]) - 1]
+        last = self._edits[bisect_left(self._edits, end, key=lambda edit: edit.tidy[0]) - 1]
+        past_first, past_last = start - first.tidy[1], end - last.tidy[1]
+        start = first.original[0] if past_first < 0 else first.original[1] + past_first
+        return start, last.original[1] + max(past_last, 0)

@@ -1,6 +1,7 @@
 """The forms of statement that the extractor reads."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from mnemolog.domain.facts import attributes
@@ -31,8 +32,8 @@ from mnemolog.domain.facts.values import (
     value_end,
     with_whole_value,
 )
-from mnemolog.domain.language.lexicon import Form
-from mnemolog.domain.language.words import match_key
+from mnemolog.domain.language.lexicon import Form, Grammar
+from mnemolog.domain.language.words import STOP_WORDS, match_key
 
 # Finds a form's verb in a clause, with the subject before it and the helpers around it.
 
@@ -89,13 +90,18 @@ def _changed_by_speaker(clause: Clause) -> Verb | None:
 # Statements whose verb names the attribute: where someone lives or works, what they like.
 
 
+_LONGEST_TASTE_AFTER_A_SMALL_WORD = 2
+"""As in "to travel" and "a good book". A longer one tells of a habit, and is seldom whole."""
 _ARTICLE = re.compile(r"(?:an?|the) (?=[a-z])")
 
 
 def read_values(clause: Clause, form: Form, verb: Verb, caseless: bool) -> list[Value]:
     start = verb.value_start
     if form.reading == "things":
-        return read_list(clause, start)
+        things = read_list(clause, start)
+        if form.attribute == "likes":
+            return list(takewhile(lambda thing: _is_a_taste(thing, clause.language), things))
+        return things
     if _is_restricted(clause, start):
         return []
     if form.reading == "preference":
@@ -141,6 +147,18 @@ def about_person(
         )
         for start, value in zip(starts, values, strict=False)
     ]
+
+
+def _is_a_taste(thing: Value, language: Grammar) -> bool:
+    """Not "the template" or "number 2", which lean on the conversation, nor "looking out"."""
+    first, *rest = match_key(thing.text).split()
+    if thing.kind == "name" or thing.text.rpartition(" ")[2][:1].isupper():
+        return True
+    if first in language.articles:
+        return False
+    if first in language.function_words and len(rest) > _LONGEST_TASTE_AFTER_A_SMALL_WORD:
+        return False
+    return not rest or not (rest[-1] in STOP_WORDS or rest[-1].isdigit())
 
 
 def _may_be_no_name(value: Value) -> bool:
@@ -207,6 +225,8 @@ def _is_one_of_several(clause: Clause, value: Value) -> bool:
 
 def read(clause: Clause, form: Form, verb: Verb, speaker: str, heading: str) -> list[Statement]:
     """The statements of a clause with "is" or "changed to"."""
+    if verb.words.istitle():
+        return []  # It is part of a title.
     verb = with_later_helpers(clause, verb)
     topic, values = _read_inverted(clause, verb, speaker) or (None, [])
     if topic is None:
@@ -285,7 +305,7 @@ class Keys:
         values = read_typed(clause, start, clause.end) if topic else []
         if topic and values:
             topic = self._placed(topic, key, values[0])
-            if topic.owner:
+            if topic.owner and (_has_named_owner(topic) or _names_a_field(topic, clause)):
                 return about_topic(clause, topic, values, read_marks(clause, heading, "", start))
         if topic is None or not _is_known_key(topic.attribute):
             line_end = clause.text.find("\n", clause.end)
@@ -303,6 +323,15 @@ class Keys:
         if first.owner is None:
             return Topic(topic.thing, None, attribute)
         return Topic(part_of(first.owner, attribute), first.owner, attribute)
+
+
+def _names_a_field(topic: Topic, clause: Clause) -> bool:
+    """Otherwise a key may be a name ("Greta Holm: Pancakes"), or a line of a log."""
+    head = topic.attribute.rpartition(" ")[2]
+    if attributes.is_property(topic.attribute) or head in attributes.FIELD_NAMES:
+        return True
+    owner, *field = clause.words.partition(": ")[0].split()
+    return owner[0].isupper() and all(word.isalpha() and word.islower() for word in field)
 
 
 def _is_known_key(attribute: str) -> bool:

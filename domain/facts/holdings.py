@@ -13,10 +13,8 @@ from mnemolog.domain.facts.forms import Verb
 from mnemolog.domain.facts.subjects import Marks, Subject
 from mnemolog.domain.facts.values import (
     COUNTED_ONCE,
-    NOT_COUNTED,
     TIERS,
     VERSIONED,
-    is_common_noun,
     value_end,
 )
 from mnemolog.domain.language.lexicon import Form, Grammar
@@ -77,7 +75,7 @@ def _plan(found: re.Match[str], form: Form, language: Grammar) -> Holding | None
     if len(words) > 1 and words[-1] in TIERS and words[0] not in TIERS:
         provider = provider or " ".join(words[:-1])
         start += len(_LAST_WORD.sub("", found["value"]))
-    elif len(words) > 1 and is_common_noun(words[-1]):
+    elif len(words) > 1 and words[0].isdigit():
         provider = provider or words[-1]  # "The 14 meal plan".
     elif words[0] not in TIERS and found["value"].islower() and found["value"][0].isalpha():
         return None  # "The wrong plan", "the payment plan".
@@ -89,17 +87,11 @@ def _count(found: re.Match[str], form: Form, language: Grammar) -> Holding | Non
     number, noun = match_key(found["value"]), match_key(found["of"])
     plural = portuguese_plural(noun) if language.drops_subject else english_plural(noun)
     counted = COUNTED_ONCE.get(plural)
-    if noun in language.function_words or plural in NOT_COUNTED:
-        return None
-    # Beyond the listed nouns, "I have a headache" and "I have no idea" count nothing.
-    if counted is None and (noun != plural or _NUMBERS.get(number) in {"0", "1"}):
-        return None
+    if counted is None:
+        return None  # Having "two questions" or "a headache" is true for a moment.
+    attribute, value = f"{form.attribute} {counted}", _NUMBERS.get(number, number)
     return Holding(
-        f"{form.attribute} {counted or plural}",
-        _NUMBERS.get(number, number),
-        found.span("value"),
-        one_value=counted is not None,
-        replaces=number not in _ONE,
+        attribute, value, found.span("value"), one_value=True, replaces=number not in _ONE
     )
 
 
@@ -108,11 +100,7 @@ def _named(found: re.Match[str], form: Form, language: Grammar) -> Holding | Non
     words = match_key(found["value"]).split()
     if not language.function_words.isdisjoint(words) or language.pointers.intersection(words):
         return None
-    plain_words = [word for word in found["value"].split() if word.isalpha() and word.islower()]
-    for word in plain_words:
-        if is_common_noun(word) or language.descriptive.regex.fullmatch(word):
-            return None
-    if language.restriction.regex.search(found["value"]):
+    if found["value"].islower() or language.restriction.regex.search(found["value"]):
         return None
     return Holding(form.attribute, found["value"], found.span("value"))
 

@@ -98,7 +98,7 @@ def read_person(phrase: str, speaker: str, language: Grammar, caseless: bool) ->
     # English puts no article before a person's name; Portuguese does.
     if phrase.split() != words and not language.drops_subject:
         return None
-    if _is_name(words) or (caseless and len(words) == 1):
+    if _is_name(words) or (caseless and len(words) == 1 and len(words[0]) > 2):
         return Subject(" ".join(words), Identity.CERTAIN)
     return None
 
@@ -111,7 +111,7 @@ def read_topic(phrase: str, speaker: str, language: Grammar) -> Topic | None:
     if attribute not in attributes.PROPERTIES:
         if owned := _POSSESSIVE.fullmatch(phrase) or language.genitive.regex.fullmatch(phrase):
             return _owned(owned["owner"], owned["attribute"], speaker, language)
-        if not _are_nouns(words, language):
+        if not _are_nouns(words, language) or words[0].isdigit():
             return None
     if mine:
         thing = _relative(words, speaker) or Subject(f"{speaker}'s {attribute}", Identity.LIKELY)
@@ -306,11 +306,9 @@ def _slot(clause: Clause, topic: Topic, value: Value) -> Slot | None:
     if value.kind == "amount" and attribute in attributes.RELATIVES:
         return Slot(topic.thing, value.kind)
     if topic.owner is None:
-        # Without an article it may be a person, of whom "Portuguese" and "CTO" are both true.
-        has_article = clause.words.split()[0].lower() in clause.language.articles
-        named = value.kind == "name" and has_article and topic.thing.name.islower()
-        return Slot(topic.thing, value.kind) if named or value.kind == "amount" else None
-    if value.kind == "plain" and not _may_be_plain(clause, topic.owner, attribute, value):
+        return Slot(topic.thing, value.kind) if value.kind == "amount" else None
+    # Of an unknown attribute, plain words are mostly a remark: "my coffee table is modern".
+    if value.kind == "plain" and not clause.is_keyed:
         return None
     return Slot(topic.owner, attribute)
 
@@ -354,20 +352,9 @@ def _fits(clause: Clause, attribute: str, value: Value) -> bool:
     return not is_description(value, clause.language)
 
 
-def _may_be_plain(clause: Clause, owner: Subject, attribute: str, value: Value) -> bool:
-    if clause.is_keyed:
-        return True
-    if owner.identity is not Identity.CERTAIN or attribute in attributes.RELATIVES:
-        return False
-    return not is_description(value, clause.language)
-
-
 def _displaces(clause: Clause, topic: Topic, slot: Slot, value: Value, marks: Marks) -> bool:
     known = attributes.is_property(topic.attribute)
-    if value.kind == "plain" and not known and not clause.is_keyed:
-        # "My car is now electric" may be said of the same Honda.
-        marks = marks._replace(changed=False)
-    elif topic.is_new and (known or value.kind not in _ASPECTS):
+    if topic.is_new and (known or value.kind not in _ASPECTS):
         marks = marks._replace(changed=True)
     if f"{match_key(slot.subject.name)} {slot.attribute}" in attributes.ONE_VALUE:
         return marks.displace(slot.subject._replace(identity=Identity.CERTAIN), one_value=True)

@@ -31,15 +31,13 @@ _AT_HOME = """
     meeting central north south east west rural urban sheltered assisted social supported
     apê prédio condomínio bairro interior praia aldeia vila quarto
 """
-_ON_THE_ROAD = """
-    lot bit little ton fair hard bargain car bus truck lorry taxi cab forklift tractor train tram
-    ambulance coach minibus minivan pickup manual automatic stick hybrid diesel petrol electric
-    company rental hire courtesy school delivery bike bicycle scooter motorbike motorcycle horse
-    pony mile km route couple few carro camião caminhão autocarro ônibus táxi carrinha moto equipa
-    equipe projeto pouco
+_NEITHER = """
+    fear hope peace denial luxury poverty sin harmony silence town bed hell paradise comfort pain
+    night home work school college fun free money myself times least all once speed noon weekend
+    squalor chaos isolation constant shared student public rented downtown housing
+    paz medo casa noite campo cidade centro escritório apartamento dia manhã tarde
 """
-_OF_A_PLAN = "meal data phone mobile broadband payment health dental training diet savings"
-_COMMON = word_set(_AT_WORK + _AT_HOME + _ON_THE_ROAD + _OF_A_PLAN)
+_COMMON = word_set(_AT_WORK + _AT_HOME + _NEITHER)
 _COMMON_ENDINGS = ("tion", "tions", "ment", "ments", "ness", "ção", "dade")
 
 TIERS = word_set("""
@@ -62,18 +60,9 @@ COUNTED_ONCE = aliases("""
     employees = employees, staff, funcionários, empregados; tattoos = tattoos, tatuagens;
 """)
 """Plurals of which a person has one total, with their canonical names."""
-NOT_COUNTED = word_set("""
-    seconds secs minutes mins hours hrs days nights weeks months years times questions things ideas
-    options choices problems issues points thoughts requests concerns reasons words comments doubts
-    suggestions examples errors updates others goes tries people meetings calls exams tests emails
-    messages tasks files lists columns tables
-    minutos horas dias semanas meses anos vezes perguntas dúvidas coisas ideias opções problemas
-    reuniões
-""")
-"""Having three of these is true for a moment."""
 
 
-def is_common_noun(word: str) -> bool:
+def _is_common_noun(word: str) -> bool:
     """Whether a lower-case word is known to be no name."""
     return word in _COMMON or word.removesuffix("s") in _COMMON or word.endswith(_COMMON_ENDINGS)
 
@@ -143,13 +132,6 @@ NOT_NAMES = word_set("""
 """Capitalised, and yet neither a person, a town nor an employer."""
 PRODUCTS = word_set("slack zoom notion github gitlab google apple spotify netflix figma linear")
 """One can work at them, but moving to them is no change of home."""
-NOT_PLACES = word_set("""
-    fear hope peace denial luxury poverty sin harmony silence town bed hell paradise comfort pain
-    night nights home work school college fun free money myself times scale least all once speed
-    noon weekends squalor chaos isolation constant shared student public rented downtown housing
-    paz medo casa noite campo cidade centro escritório apartamento dia manhã tarde
-""")
-"""In a text without capitals, these are what tells "i live in fear" from "i live in faro"."""
 
 LONGEST_VALUE = 6
 LONGEST_PLAIN_VALUE = 3
@@ -340,7 +322,7 @@ def _lower_case_name_end(clause: Clause, start: int, stop: int, caseless: bool) 
     if not caseless or not words or not words[0][0].isalpha():
         return start
     first, language = words[0][0], clause.language
-    vague = first in NOT_PLACES or first in language.function_words
+    vague = _is_common_noun(first) or first in language.function_words
     return start if vague else words[0].end()
 
 

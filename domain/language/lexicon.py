@@ -240,6 +240,40 @@ class Questions:
 
 
 @dataclass(frozen=True, eq=False)
+class Voice:
+    """How a speaker hands over to other words than their own. Each `str` is a pattern."""
+
+    cues: frozenset[str] = frozenset()
+    """`points_at_writing` is tried only on a text that has one of these words."""
+    points_at_writing: str = ""
+    """Wherever it stands, a paste follows: "this email"."""
+    names_writing: str = ""
+    """Before a colon, a dash or the end of a line, a paste follows: "Tom wrote"."""
+    asks_to_edit: str = ""
+    """Opens a request that a paste follows after a colon or on the next line."""
+    names_other_words: str = ""
+    """Before a colon, it shows that an "I" after the colon is someone else."""
+    points: str = ""
+    """A request with it is about what follows."""
+    points_back: str = ""
+    about_oneself: str = ""
+    """Introduces the speaker's own words."""
+    salutation: str = ""
+    stages: str = ""
+    """Opens a sentence that sets up a fiction, a supposition or a text to work on."""
+    casts: str = ""
+    """Opens a sentence that gives the listener a role, unless it is praise."""
+    plays: str = ""
+    """Wherever it stands, the speaker takes a role."""
+    jokes: str = ""
+    playful: frozenset[str] = frozenset()
+    """`plays` and `jokes` are tried only on a text that has one of these words."""
+    thanks: frozenset[str] = frozenset()
+    handing: frozenset[str] = frozenset()
+    """Small words with which a label offers something or asks for it: "Here you go:"."""
+
+
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """Every field may be left out. A judge then knows nothing of that in this language."""
 
@@ -289,4 +323,5 @@ class Lexicon:
     """Opens a question, which may then lack its mark."""
 
     questions: Questions = field(default_factory=Questions)
+    voice: Voice = field(default_factory=Voice)
     grammar: Grammar | None = None

@@ -8,15 +8,20 @@ introduction or a mail's header, and nothing says where it ends, so it takes the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from mnemolog.domain.language.words import words
+from mnemolog.domain.language.lexicon import LazyPattern, Voice
+from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
+from mnemolog.domain.language.parse import Parse
+from mnemolog.domain.language.words import STOP_WORDS, words
 
 BLANK = "\0"
 """What stands for each character that is not the speaker's own."""
 
 _LINES_OF_A_DOCUMENT = 20
 _LONGEST_INTRODUCTION = 300
+_PRAISE_REACH = 30
+_DASHES = ("-", "–", "—")
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -24,11 +29,16 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\n *", "", source), re.IGNORECASE | re.MULTILINE)
 
 
+def _worded(wordings: Callable[[Voice], str], template: str = r"\b(?:{})\b") -> LazyPattern:
+    """One of the patterns of `Voice`, in any language."""
+    return LazyPattern("|".join(filter(None, (wordings(one.voice) for one in LEXICONS))), template)
+
+
 _QUOTATION = _pattern(r"""
-    (?P<fence>```|~~~|"{3}|'{3})(?s:.*?)(?:(?P=fence)|\Z)|^>.*|\[[^\[\]\n]{0,400}\]
+    (?P<fence>```|~~~|"{3}|'{3})(?s:.*?)(?:(?P=fence)|\Z)|^>.*|(?<!\[)\[[^\[\]\n]{0,400}\]
     |"[^"]{0,2000}"|“[^“”]{0,2000}”|«[^«»]{0,2000}»|‘[^‘\n]{0,2000}[.!?]’
     |(?<!\S)'(?=\w)(?:[^'\n]|'(?=\w)){0,2000}?[.!?]'(?!\w)""")
-_MAY_QUOTE = re.compile(r"""["“‘«\[>`~]|['.!?]'""")
+_MAY_QUOTE = re.compile(r"""["“‘«\[>`~'](?:(?<!')|(?<=['.!?]'))""")
 _INNER_END = re.compile(r"[.!?;…,]\s|\n")
 
 # Layout that nobody uses for their own turn in a conversation.
@@ -37,68 +47,54 @@ _LAYOUT = _pattern(r"""
     (?:from|subject|de|assunto):.*\n[ \t*]{0,8}[\w-]{2,12}:|(?:fwd?|subject|assunto):
     |[-=_]{2,20} ?\w[\w ]{0,40}[-=_]{2}|(?:begin )?forwarded\b[\w ]{0,30}:?\r?$
     |<[a-z][\w-]{0,40}(?: [^<>\n]{0,200})?>|[★☆⭐]{3}|\d[\d/., -]{5,12}\d:\d\d.{0,6} - .{1,40}:
-    )""")
+    )|^\*[a-z]+s [^*\n]{1,200}\*(?!\*)""")
 _RULE = _pattern(r"^[-=_*]{3,}\r?$")
-_GREETING = _pattern(r"^(?:dear|hi|hello|hey|good \w+|car[oa]|prezad[oa]|olá|oi)\b.{0,30}[,!]\r?$")
+_GREETING = _worded(lambda voice: voice.salutation, r"(?m)^(?:{})\b.{0,30}[,!]\r?$")
 _SIGNATURE = re.compile(
     r"^(?:[A-Z]\w+(?: \w+){0,2},\s{1,4}|[-–—]{1,2} ?)(?P<name>[A-Z]\w+(?: [A-Z][\w.]*)?)\r?$",
     re.MULTILINE,
 )
+_BARE_SIGNATURE = re.compile(r"[.!?]\r?\n\s*(?P<name>[A-Z][a-zß-ÿ]+(?: [A-Z][a-zß-ÿ]*)?)\s*\Z")
 _LINE_OF_VERSE = re.compile(r"[,;]\r?\n(?=[A-Z])")
 _SPEAKERS_LABEL = re.compile(r"^[\0 ]{0,40}(?P<name>[A-Z]\w+(?: [A-Z]\w+)?): (?P<said>.*)", re.M)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ee]u)\b")
 _ITEM = re.compile(r"\s*(?:[-*•] |\d+[.)] |[\w ]{1,30}: )")
 
 # An introduction has no layout of its own, so it is known by a few words.
-_WRITING = r"""(?:e-?mail|message|text|letter|note|review|post|comment|tweet|article|passage
-    |paragraph|essay|story|poem|song|lyric|dialogue|transcript|prompt|bio|document|draft
-    |mensagem|texto|carta|artigo|poema|história)s?"""
-_REPORTS = r"""(?:said|says|wrote|writes|sent|texted|emailed|messaged|forwarded|replied|posted|reads
-    |disse|escreveu|enviou)"""
-_LEADS_INTO_WRITING = _pattern(rf"""
-    \b(?:{_REPORTS}(?: me| us| back)?\W*\Z|{_WRITING} (?:by|from)\b|(?:reply|respond) to\b)
-    |\A(?:please |(?:can|could) you )?(?:summari[sz]e|tl;?dr|shorten|edit|fix|correct|resum[ae])\b
-    """)
-_NAMES_OTHER_WORDS = _pattern(rf"\b(?:{_WRITING}|{_REPORTS}|from|example|exemplo)\b")
-_POINTS_AT_WRITING = _pattern(rf"""
-    \b(?:this|these|following|below|here(?:['’]s| is| are)|est[ea]s?|seguintes?)
-    [ ](?:[\w'’]+ ){{0,3}}{_WRITING}\b|\b{_REPORTS} (?:me |us )?(?:this|isto|isso)[.:]
-    |\b(?:got|received) this from\b""")
-_POINTS = _pattern(r"""
-    \b(?:following|below|isto|seguinte
-    |(?<=\w )(?:this|these)(?! (?:week|month|year|morning|afternoon|evening|time|days)))\b""")
-_POINTS_BACK = _pattern(r"\b(?:(?:the|text) above|acima)\b|\w (?:this|isto)\W*\Z")
+_CUES = in_any_language(lambda lexicon: lexicon.voice.cues)
+_PLAYFUL = in_any_language(lambda lexicon: lexicon.voice.playful)
+_POINTS_AT_WRITING = _worded(lambda voice: voice.points_at_writing)
+_NAMES_WRITING = _worded(lambda voice: voice.names_writing)
+_ASKS_TO_EDIT = _worded(lambda voice: voice.asks_to_edit)
+_NAMES_OTHER_WORDS = _worded(lambda voice: voice.names_other_words)
+_POINTS = _worded(lambda voice: voice.points)
+_POINTS_BACK = _worded(lambda voice: voice.points_back)
+_ABOUT_ONESELF = _worded(lambda voice: voice.about_oneself)
+_STAGES = _worded(lambda voice: voice.stages, r"[-*• ]{0,4}(?:{})(?![\w'’]|-\w)")
+_CASTS = _worded(lambda voice: voice.casts, r"[-*• ]{0,4}(?:{}) ")
+_PLAYS = _worded(lambda voice: voice.plays)
+_JOKES = _worded(lambda voice: voice.jokes)
 _REQUEST = _pattern(r"\?\s*\Z|\A(?!(?:i|we|my|our|eu)\b)")
-_ABOUT_ONESELF = _pattern(r"""
-    \b(?:about (?:me|myself|us)|sobre mim|remember|in mind|lembr[ae])\b
-    |\A\W*(?:my (?:\w+ )?(?:rules|needs|details|preferences|allergies)|correction|note to self
-    |(?:\w+ )?(?:update|note)|important|fyi|correção|atualização|nota)\W*\Z""")
-_STAGING = _pattern(r"""
-    (?:^|(?<=[.!?;…] ))[-*• ]{0,4}(?:let['’]s |please |can you |could you |now )?(?:imagine|pretend
-    |suppose|assume|translate|rewrite|rephrase|paraphrase|proofread|summari[sz]e(?=:)|let['’]s say
-    |what if|hypothetically|act as|you are (?:now|an?|(?-i:[A-Z][\w-]+,))|once upon a time
-    |(?:write|continue) (?:[\w-]+ ){0,4}(?:story|poem|song|scene|monologue)
-    |imagina|imaginemos|suponha(?:mos)?|supõe|finge|finja|faz de conta|traduza?|reescrev[ae]
-    |digamos|e se)(?![\w'’]|-\w)
-    |\b(?:role-?play|you to (?:act as|pretend)|in character\b|let['’]s play a game)
-    |^\*[a-z]+s [^*\n]{1,200}\*(?!\*)""")
-_JOKE = _pattern(r"""
-    \b(?:just kidding|jk|only joking|just joking|brincadeira|estou a brincar|tô brincando)\b""")
-_PIECE = re.compile(r"[^\s](?:[^.!?:\n]|[.!?:](?=\S))*+[.!?:]?")
-"""Words up to the end of a sentence, a colon or the end of a line."""
-_GAP = re.compile(r"\s*")
+_THANKS = in_any_language(lambda lexicon: lexicon.voice.thanks)
+_GREETINGS = in_any_language(lambda lexicon: lexicon.greetings)
+_SMALL_TALK = (
+    _GREETINGS
+    | STOP_WORDS
+    | in_any_language(lambda lexicon: lexicon.pleasantries | lexicon.chatter)
+)
+_HANDING = in_any_language(lambda lexicon: lexicon.pointers | lexicon.voice.handing)
+_PIECE = re.compile(r"(\S(?:[^.!?:;…\n–— ]++|[.!?:;…](?=\S)| (?!-+ ))*+(?:[.!?:;…–—]| -+)?)(\s*)")
+"""Words up to the end of a sentence or a line, a colon or a dash; and the space after them."""
 
 
-def own_words(text: str, speaker: str = "") -> str:
+def own_words(parse: Parse, speaker: str = "") -> str:
     """The text, as long as before, with `BLANK` for all that is not in the speaker's own voice."""
-    text = without_quotations(text)
-    if _JOKE.search(text):
-        return BLANK * len(text)
-    end = min(_starts_of_pastes(text, speaker), default=len(text))
+    text = _without_quotations(parse.text)
+    end = min(_starts_of_pastes(parse, text, speaker), default=len(text))
     return text[:end].ljust(len(text), BLANK)
 
 
-def without_quotations(text: str) -> str:
+def _without_quotations(text: str) -> str:
     """The text with its quotations blanked. A few words in quotes are a title or a value."""
     if not _MAY_QUOTE.search(text):
         return text
@@ -111,56 +107,80 @@ def _blank(quotation: re.Match[str]) -> str:
     return quoted if is_short else BLANK * len(quoted)
 
 
-def _starts_of_pastes(text: str, speaker: str) -> Iterator[int]:
-    for pattern in (_LAYOUT, _STAGING):
-        if found := pattern.search(text):
-            yield found.start()
-    yield from _introduced(text)
-    if "\n" in text:
+def _starts_of_pastes(parse: Parse, text: str, speaker: str) -> Iterator[int]:
+    if parse.has_any(_PLAYFUL):
+        if _JOKES.regex.search(text):
+            yield 0
+        if role := _PLAYS.regex.search(text):
+            yield role.start()
+    has_lines = "\n" in text
+    if layout := _LAYOUT.search(text) if has_lines else _LAYOUT.match(text):
+        yield layout.start()
+    yield from _introduced(text, may_point=parse.has_any(_CUES))
+    if has_lines:
         yield from _letter(text, speaker)
         yield from _dialogue(text)
         yield from _document(text)
 
 
-def _introduced(text: str) -> Iterator[int]:
-    """The end of the first sentence that hands over to another text."""
+def _introduced(text: str, *, may_point: bool) -> Iterator[int]:
+    """The first sentence that stages a fiction, or the end of the first that hands over."""
     for piece in _PIECE.finditer(text):
-        gap = _GAP.match(text, piece.end())
-        if not gap or gap.end() == len(text):
+        sentence, ends_line = piece[1][-_LONGEST_INTRODUCTION:], "\n" in piece[2]
+        if _STAGES.regex.match(text, piece.start()) or _casts(piece[1], text, piece.start()):
+            yield piece.start()
             return
-        if text[gap.end()] == BLANK:
-            continue  # It introduces a quotation, whose end is known.
-        following = text[gap.end() : gap.end() + _LONGEST_INTRODUCTION]
-        if _hands_over(piece[0][-_LONGEST_INTRODUCTION:], "\n" in gap[0], following):
-            yield piece.end()
+        following = text[piece.end() : piece.end() + _LONGEST_INTRODUCTION]
+        if not following or following[0] == BLANK:
+            continue  # Where a quotation ends is known.
+        points = may_point and _POINTS_AT_WRITING.regex.search(sentence)
+        if points or _hands_over(sentence, ends_line, following):
+            yield piece.end(1)
             return
+
+
+def _casts(sentence: str, text: str, start: int) -> bool:
+    """Praise ("You are a star!") is exclaimed, or comes with thanks. A role is given plainly."""
+    if not _CASTS.regex.match(sentence) or sentence.endswith("!"):
+        return False
+    return _THANKS.isdisjoint(words(text[max(0, start - _PRAISE_REACH) : start] + sentence))
 
 
 def _hands_over(sentence: str, ends_line: bool, following: str) -> bool:
-    if _POINTS_AT_WRITING.search(sentence):
-        return True
-    if _ABOUT_ONESELF.search(sentence):
+    is_label = sentence.endswith(":")
+    if not (ends_line or is_label):
+        return sentence.endswith(_DASHES) and bool(_NAMES_WRITING.regex.search(sentence))
+    if _ABOUT_ONESELF.regex.search(sentence):
         return False
-    if (ends_line or sentence.endswith(":")) and _LEADS_INTO_WRITING.search(sentence):
+    if _NAMES_WRITING.regex.search(sentence) or _ASKS_TO_EDIT.regex.match(sentence):
         return True
-    if not sentence.endswith(":"):
-        return ends_line and bool(_POINTS.search(sentence) and _REQUEST.search(sentence))
+    points = bool(_POINTS.regex.search(sentence))
+    if not is_label:
+        return points and bool(_REQUEST.search(sentence))
+    names_other_words = points or bool(_NAMES_OTHER_WORDS.regex.search(sentence))
     if not ends_line:
         # "Email: ana@example.org" is a key with its value.
-        is_clause = " " in sentence and bool(_FIRST_PERSON.search(following))
-        return is_clause and bool(_NAMES_OTHER_WORDS.search(sentence) or _POINTS.search(sentence))
-    is_heading = bool(_ITEM.match(following)) and not _POINTS.search(sentence)
-    return not is_heading or bool(_NAMES_OTHER_WORDS.search(sentence))
+        return names_other_words and " " in sentence and bool(_FIRST_PERSON.search(following))
+    return names_other_words or not (_ITEM.match(following) or _is_a_remark(sentence))
+
+
+def _is_a_remark(label: str) -> bool:
+    """As "Good to know:" and "One more thing:", which name nothing and ask for nothing."""
+    said = words(label)
+    return len(said) > 1 and _SMALL_TALK.issuperset(said) and _HANDING.isdisjoint(said)
 
 
 def _letter(text: str, speaker: str) -> Iterator[int]:
     """A greeting in mid-text starts a letter. So does the top, if someone else signs it."""
-    greeting = _GREETING.search(text)
+    greeting = _GREETING.regex.search(text)
     if greeting and text[: greeting.start()].strip():
         yield greeting.start()
-    elif signature := _SIGNATURE.search(text, text.index("\n")):
-        is_own = not set(words(signature["name"])).isdisjoint(words(speaker))
-        if not is_own and (greeting or not _ITEM.match(signature[0])):
+        return
+    signature = _SIGNATURE.search(text, text.index("\n"))
+    signature = signature or _BARE_SIGNATURE.search(text[-_LONGEST_INTRODUCTION:])
+    if signature and (greeting or not _ITEM.match(signature[0])):
+        name = set(words(signature["name"]))
+        if name.isdisjoint(words(speaker)) and not _SMALL_TALK.issuperset(name):
             yield 0
 
 
@@ -168,7 +188,7 @@ def _dialogue(text: str) -> Iterator[int]:
     """Lines that start with a name are a transcript, if two of the names say "I"."""
     starts: dict[str, int] = {}
     for label in _SPEAKERS_LABEL.finditer(text):
-        if _FIRST_PERSON.search(label["said"]) and not _ABOUT_ONESELF.search(label["name"]):
+        if _FIRST_PERSON.search(label["said"]) and not _ABOUT_ONESELF.regex.search(label["name"]):
             starts.setdefault(label["name"], label.start())
     if len(starts) > 1:
         yield min(starts.values())
@@ -177,17 +197,17 @@ def _dialogue(text: str) -> Iterator[int]:
 def _document(text: str) -> Iterator[int]:
     """Verse, a long listing, what follows a rule, and what a closing request points back at."""
     lines = [line for line in text.splitlines() if line.strip(f"{BLANK} \t")]
-    if not lines or _ABOUT_ONESELF.search(lines[0]):
+    if not lines or _ABOUT_ONESELF.regex.search(lines[0]):
         return
     if rule := _RULE.search(text):
         yield rule.start()
-    is_verse = len(_LINE_OF_VERSE.findall(text)) > 1 and not _GREETING.search(text)
+    is_verse = len(_LINE_OF_VERSE.findall(text)) > 1 and not _GREETING.regex.search(text)
     if is_verse:
         yield 0
     if len(lines) >= _LINES_OF_A_DOCUMENT:
         yield text.index(lines[0]) + len(lines[0])
     last = lines[-1].strip()
     if len(lines) > 1 and len(last) <= _LONGEST_INTRODUCTION and _REQUEST.search(last):
-        points_back = _POINTS_BACK.search(last) or _POINTS_AT_WRITING.search(last)
+        points_back = _POINTS_BACK.regex.search(last) or _POINTS_AT_WRITING.regex.search(last)
         if points_back and BLANK not in text:
             yield 0

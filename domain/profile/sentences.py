@@ -103,7 +103,7 @@ def leads(text: str, speaker: str = "") -> tuple[Lead, ...]:
 
 def all_leads(text: str, least_odds: float = -math.inf, speaker: str = "") -> list[Lead]:
     """Every sentence with a leading cue that is in the speaker's own voice, and is not code."""
-    own = own_words(text[:CHARACTERS_READ], speaker).rstrip(BLANK)
+    own = own_words(Parse(text[:CHARACTERS_READ]), speaker).rstrip(BLANK)
     found = []
     for start, end in _spans(own):
         sentence = own[start:end]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.proposals.sheet import UnreadMessage
 from mnemolog.projections.state.insights import Attempt
@@ -63,7 +64,7 @@ class Outside:
 
 
 def _has_paste(record: StoredRecord) -> bool:
-    return own_words(record.text, record.voice).count(BLANK) >= _SHORTEST_PASTE
+    return own_words(Parse(record.text), record.voice).count(BLANK) >= _SHORTEST_PASTE
 
 
 def unread(view: View, model: str, *, again: bool) -> Iterator[UnreadMessage]:

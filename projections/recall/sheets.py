@@ -7,6 +7,7 @@ from itertools import count, islice
 import numpy as np
 
 from mnemolog.domain.change.exchange import Exchange
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet, head, parts
@@ -115,7 +116,7 @@ def _readable(record: StoredRecord, text: str) -> str:
     """Of a trusted text, only its speaker's own words: the rest must not get the record's trust."""
     if not record.trusted:
         return text
-    return _NOT_OWN.sub(_LEFT_OUT, own_words(text, record.voice))
+    return _NOT_OWN.sub(_LEFT_OUT, own_words(Parse(text), record.voice))
 
 
 class _Context:

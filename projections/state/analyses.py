@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import DecodeError, msgpack
 
 from mnemolog.domain.events import Entry
-from mnemolog.domain.facts.extractor import extract
+from mnemolog.domain.facts.extractor import LONGEST_NOTE, extract
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.ids import memory_id
 from mnemolog.domain.language.parse import Parse
@@ -61,8 +61,7 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     elif record.kind == "observation":
         memory = memory_id(stream, "observed", match_key(text))
     else:
-        # A caller who gives facts knows better than the extractor.
-        statements = () if record.facts else extract(parse, record.voice)
+        statements = extract(parse, record.voice) if _may_state(record) else ()
         key = merge_key(text, record.voice, day, statements)
         given = sorted(match_key(f"{f.subject}|{f.attribute}|{f.value}") for f in record.facts)
         memory = memory_id(stream, "stated", key, *given)
@@ -82,7 +81,9 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     )
 
 
-# Gives each record's analysis, from the stored ones where it can.
+def _may_state(record: StoredRecord) -> bool:
+    """A caller who gives facts knows better. A long reply explains things, and is no note."""
+    return not record.facts and (record.source != "assistant" or len(record.text) <= LONGEST_NOTE)
 
 
 _DECODER = msgpack.Decoder(Analysis)

@@ -10,6 +10,7 @@ from mnemolog.domain.language.lexicon import (
     LazyPattern,
     Lexicon,
     Questions,
+    Voice,
     aliases,
     closers,
     numbered,
@@ -266,7 +267,7 @@ _GRAMMAR = Grammar(
     """),
     closer=closers("""
         right now|now|nowadays|these days|any ?more|any longer|from now on|instead|actually|too
-        |as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently"""),
+        |lately|as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently"""),
     negations=_NEGATIONS,
     change=phrases("""
         now(?!,)|now on|as of now|nowadays|these days|instead|as of today|change of plans?|update
@@ -362,7 +363,8 @@ _GRAMMAR = Grammar(
             (?P<value>(?:room|floor|gate|building) \w+|(?:(?<=in )|(?<=at ))(?-i:[A-ZÀ-Þ]).*
             |(?:(?:in|at|on|under|behind|inside|next to) |(?<=moved to ))(?:the|my|our)
             \s(?!way|mood|works|details|past|future|same|air|rise|process|cards|.*list|mind|heart
-            |thoughts|blood|middle of).+|(?:on|under|behind|next to) (?-i:[A-ZÀ-Þ]).*)"""),
+            |thoughts|blood|middle of|calendar|diary|agenda|budget|road).+
+            |(?:on|under|behind|next to) (?-i:[A-ZÀ-Þ]).*)"""),
         "colour": LazyPattern("""(?P<value>(?:light |dark )?(?:red|green|blue|yellow|orange
             |purple|pink|brown|black|white|gr[ae]y|teal|silver|gold|navy|beige))$"""),
     },
@@ -391,6 +393,51 @@ _GRAMMAR = Grammar(
         neighbour = neighbor;
         colleague = coworker, co-worker;
     """),
+)
+
+_WRITINGS = word_set("""
+    email e-mail mail message text letter note review post comment tweet article passage paragraph
+    essay story poem song lyric dialogue transcript prompt bio document draft
+""")
+_REPORTING = word_set(
+    "said says wrote writes sent texted emailed messaged forwarded replied posted reads"
+)
+_WRITING = f"(?:{'|'.join(sorted(_WRITINGS))})s?"
+_REPORTS = f"(?:{'|'.join(sorted(_REPORTING))})"
+
+_VOICE = Voice(
+    cues=_WRITINGS | {f"{noun}s" for noun in _WRITINGS} | _REPORTING | {"got", "received"},
+    points_at_writing=rf"""(?:this|these|following|below|here(?:['’]s| is| are))
+        [ ](?:[\w'’]+ ){{0,3}}{_WRITING}|{_REPORTS} (?:me |us )?this(?=[.:])
+        |(?:got|received) this from""",
+    names_writing=rf"""{_REPORTS}(?: me| us| back)?(?=\W*\Z)|{_WRITING} (?:by|from)
+        |\w+['’]s (?:\w+ )?{_WRITING}(?=\W*\Z)|(?:reply|respond) to""",
+    asks_to_edit="(?:please |(?:can|could) you )?(?:summari[sz]e|tl;?dr|shorten|edit|fix|correct)",
+    names_other_words=f"{_WRITING}|{_REPORTS}|from|example",
+    points=r"""following|below
+        |(?<=\w )(?:this|these)(?! (?:week|month|year|morning|afternoon|evening|time|days))""",
+    points_back=r"(?:the|text) above|(?<=\w )this(?=\W*\Z)",
+    about_oneself=r"""about (?:me|myself|us)|remember|in mind
+        |(?<![\w'’] )(?:my (?:\w+ )?(?:rules|needs|details|preferences|allergies)|correction
+        |note to self|(?:\w+ )?(?:update|note)|important|fyi)(?=\W*\Z)""",
+    salutation=r"dear|hi|hello|hey|good \w+",
+    stages=r"""(?:let['’]s |please |can you |could you |now )?(?:imagine|pretend|suppose|assume
+        |translate|rewrite|rephrase|paraphrase|proofread|summari[sz]e(?=:)|let['’]s say|what if
+        |hypothetically|act as|you are (?:now|(?-i:[A-Z][\w-]+,))|once upon a time
+        |(?:write|continue) (?:[\w-]+ ){0,4}(?:story|poem|song|scene|monologue))""",
+    casts="(?:now )?you are an?",
+    plays=r"""role-?play\w*|you to (?:act as|pretend)|in character|let['’]s play a game
+        |my (?:main )?(?:character|persona|protagonist|narrator)(?=:| is| was|['’]s|,)
+        |play(?:ing)? (?:as|the (?:role|part) of)(?! (?:well|much|often|soon))
+        |in my (?:story|novel|screenplay)""",
+    jokes="just kidding|jk|only joking|just joking",
+    playful=word_set("""
+        role roleplay roleplays roleplaying act pretend character character's persona persona's
+        protagonist protagonist's narrator narrator's play playing story novel screenplay kidding
+        jk joking
+    """),
+    thanks=word_set("thanks thank thx cheers"),
+    handing=word_set("here please pls help see"),
 )
 
 ENGLISH = Lexicon(
@@ -465,6 +512,7 @@ ENGLISH = Lexicon(
         |i heard|don't know|or something""",
     asking=r"""(?:what|where|when|who|why|how) (?:is|are|was|do|does|did|can|should)
         |(?:do|does|did|can|could|should|is|are) (?:i|you|we|it|there|the|my)""",
+    voice=_VOICE,
     grammar=_GRAMMAR,
     questions=Questions(
         function_words=word_set("""the is are was were am be been do does did have has had

@@ -10,6 +10,7 @@ from mnemolog.domain.language.lexicon import (
     LazyPattern,
     Lexicon,
     Questions,
+    Voice,
     aliases,
     closers,
     numbered,
@@ -351,6 +352,29 @@ _GRAMMAR = Grammar(
     """),
 )
 
+_WRITINGS = word_set("email e-mail mail mensagem texto carta artigo poema história")
+_WRITING = f"(?:{'|'.join(sorted(_WRITINGS))})s?"
+_REPORTS = "(?:disse|escreveu|enviou)"
+
+_VOICE = Voice(
+    cues=_WRITINGS | {f"{noun}s" for noun in _WRITINGS} | {"isto", "isso"},
+    points_at_writing=rf"""(?:est[ea]s?|seguintes?) (?:\w+ ){{0,3}}{_WRITING}
+        |{_REPORTS} is[ts]o(?=[.:])""",
+    names_writing=rf"{_REPORTS}(?=\W*\Z)|{_WRITING} d[oa]",
+    asks_to_edit="resum[ae]",
+    names_other_words=f"{_WRITING}|{_REPORTS}|exemplo",
+    points="isto|seguinte",
+    points_back=r"acima|(?<=\w )isto(?=\W*\Z)",
+    about_oneself=r"sobre mim|lembr[ae]|(?<!\w )(?:correção|atualização|nota)(?=\W*\Z)",
+    salutation="car[oa]|prezad[oa]|olá|oi",
+    stages="""imagina|imaginemos|suponha(?:mos)?|supõe|finge|finja|faz de conta|traduza?
+        |reescrev[ae]|digamos|e se""",
+    plays="(?:meu|minha) personagem",
+    jokes="brincadeira|estou a brincar|tô brincando",
+    playful=word_set("personagem brincadeira brincar brincando"),
+    handing=word_set("favor"),
+)
+
 PORTUGUESE = Lexicon(
     calendar=_CALENDAR,
     numbers=numbered(
@@ -401,6 +425,7 @@ PORTUGUESE = Lexicon(
     courtesies=r"bom dia|boa (?:tarde|noite)|tudo bem",
     hedging=r"n[ãa]o (?:sei|tenho (?:a )?certeza)|se calhar|pode ser|ouvi dizer",
     asking=r"será que|qual|onde",
+    voice=_VOICE,
     grammar=_GRAMMAR,
     questions=Questions(
         function_words=word_set("""o os as um uma de da do das dos em na no nas nos ao para
