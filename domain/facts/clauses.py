@@ -67,6 +67,8 @@ def stated_clauses(text: str, sentence: Sentence, language: Grammar) -> list[Cla
         pieces = _before_question(pieces)
     clauses: list[Clause] = []
     for piece in pieces:
+        if piece.is_keyed and piece is not pieces[0] and not clauses:
+            break  # A key opens its sentence, or follows another claim.
         if piece.forms or piece.is_keyed:
             clauses.append(piece)
         elif clauses:

@@ -152,10 +152,11 @@ def about_person(
 def _is_a_taste(thing: Value, language: Grammar) -> bool:
     """Not "the template" or "number 2", which lean on the conversation, nor "looking out"."""
     first, *rest = match_key(thing.text).split()
-    if thing.kind == "name" or thing.text.rpartition(" ")[2][:1].isupper():
-        return True
+    capitals = [word[0].isupper() for word in thing.text.split()]
     if first in language.articles:
-        return False
+        return bool(rest) and capitals[1] and capitals[-1]
+    if thing.kind == "name" or capitals[-1]:
+        return True
     if first in language.function_words and len(rest) > _LONGEST_TASTE_AFTER_A_SMALL_WORD:
         return False
     return not rest or not (rest[-1] in STOP_WORDS or rest[-1].isdigit())

@@ -131,13 +131,16 @@ def _owned(owner_phrase: str, wording: str, speaker: str, language: Grammar) -> 
         return None
     if attribute not in attributes.PROPERTIES and not _are_nouns(words, language):
         return None
+    is_project = CLASSIFIER in map(canonical, owner)
     if mine or canonical(owner[0]) in attributes.RELATIVES:
         thing = f"{speaker}'s {canonical(' '.join(owner))}"
         subject = _relative(owner, speaker) or Subject(thing, Identity.LIKELY)
-    elif _is_name(owner) and CLASSIFIER not in map(canonical, owner):
+    elif _is_name(owner) and not is_project:
         subject = Subject(" ".join(owner), Identity.CERTAIN)
-    else:
+    elif len(words) == 1 or attributes.is_property(attribute) or is_project:
         return _compound([*owner, attribute], named=False)._replace(is_new=is_new)
+    else:
+        return None
     attribute = attribute.removeprefix(CLASSIFIER + " ")
     return Topic(part_of(subject, attribute), subject, attribute, is_new)
 

@@ -178,6 +178,8 @@ NOTHING_STATED = [
     "Met Tom. Lives in Leeds.",
     "I like the template",
     "I like number 2",
+    "I like the sound of the Vista",
+    "Spent all night with Alex, playing Call of Duty: Modern Warfare",
     "I have 5 columns",
     "My coffee table is modern",
     "The defendant is Initech",

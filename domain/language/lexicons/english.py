@@ -267,7 +267,8 @@ _GRAMMAR = Grammar(
     """),
     closer=closers("""
         right now|now|nowadays|these days|any ?more|any longer|from now on|instead|actually|too
-        |lately|as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently"""),
+        |as well|also|again|though|a lot|(?:so|very) much|at all|btw|by the way|currently
+        |lately"""),
     negations=_NEGATIONS,
     change=phrases("""
         now(?!,)|now on|as of now|nowadays|these days|instead|as of today|change of plans?|update
