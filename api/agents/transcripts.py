@@ -1,11 +1,11 @@
 """Brings an agent's past sessions into the spaces of their projects, as its hooks would have."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,12 @@ import orjson
 
 from mnemolog.api.agents.folder import project_space
 from mnemolog.api.agents.settings import Agent
-from mnemolog.api.agents.turns import hooked_at
+from mnemolog.api.agents.turns import HOOK_REF
 from mnemolog.api.integrations.adapters import grant_once
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.events import Remembered
 from mnemolog.infrastructure import importers
 
 Turn = dict[str, Any]
@@ -29,7 +30,7 @@ _TURNS_AT_ONCE = 500
 
 @dataclass
 class Imported:
-    turns: dict[str, int] = field(default_factory=dict)
+    turns: Counter[str] = field(default_factory=Counter)
     """How many were new, by space."""
     unread: dict[str, str] = field(default_factory=dict)
     """Why, by file."""
@@ -61,9 +62,9 @@ def import_transcripts(
         if new := _not_stored(space, turns):
             grant_once(space, user)
             for start in range(0, len(new), _TURNS_AT_ONCE):
-                space.remember_many(new[start : start + _TURNS_AT_ONCE])
+                records = space.remember_many(new[start : start + _TURNS_AT_ONCE])
+                report.turns += Counter(name for record in records if record.new)
             space.prepare()
-            report.turns[name] = len(new)
         done += len(own_files)
         progress(done, len(files))
     return report
@@ -101,44 +102,41 @@ def _turns(agent: Agent, file: Path, user: str) -> Iterator[Turn]:
 
 
 def _not_stored(space: Space, turns: Sequence[Turn]) -> list[Turn]:
-    """Less what an import or a hook stored. Refs outlive erasure, so nothing erased returns."""
-    stored, hooked = set(), defaultdict[str, dict[datetime, str | None]](dict)
-    for event in space.events() if space.position else ():
-        stored.add(ref := event.data.get("ref"))
-        if found := hooked_at(ref):
-            session, at = found
-            hooked[session].setdefault(at, event.data.get("text"))
-    # A session that is resumed repeats earlier turns, with their refs, under a new id.
-    for session, heard in hooked.items():
-        stored.update(_refs_of_heard(heard, [t for t in turns if t.get("session") == session]))
-    new = []
-    for turn in turns:
-        if turn["ref"] not in stored:
-            stored.add(turn["ref"])
-            new.append(turn)
-    return new
+    """Less what an import or a hook has stored.
 
-
-def _refs_of_heard(heard: Mapping[datetime, str | None], turns: list[Turn]) -> Iterator[str]:
-    """For each turn that a hook heard, the same turn in the transcript of its session.
-
-    That is the one with its words or, as when it was erased, the one nearest to it in time.
+    A hook's turn is known by its words, or else by its time, which is all that an erasure leaves.
     """
-    for by_words in (True, False):
-        unmatched = {}
-        for at, text in heard.items():
-            if by_words:
-                candidates = [turn for turn in turns if turn["text"].strip() == text]
+    # A session that is resumed repeats earlier turns, with their refs, under a new id.
+    new = {turn["ref"]: turn for turn in turns}
+    by_words = defaultdict[tuple[str, str], list[Turn]](list)
+    for turn in turns:
+        by_words[turn.get("session", ""), turn["text"].strip()].append(turn)
+    unmatched = []
+    for event in space.events() if space.position else ():
+        ref = event.data.get("ref") or ""
+        new.pop(ref, None)
+        if event.topic == Remembered.topic and event.erased:
+            unmatched.append(event.recorded)
+        elif ref.startswith(HOOK_REF):
+            at = datetime.fromisoformat(event.data["at"])
+            if same := by_words.get((event.data["session"], event.data["text"])):
+                new.pop(_take_nearest(same, at)["ref"], None)
             else:
-                candidates = [turn for turn in turns if _distance(at, turn) <= _LAG]
-            if same := min(candidates, key=partial(_distance, at), default=None):
-                turns.remove(same)
-                yield same["ref"]
-            else:
-                unmatched[at] = text
-        heard = unmatched
+                unmatched.append(at)
+    by_time = sorted(new.values(), key=_time)
+    for at in unmatched:
+        start = bisect(by_time, at - _LAG, key=_time)
+        if near := by_time[start : bisect(by_time, at + _LAG, key=_time)]:
+            by_time.remove(_take_nearest(near, at))
+    return by_time
 
 
-def _distance(at: datetime, turn: Turn) -> timedelta:
-    dated = turn.get("at")
-    return abs(dated.astimezone(UTC) - at) if isinstance(dated, datetime) else timedelta.max
+def _take_nearest(turns: list[Turn], at: datetime) -> Turn:
+    nearest = min(turns, key=lambda turn: abs(_time(turn) - at))
+    turns.remove(nearest)
+    return nearest
+
+
+def _time(turn: Turn) -> datetime:
+    at = turn.get("at")
+    return at.astimezone(UTC) if isinstance(at, datetime) else datetime.min.replace(tzinfo=UTC)

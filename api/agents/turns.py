@@ -1,6 +1,5 @@
 """Reads an agent's events, stores what was said in them, and works out what the agent is told."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,7 +27,7 @@ _RECORD_CHARACTERS = 60_000
 """At four bytes each they still fit one record."""
 _TYPED = {"claude-code": claude_code.typed, "codex": codex.typed, "gemini": gemini.typed}
 _FROM_A_PERSON = (None, "user", "sdk")
-_REF = re.compile(r"hook:(?P<session>.*):(?P<nanoseconds>\d+)[^:]*")
+HOOK_REF = "hook:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,23 +67,13 @@ def read_event(id: str, saved: bytes) -> Event:
         agent=agent,
         name=name,
         moment=moment,
-        at=_moment(nanoseconds),
+        at=datetime.fromtimestamp(int(nanoseconds) / 1e9, UTC),
         space=project_space(folder),
         session=session,
         transcript=_text(given, "transcript_path"),
         # The store itself knows our blocks when they come back, and keeps only their ids.
         text=text.replace(HEADING, "").strip(),
     )
-
-
-def hooked_at(ref: str | None) -> tuple[str, datetime] | None:
-    """The session and the time of the turn that has this ref, if a hook stored it."""
-    found = _REF.fullmatch(ref or "")
-    return (found["session"], _moment(found["nanoseconds"])) if found else None
-
-
-def _moment(nanoseconds: str) -> datetime:
-    return datetime.fromtimestamp(int(nanoseconds) / 1e9, UTC)
 
 
 def _text(given: dict[str, Any], key: str) -> str:
@@ -120,7 +109,7 @@ class Turns:
             "at": event.at,
         }
         space.remember_many(
-            {**shared, "text": part, "ref": f"hook:{event.session}:{event.id}.{number}"}
+            {**shared, "text": part, "ref": f"{HOOK_REF}{event.id}.{number}"}
             for number, part in enumerate(_parts(event.text))
         )
 

@@ -134,7 +134,9 @@ def _finish(
     imported = _import(agent, folder) if with_past else Imported()
     output.notice(*(f"{file} was not read: {why}" for file, why in imported.unread.items()))
     if as_json:
-        output.print_json({"settings": settings.path, "db": folder.db, "imported": imported.turns})
+        output.print_json(
+            {"settings": settings.path, "db": folder.db, "imported": dict(imported.turns)}
+        )
     elif with_past:
         output.table(("Project", "Turns imported"), imported.turns.items(), empty="Nothing new.")
 

@@ -486,6 +486,8 @@ def test_past_sessions_join_their_projects_with_no_turn_doubled(cli, connect, st
         *(("user", text) for text in ("Before the hooks", RULE, NOTE)),
     ]
     assert RULE in agent.start("next") and "yarn" not in agent.start("next")
+    cli.text("forget", "--session", "old", "--agents")
+    assert cli.json("connect", name, "--import")["imported"] == {}
 
 
 def test_at_a_terminal_the_import_is_offered(cli, home, stored, monkeypatch):
