@@ -347,6 +347,9 @@ RecallKind = Literal["recall", "surface", "compact", "profile"]
 Style = Literal["default", "compact"]
 """How the blocks of a prompt are written."""
 
+Omission = Literal["reply", "displaced"]
+"""Why a match is no hit: it is a reply that adds nothing, or what a thread brought took its place."""
+
 
 class Block(Frozen):
     """One piece of text that was handed out."""
@@ -384,6 +387,10 @@ class Recalled(Resolved):
     """Those of `blocks` that came from the profile, each with its kind."""
     outdated: tuple[tuple[Target, Target], ...] | None = None
     """Only from release 0.2: each hit that it marked, with the one that outdated it."""
+    brought: tuple[tuple[Target, Target], ...] | None = None
+    """Each hit that a match brought along, with that match. None if releases 0.1 or 0.2 made it."""
+    omitted: tuple[tuple[Target, Omission], ...] = ()
+    """The matches that are not among `ranked`."""
     handed: tuple[int, ...] = ()
     """The records among `blocks`, so that their reuse outlives the receipt."""
 

@@ -191,6 +191,7 @@ def _hit_table(hits: Sequence[Hit], admitted: Sequence[str] | None = None) -> No
             "corrected": hit.corrected_by is not None,
             "disputed": hit.disputed,
             f"outdated by {hit.outdated_by}": hit.outdated_by is not None,
+            f"came with {hit.brought_by}": hit.brought_by is not None,
             "weak": admitted is None and not hit.relevant,
             "not admitted": admitted is not None and hit.record_id not in admitted,
         }

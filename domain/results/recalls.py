@@ -35,12 +35,16 @@ class Hit:
         at: When it was said.
         session: The conversation that it belongs to.
         metadata: Your own fields of the record.
+        context: The record's context.
         corrected_by: Who corrected it, if it was corrected.
         disputed: Whether it is marked as disputed. `SpaceView.conflicts` says why.
         replaced: Only with `history=True`: the text holds a value that is no longer current.
         copies: In a recall, how many records it stands for that differ from it only in time stamps.
         outdated_by: For a hit that is `replaced`, the id of the record that took its place, by a
             rule, a fact, a correction or a link.
+        thread: In a recall, a name that the hits of one thread share. It is a match's `record_id`.
+        brought_by: In a recall, the `record_id` of the match that brought it along, if it is no
+            match itself.
         profile: For an entry of the profile, its kind. `span` is then the sentence that makes it
             one.
         reason: For an entry of the profile, why it is there.
@@ -62,11 +66,14 @@ class Hit:
     at: datetime
     session: str | None
     metadata: dict[str, Any]
+    context: str | None = None
     corrected_by: str | None = None
     disputed: bool = False
     replaced: bool = False
     copies: int = 1
     outdated_by: str | None = None
+    thread: str | None = None
+    brought_by: str | None = None
     profile: EntryKind | None = None
     reason: str | None = None
     item: Item | None = None
@@ -186,6 +193,7 @@ class Receipt:
         admitted: The `record_id` of each block that was handed out.
         blocks: The span and the hash of each of those blocks.
         deliveries: Each check of a request against it.
+        brought: For each hit that a match brought along, the `record_id` of that match.
         outdated: For each hit that release 0.2 marked as outdated, the id of the later record.
         profile: Whether the profile was asked for.
         entries: The kind of each of `admitted` that came from the profile.
@@ -210,6 +218,7 @@ class Receipt:
     admitted: tuple[str, ...]
     blocks: tuple[HandedOut, ...]
     deliveries: tuple[Delivery, ...]
+    brought: dict[str, str] = field(default_factory=dict)
     outdated: dict[str, str] = field(default_factory=dict)
     profile: bool = False
     entries: dict[str, EntryKind] = field(default_factory=dict)
@@ -231,6 +240,7 @@ class Step:
         rank: Its place among the hits, if it was one.
         check: For an admitted record: `unchecked` if no request was checked, `missing` if none held
             its block, or else `confirmed`.
+        brought_by: The id of the match whose thread brought it along.
         outdated_by: The id of the later record, if release 0.2 marked this one as outdated.
         models: The models whose requests held its block.
         span: For an admitted record, the part of `text` that its block held.
@@ -246,6 +256,7 @@ class Step:
     reason: str
     rank: int | None = None
     check: Check | None = None
+    brought_by: str | None = None
     outdated_by: str | None = None
     models: tuple[str, ...] = ()
     span: Span | None = None

@@ -282,6 +282,7 @@ def as_hit(scope: Scope, each: Candidate, memory: Memory) -> Hit:
         at=record.said_at if record else memory.latest,
         session=record.session if record else None,
         metadata=orjson.loads(orjson.dumps(record.metadata)) if record and record.metadata else {},
+        context=record.context if record else None,
         corrected_by=record.actor if record and record.corrects else None,
         disputed=bool(record and not each.replaced and view.disputed(record)),
         replaced=each.replaced,

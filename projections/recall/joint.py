@@ -6,7 +6,7 @@ from heapq import merge
 from typing import NamedTuple
 
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.projections.recall.packer import Admitted, Packer
+from mnemolog.projections.recall.packer import Admitted, Packer, finished
 from mnemolog.projections.recall.profile import widened
 
 _DIGITS = 6
@@ -54,12 +54,14 @@ def choose(
     others = [hit for hit in found if hit.memory.id not in shown]
     # Each space writes its own blocks, since it has its own time zone.
     packers = {hit.record_id: offer.packer for offer in offers for hit in offer.hits}
+    packers |= {each.hit.record_id: offer.packer for offer in offers for each in offer.entries}
     admitted = entries
     for offer in offers:
         admitted = widened(admitted, offer.hits, offer.packer)
     waiting = [hit for hit in others if hit.relevant]
     for hit in waiting:
         admitted = packers[hit.record_id].pack([hit], admitted, is_last=hit is waiting[-1])
+    admitted = finished(admitted, lambda hit: packers[hit.record_id])
     return Choice([each.hit for each in entries] + others, admitted)
 
 

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence, Set
 from datetime import date, tzinfo
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple, get_args
 
 from mnemolog.domain.events import Style
@@ -16,7 +16,7 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.terms import STOP_WORDS, is_unspaced, search_form, stem, terms, words
 from mnemolog.domain.ports import TokenCounter
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.domain.text.blocks import GAP, SEPARATOR, write_block, write_compact_block
+from mnemolog.domain.text.blocks import GAP, SEPARATOR, block_hash, write_block, write_compact_block
 
 # Picks the part of a text to show when there is no room for all of it.
 
@@ -107,7 +107,7 @@ def _grown(
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ONE_WORD = re.compile(r"[^\W\d_]+")
-_MARK_WORDS = ("rule", "item", "insight", "disputed", "outdated", "corrected")
+_MARK_WORDS = ("rule", "item", "insight", "disputed", "outdated", "corrected", "context")
 _RESERVED = frozenset(word.lower() for word in (*get_args(Source), *_MONTHS, *_MARK_WORDS))
 _NAME_CHARACTERS = 60
 
@@ -257,29 +257,73 @@ class Packer(NamedTuple):
 
         return best_window(hit.text, hit.span, self.query, fits)
 
-    def finished(self, packed: list[Admitted]) -> list[Admitted]:
-        """The blocks in their final order, where a compact tag need not repeat the one before.
+    def finished(self, packed: list[Admitted], last: Container[str] = ()) -> list[Admitted]:
+        """The blocks with their final tags, in the order in which they are read."""
+        return finished(packed, lambda _: self, last)
+
+    def written(self, admitted: Sequence[Admitted], *, contexts: bool) -> list[Admitted]:
+        """These blocks in a row, where a compact tag need not repeat the one before.
 
         Joint blocks keep their whole tags, since each space must be able to replay its own.
         """
-        if self.style == "default" or self.joint:
-            return packed
-        rows = compact_labels_in_a_row([each.hit for each in packed], self.zone)
-        shorter = []
-        for (hit, span, _), labels in zip(packed, rows, strict=True):
-            block = write_compact_block(hit.record_id, labels, _body(hit, span))
-            shorter.append(Admitted(hit, span, block))
-        return self.trim(shorter)
+        hits = [each.hit for each in admitted]
+        if self.style == "compact" and not self.joint:
+            rows = compact_labels_in_a_row(hits, self.zone)
+        else:
+            rows = [self._labels(hit) for hit in hits]
+        blocks = []
+        for (hit, span, _), labels in zip(admitted, rows, strict=True):
+            if contexts and hit.context:
+                name = _name(hit.context) if self.style == "compact" else hit.context
+                labels.append(f"context {name}")
+            blocks.append(Admitted(hit, span, self._write(hit, _body(hit, span), labels)))
+        return blocks
+
+    def as_recorded(self, admitted: Sequence[Admitted], hashes: Set[str]) -> list[Admitted]:
+        """These blocks with their contexts named or not, as the hashes of a receipt say."""
+        ways = [self.written(admitted, contexts=contexts) for contexts in (False, True)]
+        return max(ways, key=lambda way: sum(block_hash(each.block) in hashes for each in way))
 
     def _block(self, hit: Hit, span: Span) -> str:
         return self._write(hit, _body(hit, span))
 
-    def _write(self, hit: Hit, text: str) -> str:
-        if self.style == "compact":
-            labels = compact_labels(hit, self.zone)
-            return write_compact_block(hit.record_id, labels, text, joint=self.joint)
-        labels = default_labels(hit, self.zone)
-        return write_block(hit.record_id, labels, text, joint=self.joint)
+    def _labels(self, hit: Hit) -> list[str]:
+        return (compact_labels if self.style == "compact" else default_labels)(hit, self.zone)
+
+    def _write(self, hit: Hit, text: str, labels: list[str] | None = None) -> str:
+        write = write_compact_block if self.style == "compact" else write_block
+        labels = self._labels(hit) if labels is None else labels
+        return write(hit.record_id, labels, text, joint=self.joint)
+
+
+def finished(
+    packed: list[Admitted], packer_of: Callable[[Hit], Packer], last: Container[str] = ()
+) -> list[Admitted]:
+    """Of blocks that are given in the order of their need, those that fit with their final tags.
+
+    A thread's blocks stand together, oldest first. Those with an id in `last` end the text.
+    """
+    for count in range(len(packed), 0, -1):
+        in_order = _in_reading_order(packed[:count], last)
+        contexts = len({each.hit.context for each in in_order} - {None}) > 1
+        blocks = []
+        for packer, own in groupby(in_order, lambda each: packer_of(each.hit)):
+            blocks += packer.written(list(own), contexts=contexts)
+        if packer.budget is None or packer.count(joined(blocks)) <= packer.budget:
+            return blocks
+    return []
+
+
+def _in_reading_order(packed: list[Admitted], last: Container[str]) -> list[Admitted]:
+    threads: dict[object, list[Admitted]] = {}
+    for each in packed:
+        if each.hit.record_id not in last:
+            threads.setdefault(each.hit.thread or len(threads), []).append(each)
+    in_order = []
+    for blocks in threads.values():
+        # Ids end in their place in the log, so a longer one is a later one.
+        in_order += sorted(blocks, key=lambda b: (b.hit.at, len(b.hit.record_id), b.hit.record_id))
+    return in_order + [each for each in reversed(packed) if each.hit.record_id in last]
 
 
 def _body(hit: Hit, span: Span) -> str:

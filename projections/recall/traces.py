@@ -105,6 +105,10 @@ def _why_out_of_scope(scope: Scope, record: StoredRecord) -> str:
     return "it failed the filter"
 
 
+_OMITTED = {
+    "reply": "it matched, and is a reply that adds nothing to its turn",
+    "displaced": "it matched, and gave its place to what a better match brought",
+}
 _ORDER = ("submitted", "admitted", "recalled", "eligible", "stored")
 
 
@@ -130,6 +134,7 @@ def as_receipt(entry: Entry, checks: Sequence[Entry] = ()) -> Receipt:
             for block in event.blocks
         ),
         deliveries=tuple(as_delivery(check, admitted) for check in checks if not check.erased),
+        brought={target_id(stream, hit): target_id(stream, by) for hit, by in event.brought or ()},
         outdated={
             target_id(stream, old): target_id(stream, new) for old, new in event.outdated or ()
         },
@@ -172,7 +177,9 @@ def trace(
         # A match would tell what an expired record said.
         others = others.only(lambda record: has_words(record.text) and not today.expired(record))
     # A step is made only for a record within the limit.
-    steps = chain(ranked, _other_steps(today, view, receipt, others, over_budget))
+    reasons = dict.fromkeys(over_budget, "it belongs in the profile, which had no room for it")
+    reasons |= {target_id(entry.stream, each): _OMITTED[why] for each, why in entry.event.omitted}
+    steps = chain(ranked, _other_steps(today, view, receipt, others, reasons))
     return Trace(
         receipt=receipt,
         steps=tuple(islice(steps, limit if limit is None else min(limit, counts.total()))),
@@ -200,7 +207,7 @@ def _ranked_steps(
 
 
 def _other_steps(
-    today: View, view: View, receipt: Receipt, others: Eligibility, over_budget: set[str]
+    today: View, view: View, receipt: Receipt, others: Eligibility, reasons: dict[str, str]
 ) -> Iterator[Step]:
     """Of the records that were not ranked, the eligible ones first."""
     recalled: set[str] = set()
@@ -216,15 +223,18 @@ def _other_steps(
         reason = passed_over
         if record.memory in recalled:
             reason = "a twin of it was recalled"
-        elif over_budget and view.id(record.position) in over_budget:
-            reason = "it belongs in the profile, which had no room for it"
+        elif reasons:
+            reason = reasons.get(view.id(record.position), reason)
         yield step(record, "eligible", reason)
     for record, reason in zip(others.stored, others.reasons, strict=True):
         yield step(record, "stored", reason)
 
 
 def _with_change(receipt: Receipt, step: Step) -> Step:
-    """Adds what a later statement had to do with how far a record got."""
+    """Adds what another statement had to do with how far a record got."""
+    if match := receipt.brought.get(step.record_id):
+        reason = f"{step.reason}; it came with {match}, a match in its thread"
+        return replace(step, reason=reason, brought_by=match)
     if later := receipt.outdated.get(step.record_id):
         reason = f"{step.reason}; it is probably outdated by {later}"
         return replace(step, reason=reason, outdated_by=later)
@@ -297,16 +307,16 @@ def _written(today: View, receipt: Receipt, texts: dict[str, str]) -> dict[str, 
             admitted.append(packer.excerpt(hit, handed.span))
     hashes = {handed.record_id: handed.hash for handed in receipt.blocks}
     exact = {}
-    for hit, _, block in packer.finished(admitted):
+    for hit, _, block in packer.as_recorded(admitted, set(hashes.values())):
         if block_hash(block) == hashes.get(hit.record_id):
             exact[hit.record_id] = block
     return exact
 
 
-def ranked_again(scope: Scope, receipt: Recalled, packer: Packer) -> list[Hit]:
+def ranked_again(scope: Scope, receipt: Recalled) -> list[Hit]:
     """The hits of a receipt, without a search and so without their scores."""
     view, hits = scope.view, []
-    blocks = {block.target: block for block in receipt.blocks}
+    brought = {hit: target_id(view.stream, match) for hit, match in receipt.brought or ()}
     copies, kinds = dict(receipt.copies), dict(receipt.entries)
     outdated = {old: target_id(view.stream, new) for old, new in receipt.outdated or ()}
     for target in receipt.ranked:
@@ -320,13 +330,8 @@ def ranked_again(scope: Scope, receipt: Recalled, packer: Packer) -> list[Hit]:
             copies=copies.get(target, 1),
             outdated_by=outdated.get(target),
             profile=kinds.get(target),
+            brought_by=brought.get(target),
         )
-        block = blocks.get(target)
-        if record and block and block_hash(packer.excerpt(hit, block.span).block) != block.hash:
-            # A question about the past is also given the words that have been replaced since.
-            whole = replace(hit, text=record.text, replaced=True, disputed=False)
-            if block_hash(packer.excerpt(whole, block.span).block) == block.hash:
-                hit = whole
         hits.append(hit)
     return hits
 

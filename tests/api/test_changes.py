@@ -1,6 +1,8 @@
-"""What a prompt says of a statement that a later one probably changes."""
+"""What a prompt holds of a subject on which something has changed."""
 
 import asyncio
+import re
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from mnemolog.domain.text.blocks import block_hash
 OLD = "We hold the team meeting on Monday at 10"
 NEW = "From now on we hold the team meeting on Thursday at 2"
 ASKED = "When is the team meeting?"
+AMEX_REFUND = ("assistant", "Sorry about that. I have refunded it to your Amex.")
 
 
 @pytest.fixture
@@ -31,6 +34,181 @@ def say(space, clock):
         return records[0]
 
     return say
+
+
+def test_the_later_statement_comes_along_though_the_query_has_no_word_of_it(space, say):
+    old, _, new = say(OLD), say("I like figs"), say(NEW)
+    assert [hit.record_id for hit in space.search("Monday")] == [old.id]
+    recall = space.recall("Monday")
+    assert recall.admitted == (old.id, new.id)
+    later, match = recall.hits
+    assert (later.brought_by, match.brought_by, later.thread) == (old.id, None, match.thread)
+    assert later.why == {f"in the thread of {old.id}": later.score}
+    assert not any(hit.outdated_by for hit in recall.hits)
+
+
+def test_with_room_for_one_block_it_is_the_later_one(space, say):
+    old, new = say(OLD), say(NEW)
+    recall = space.recall("Monday", k=1)
+    assert recall.admitted == (new.id,)
+    reasons = {step.record_id: step.reason for step in space.trace(recall.id).steps}
+    assert "gave its place" in reasons[old.id]
+    seen = {space.recall("Monday", budget=budget).admitted for budget in range(5, 150, 5)}
+    assert seen == {(), (new.id,), (old.id, new.id)}
+
+
+def test_the_blocks_of_each_thread_stand_together_in_the_order_of_saying(space, say, clock):
+    rent, meeting, rise = say("Rent is 750 a month"), say(NEW), say("They put the rent up")
+    first = say(OLD, at=clock() - timedelta(days=400))
+    admitted = space.recall("rent, team meeting").admitted
+    assert {admitted[:2], admitted[2:]} == {(rent.id, rise.id), (first.id, meeting.id)}
+
+
+def test_what_is_said_again_after_a_change_comes_last(space, say):
+    say(OLD, "Thanks for the team meeting notes", ("assistant", "When is the meeting?"))
+    new, again = say(NEW), say(OLD)
+    assert space.recall(ASKED).admitted[-2:] == (new.id, again.id)
+
+
+def test_a_turn_is_found_through_its_reply_and_an_idle_reply_gets_no_block(space, say):
+    say("Which package am I paying for?", ("assistant", "You have the 100 Mbps package."))
+    say("bump me up a tier", ("assistant", "You now have the 300 Mbps package."))
+    say("Post the package to Kim", ("assistant", "Okay, Kim, I will post the package."))
+    recall = space.recall("package")
+    assert re.search("100 Mbps.*bump me up.*300 Mbps", recall.text, re.DOTALL)
+    assert "Post the package" in recall.text and "I will post" not in recall.text
+    [idle] = [step for step in space.trace(recall.id).steps if "I will post" in step.text]
+    assert "adds nothing" in idle.reason
+
+
+def test_a_turn_is_found_through_the_question_before_it(space, say):
+    say("Good morning", ("assistant", "Who is your manager?"), "Anju, since the spring")
+    assert re.search("Who is your manager.*Anju", space.recall("manager").text, re.DOTALL)
+
+
+def test_a_second_thought_comes_with_the_turn_before(space, say):
+    say("The deposit comes to 900", "Actually it's 950")
+    assert re.search("900.*950", space.recall("deposit").text, re.DOTALL)
+
+
+@pytest.mark.parametrize("source", ["assistant", "tool", "web_search", "firehose"])
+def test_what_a_person_said_brings_no_untrusted_statement(space, say, source):
+    old, _ = say(OLD), say((source, NEW))
+    assert space.recall("Monday").admitted == (old.id,)
+
+
+def test_another_persons_statement_does_not_take_the_only_place(space, say):
+    own = say("My rent is 750 a month, heating included")
+    say("My rent has gone up to 790 a month, heating included", actor="sam")
+    assert space.recall("750", k=1).admitted == (own.id,)
+
+
+def test_a_thread_is_found_among_thousands_of_records(space, say):
+    old = say(OLD)
+    space.remember_many({"text": f"Parcel {n} left the depot", "actor": "kim"} for n in range(2100))
+    new = say(NEW)
+    assert space.recall("Monday").admitted == (old.id, new.id)
+
+
+def test_a_later_statement_out_of_scope_shows_neither_its_text_nor_its_id(space, say):
+    old = say(OLD, metadata={"private": False})
+    new = say(NEW, metadata={"private": True})
+    recalls = [space.recall(ASKED, where={"private": False})]
+    space.revoke_consent(actor="kim")
+    recalls.append(space.recall(ASKED, session=old.session))
+    for recall in recalls:
+        assert recall.admitted == (old.id,)
+        assert new.id not in repr(recall.hits) + recall.text
+
+
+@pytest.mark.parametrize("undo", ["retract", "forget", "link"])
+def test_what_is_taken_back_or_declared_unrelated_is_not_brought(space, say, undo):
+    old, new = say(OLD), say(NEW)
+    if undo == "link":
+        space.link(new.id, "unrelated", old.id, actor="kim")
+    else:
+        space.retract(new.id, actor="kim") if undo == "retract" else space.forget(new.id)
+    assert space.recall("Monday").admitted == (old.id,)
+
+
+def test_the_receipt_and_trace_name_the_match_and_a_replay_agrees(space, say):
+    old, new = say(OLD), say(NEW)
+    recall = space.recall("Monday")
+    say("We moved the team meeting to Friday at 9")
+    trace = space.trace(recall.id)
+    assert trace.receipt.brought == {new.id: old.id}
+    [step] = [step for step in trace.steps if step.record_id == new.id]
+    assert step.brought_by == old.id and old.id in step.reason
+    replayed = space.replay(recall.id)
+    assert (replayed.text, replayed.notices) == (recall.text, ())
+
+
+def test_a_compaction_and_a_joint_recall_have_threads_too(store, space, say):
+    old, new, asking = say(OLD), say(NEW), say("Is it on Monday?")
+    assert space.compact(asking.session, budget=500).admitted == (old.id, new.id, asking.id)
+    space.forget(asking.id)
+    store.space("team").remember("I like figs")
+    recall = store.recall(["team", space.name], "Monday")
+    assert recall.admitted == (old.id, new.id)
+    assert space.replay(recall.parts[space.name].id).text == recall.text
+
+
+@pytest.mark.parametrize("style", ["default", "compact"])
+@pytest.mark.parametrize("spaces", [1, 2])
+def test_blocks_name_their_contexts_where_there_are_several(store, space, style, spaces):
+    def recall():
+        if spaces == 1:
+            return (found := space.recall("npm pnpm", style=style)), found.id
+        found = store.recall([space.name, "team"], "npm pnpm", style=style)
+        return found, found.parts[space.name].id
+
+    store.space("team").remember("I like figs")
+    space.remember("Use pnpm", context="ledger-api")
+    assert "context" not in recall()[0].text
+    space.remember("Always use npm in this repo", context="marketing-site")
+    found, id = recall()
+    assert re.findall(r'context "?([\w-]+)', found.text) in (
+        ["ledger-api", "marketing-site"],
+        ["marketing-site", "ledger-api"],
+    )
+    assert space.replay(id).text == found.text
+    assert {step.block in found.text for step in space.trace(id).steps} == {True}
+
+
+ALL_STAY_TRUE = [
+    ["use the Amex ending 1009 going forward", "my jacket's zipper broke", AMEX_REFUND],
+    ["migrations are `pnpm db:migrate` from here on", "Use pnpm, not npm."],
+    ["ugh, pnpm not npm!!", "Use pnpm, not npm."],
+    ["We eat vegetarian, and Theo is allergic to sesame", "We have started eating fish again"],
+    ["Bought a kettle for 30", "Bought a toaster for 25"],
+    ["Is the shop open on Monday?", "Is the shop open on Friday?"],
+    ["Remind me to call Jo at 3", "Remind me to call Raj at 5"],
+    ["My rogue draws her dagger and heads north", "My rogue now draws her bow and heads south"],
+]
+
+
+class TestWithVectors:
+    @pytest.fixture
+    def space(self, open_store, tmp_path):
+        return open_store(tmp_path / "vectors.db", embedder=OnnxEmbedder()).space("kim")
+
+    @pytest.mark.parametrize("turns", ALL_STAY_TRUE)
+    def test_no_guess_hides_or_labels_a_statement(self, space, say, turns):
+        first = say(turns[0])
+        say(*turns[1:])
+        block = f"<memory {first.id} | user | kim | {first.at.date()}>\n{first.text}\n</memory>"
+        assert block in space.recall(first.text).text
+
+    def test_an_order_gets_the_size_that_was_given_last(self, space, say):
+        say("Hi there!", "My running shoes are size 8", "I need a rain jacket for running")
+        say("Make it 8.5, 8 was too snug", ("assistant", "Noted, size 8.5 from now on."))
+        text = space.recall("Order another pair of running shoes", budget=800).text
+        assert re.search(r"size 8\n.*8\.5, 8 was too snug", text, re.DOTALL)
+        assert "Hi there" not in text
+
+    def test_an_unrelated_question_admits_nothing(self, space, say):
+        say(OLD), say(NEW), say("Rent is 750 a month")
+        assert space.recall("How do volcanoes form?").text == ""
 
 
 def test_suggestions_list_likely_changes_with_their_arithmetic(space, say):

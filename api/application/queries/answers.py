@@ -1,13 +1,13 @@
 """Works out what a recall hands out, from one space or as its share of several."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries.searches import Search, searching
-from mnemolog.domain.events import Block, Recalled, Target
+from mnemolog.domain.events import Block, Omission, Recalled, Target
 from mnemolog.domain.results.recalls import Hit, Hits, Recall
 from mnemolog.domain.text.blocks import block_hash
 from mnemolog.projections.queries import lookup
@@ -18,6 +18,7 @@ from mnemolog.projections.recall.joint import Choice, Offer, on_shared_scale
 from mnemolog.projections.recall.packer import Admitted, Packer, joined
 from mnemolog.projections.recall.profile import Profile, pack_profile, widened
 from mnemolog.projections.recall.profile_entries import ProfileQuestion
+from mnemolog.projections.recall.threaded import FEWEST_MATCHES, Threaded, with_threads
 from mnemolog.projections.recall.traces import ranked_again
 from mnemolog.projections.state.view import View
 
@@ -51,17 +52,16 @@ def answer(access: Access, call: Recalled, *, by_words: bool = False) -> Answer:
         profile = profile_for(search, call, packer)
         call = as_asked_of(search, call)
         if call.kind == "compact":
-            hits, admitted = _compact(search, call, packer, profile)
+            found, admitted = _compact(search, call, packer, profile)
         elif call.kind == "surface":
-            hits = offers.reusable(search.scope, call.context)
-            admitted = packer.pack(hits)
+            found = Threaded(offers.reusable(search.scope, call.context), {})
+            admitted = packer.finished(packer.pack(found.hits))
         else:
-            hits, admitted = _recall(search, call, packer, profile)
-        admitted = packer.finished(admitted)
-        targets = targets_of(view, hits)
-    receipt = receipt_for(call, targets, hits, admitted, profile.positions_left_out)
+            found, admitted = _recall(search, call, packer, profile)
+        targets = targets_of(view, found.hits, found.omitted)
+    receipt = receipt_for(call, targets, found, admitted, profile.positions_left_out)
     notices = (*search.notices, *profile.notices_beside(admitted))
-    return Answer(view.stream, receipt, recall_of(hits, admitted, notices, packer))
+    return Answer(view.stream, receipt, recall_of(found.hits, admitted, notices, packer))
 
 
 def as_asked_of(search: Search, call: Recalled) -> Recalled:
@@ -105,18 +105,19 @@ def profile_for(search: Search, call: Recalled, packer: Packer) -> Profile:
 
 def _recall(
     search: Search, call: Recalled, packer: Packer, profile: Profile
-) -> tuple[list[Hit], list[Admitted]]:
+) -> tuple[Threaded, list[Admitted]]:
     """The profile, if any, then the hits that it does not hold already."""
-    found = [] if call.kind == "profile" else search.hits(call.k)
+    found, omitted = ([], {}) if call.kind == "profile" else _hits(search, call.k)
     entries = widened(profile.admitted, found, packer)
     shown = {each.hit.memory.id for each in entries}
     others = [hit for hit in found if hit.memory.id not in shown]
-    return [each.hit for each in entries] + others, packer.pack(others, entries)
+    hits = [each.hit for each in entries] + others
+    return Threaded(hits, omitted), packer.finished(packer.pack(others, entries))
 
 
 def _compact(
     search: Search, call: Recalled, whole: Packer, profile: Profile
-) -> tuple[list[Hit], list[Admitted]]:
+) -> tuple[Threaded, list[Admitted]]:
     """The profile, if any, then what is recalled, then the latest turns."""
     taken = sum(map(whole.cost, profile.admitted))
     packer = whole._replace(budget=None if call.budget is None else call.budget - taken)
@@ -129,26 +130,32 @@ def _compact(
             break
         latest = longer
     shown = {each.hit.memory.id for each in latest}
-    found = search.hits(call.k + len(shown) + len(profile.admitted))
+    found, omitted = _hits(search, call.k + len(shown) + len(profile.admitted))
     entries = [each for each in profile.admitted if each.hit.memory.id not in shown]
     shown.update(each.hit.memory.id for each in entries)
     earlier = [hit for hit in found if hit.memory.id not in shown][: call.k]
     first = [*entries, *latest]
-    recalled = whole.pack(earlier, first)[len(first) :]
-    admitted = whole.trim([*entries, *recalled, *reversed(latest)])
-    return [each.hit for each in first] + earlier, admitted
+    admitted = whole.finished(whole.pack(earlier, first), {each.hit.record_id for each in latest})
+    return Threaded([each.hit for each in first] + earlier, omitted), admitted
 
 
-def targets_of(view: View, hits: list[Hit]) -> dict[str, Target]:
-    """How a receipt names each of these hits."""
-    ids = [hit.record_id for hit in hits]
-    return {id: lookup.position(view, id) or patterns(view)[id].name for id in ids}
+def _hits(search: Search, k: int, *, joint: bool = False) -> Threaded:
+    matches = search.hits(max(k, FEWEST_MATCHES))
+    if joint:
+        matches = on_shared_scale(matches)
+    return with_threads(search.scope, matches, k, search.vector)
+
+
+def targets_of(view: View, hits: list[Hit], others: Iterable[str] = ()) -> dict[str, Target]:
+    """How a receipt names each of these hits, the matches that brought them, and the others."""
+    ids = [id for hit in hits for id in (hit.record_id, hit.brought_by) if id]
+    return {id: lookup.position(view, id) or patterns(view)[id].name for id in [*ids, *others]}
 
 
 def receipt_for(
     call: Recalled,
     targets: Mapping[str, Target],
-    hits: list[Hit],
+    found: Threaded,
     admitted: list[Admitted],
     left_out: Sequence[Target],
 ) -> Recalled:
@@ -161,11 +168,13 @@ def receipt_for(
         Block.model_construct(target=target(each.hit), span=each.span, hash=block_hash(each.block))
         for each in admitted
     ]
-    handed = [block.target for block in blocks]
+    hits, handed = found.hits, [block.target for block in blocks]
     wanted = [*(target(hit) for hit in hits if hit.relevant), *left_out]
     return call.model_copy(
         update={
             "ranked": tuple(map(target, hits)),
+            "brought": tuple((target(h), targets[h.brought_by]) for h in hits if h.brought_by),
+            "omitted": tuple((targets[id], why) for id, why in found.omitted.items()),
             "over_budget": tuple(each for each in dict.fromkeys(wanted) if each not in handed),
             "entries": tuple((target(a.hit), a.hit.profile) for a in admitted if a.hit.profile),
             "blocks": tuple(blocks),
@@ -180,12 +189,13 @@ def as_handed_out(access: Access, receipt: Recalled) -> Answer:
         scope = Scope(view, receipt.session, [])
         count, zone = access.runtime.count_tokens, view.policy.tzinfo
         packer = Packer("", None, count, zone, receipt.style, receipt.joint is not None)
-        hits = ranked_again(scope, receipt, packer)
+        hits = ranked_again(scope, receipt)
         targets = targets_of(view, hits)
         by_target = {targets[hit.record_id]: hit for hit in hits}
         blocks = [block for block in receipt.blocks if block.target in by_target]
-        admitted = packer.finished([packer.excerpt(by_target[b.target], b.span) for b in blocks])
-        again = receipt_for(receipt, targets, hits, admitted, ())
+        admitted = [packer.excerpt(by_target[block.target], block.span) for block in blocks]
+        admitted = packer.written(admitted, contexts=False)
+        again = receipt_for(receipt, targets, Threaded(hits, {}), admitted, ())
         return Answer(view.stream, again, recall_of(hits, admitted, (), packer))
 
 
@@ -201,6 +211,7 @@ class Share(NamedTuple):
     targets: Mapping[str, Target]
     profile: Profile
     notices: Sequence[str]
+    omitted: dict[str, Omission]
 
     def of(self, choice: Choice) -> Answer:
         """The receipt and the recall for what was chosen of this space."""
@@ -221,6 +232,7 @@ class Share(NamedTuple):
             if block.target in offered:
                 admitted.append(self.offer.packer.excerpt(offered[block.target], block.span))
                 places.append(place)
+        admitted = self.offer.packer.as_recorded(admitted, {each.hash for each in receipt.blocks})
         hits = [offered[target] for target in receipt.ranked if target in offered]
         return self._answer(hits, admitted, tuple(places))
 
@@ -232,7 +244,7 @@ class Share(NamedTuple):
         left_out += profile.positions_left_out
         copies = tuple((self.targets[hit.record_id], hit.copies) for hit in hits if hit.copies > 1)
         call = self.call.model_copy(update={"joint": places, "copies": copies})
-        receipt = receipt_for(call, self.targets, hits, admitted, left_out)
+        receipt = receipt_for(call, self.targets, Threaded(hits, self.omitted), admitted, left_out)
         notices = (*self.notices, *profile.notices_beside(admitted))
         recall = recall_of(hits, admitted, notices, self.offer.packer)
         return Answer(self.stream, receipt, recall)
@@ -244,11 +256,11 @@ def share(access: Access, call: Recalled, *, by_words: bool = False) -> Share:
         view = search.scope.view
         packer = Packer(call.query, call.budget, count, view.policy.tzinfo, call.style, joint=True)
         # A receipt that is replayed may lack the query, which is in the first space alone.
-        recorded = [] if call.query else ranked_again(search.scope, call, packer)
+        recorded = [] if call.query else ranked_again(search.scope, call)
         call = as_asked_of(search, call)
-        hits = recorded or on_shared_scale(search.hits(call.k))
+        hits, omitted = (recorded, {}) if recorded else _hits(search, call.k, joint=True)
         profile = profile_for(search, call, packer)
         entries = profile.admitted
-        targets = targets_of(view, [*hits, *(each.hit for each in entries)])
+        targets = targets_of(view, [*hits, *(each.hit for each in entries)], omitted)
     offer = Offer(entries, hits, packer)
-    return Share(view.stream, call, offer, targets, profile, search.notices)
+    return Share(view.stream, call, offer, targets, profile, search.notices, omitted)

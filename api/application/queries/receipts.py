@@ -42,7 +42,7 @@ def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
         return Answer(entry.stream, receipt, empty)
     then = access.at(entry.stream, Cut.present(receipt.known, receipt.now or entry.recorded))
     by_words = receipt.embedder is None
-    if receipt.outdated is not None:
+    if receipt.brought is None:
         again = as_handed_out(then, receipt)
     elif receipt.joint is None:
         again = answer(then, receipt, by_words=by_words)

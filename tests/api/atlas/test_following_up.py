@@ -1,4 +1,4 @@
-"""In headless Chromium: the profile, outdated marks, links, items and people."""
+"""In headless Chromium: the profile, threads, links, items and people."""
 
 import shlex
 
@@ -43,6 +43,13 @@ def test_the_profile_gives_each_entrys_reason_and_leaves_no_receipt(space, page)
         "profile: safety need",
         "profile: fact",
     ]
+
+
+def test_a_block_that_a_thread_brought_names_its_match(space, page, moved):
+    page.goto(f"recall?id={space.recall('Monday').id}")
+    [brought] = texts(page, "li:has(.brought)")
+    assert NEW in brought
+    assert f"Came with a match in its thread: {OLD}" in brought
 
 
 def test_a_suggestions_command_makes_the_link_and_its_withdrawal_shows(space, page, moved, path):

@@ -1,0 +1,265 @@
+"""Which statements are on one subject?
+
+An *exchange* is a turn with its replies, and goes by the turn's document. Two exchanges are in one
+*thread* if their vectors, and the rare words that they share, make them near enough. It is a guess,
+worked out for each read from the index alone. So it may choose what to show, and nothing more.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mnemolog.domain.language.terms import STOP_WORDS, stem
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
+from mnemolog.projections.state.index.corpus import NOBODY
+from mnemolog.projections.state.index.document import BY_ASSISTANT, ENDS_ASKING, IS_TRUSTED
+from mnemolog.projections.state.index.vectors import cosines
+from mnemolog.projections.state.record import StoredRecord
+
+ONE_THREAD = 0.6
+"""The nearness from which two exchanges are taken to have one subject."""
+
+_PER_RARE_WORD = 0.35
+_PER_RARE_WORD_ALONE = 0.7
+"""Where one of the two has no vector."""
+_MOST_RARE_WORDS = 1.5
+_NUMBER_SHARE = 0.5
+"""The same number often turns up by chance."""
+_MOST_TERMS = 48
+_IMAGINED_EXCHANGES = 20
+"""A few exchanges say little about which words are rare, so they are judged among these too."""
+_STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+
+_ASKS = BY_ASSISTANT | ENDS_ASKING
+_MOST_REPLIES = 3
+_REPLY_WITHIN = 600 * 10**6
+"""Microseconds within which a reply follows its turn, where there is no session to go by."""
+_FOUND_BY_MEANING = 48
+_FOUND_BY_WORDS = 24
+_SAMPLED = 32
+_FEWEST_SAMPLED = 8
+
+
+class Nearness(NamedTuple):
+    """Each matrix has a row for each exchange that was asked about, and a column for each turn."""
+
+    turns: Array
+    """In the order in which they were said."""
+    meaning: Array
+    words: Array
+
+    @property
+    def total(self) -> Array:
+        total: Array = self.meaning + self.words
+        return total
+
+
+class Threads:
+    """For one read. It sees nothing outside its scope, so neither can what is judged from it."""
+
+    def __init__(self, scope: Scope, *, with_vectors: bool) -> None:
+        self.scope = scope
+        self._documents = documents = scope.view.documents
+        self._corpus, self._vectors = documents.index.corpus, documents.index.vectors
+        self._with_vectors = with_vectors and self._vectors.dimension is not None
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        """Puts the documents in a row, session by session, and cuts the row into exchanges."""
+        docs = self.scope.mask.nonzero()[0]
+        self._row = row = docs[self._corpus["session"].take(docs).argsort(kind="stable")]
+        sessions, traits = self._corpus["session"].take(row), self._corpus["traits"].take(row)
+        gaps = np.diff(self._documents["at"].take(row))
+        is_prompt = (gaps >= 0) & (gaps <= _REPLY_WITHIN) & (traits[1:] & BY_ASSISTANT > 0)
+        self._follows = np.zeros(len(row), bool)
+        self._follows[1:] = (sessions[1:] == sessions[:-1]) & ((sessions[1:] != NOBODY) | is_prompt)
+
+        places, is_trusted = np.arange(len(row)), traits & IS_TRUSTED > 0
+        opened = np.maximum.accumulate(places * (is_trusted | ~self._follows))
+        is_reply = is_trusted.take(opened) & ~is_trusted & (places - opened <= _MOST_REPLIES)
+        self._starts = np.append((~is_reply).nonzero()[0], len(row))
+        self._exchange_of = np.full(len(self.scope.mask), -1)
+        self._exchange_of[row] = np.cumsum(~is_reply) - 1
+
+        # "No, it is Anju" means nothing without the question, which is so part of two exchanges.
+        starts, first = self._starts[:-1], self._corpus["first_passage"]
+        before = row.take(starts - 1)
+        self._is_answer = self._follows.take(starts) & (traits.take(starts - 1) & _ASKS == _ASKS)
+        self._is_answer &= first.take(before + 1) - first.take(before) == 1
+        self._is_question = np.zeros(len(self.scope.mask), bool)
+        self._is_question[before[self._is_answer]] = True
+
+    def record(self, doc: int) -> StoredRecord:
+        return self.scope.view.record(self._documents.positions[doc])
+
+    def exchange(self, doc: int) -> list[int]:
+        """The documents of the exchange that one in scope is part of, the turn first."""
+        start, end = self._starts[self._exchange_of[doc] :][:2]
+        docs: list[int] = self._row[start:end].tolist()
+        return docs
+
+    def question(self, doc: int) -> int | None:
+        """The assistant's short question that this one's turn answers, if there is one."""
+        exchange = self._exchange_of[doc]
+        return int(self._row[self._starts[exchange] - 1]) if self._is_answer[exchange] else None
+
+    def next_turn(self, doc: int) -> int | None:
+        """The turn that follows this one's exchange in its session."""
+        start = self._starts[self._exchange_of[doc] + 1]
+        return int(self._row[start]) if start < len(self._row) and self._follows[start] else None
+
+    def said_after(self, doc: int) -> Array:
+        """For each document, whether it is in scope and was said after this one."""
+        times, origins = self._documents["said_at"], self._documents["origin"]
+        is_later = (times > times[doc]) | ((times == times[doc]) & (origins > origins[doc]))
+        mask: Array = is_later & self.scope.mask
+        return mask
+
+    def later(self, doc: int, nearness: float = ONE_THREAD) -> list[int]:
+        """The later turns of a document's thread, oldest first.
+
+        Some may have been replaced since. No untrusted one follows a trusted one.
+        """
+        turn = self.exchange(doc)[0]
+        among = self.said_after(turn)
+        if self.record(turn).trusted:
+            among &= self._corpus["traits"] & IS_TRUSTED > 0
+        near = self.near([turn], among)
+        is_near = (near.total[0] >= nearness) & among.take(near.turns)
+        turns: list[int] = near.turns[is_near].tolist()
+        return turns
+
+    def near(
+        self,
+        docs: Sequence[int],
+        among: Array,
+        query: Array | None = None,
+        also: Sequence[int] = (),
+    ) -> Nearness:
+        """How near the exchanges of `docs` are to those that come closest to them.
+
+        It takes one pass over the vectors, so `docs` should be a few on much the same subject.
+
+        Args:
+            docs: Documents in scope.
+            among: A mask of the documents to look among.
+            query: A direction that guides the search, and picks the passage of a long record.
+            also: Documents whose exchanges are wanted, near or not.
+        """
+        asked = self._exchange_of.take(docs)
+        own = [self._passages(each, query)[0] for each in asked[:, None]]
+        shared = np.stack([self._rare_words(passages) for passages in own])
+        is_open = among.take(self._row.take(self._starts[:-1]))
+        found = [best(shared.max(axis=0) * is_open, _FOUND_BY_WORDS), self._exchange_of[list(also)]]
+        if self._with_vectors:
+            vectors = np.concatenate([self._summed(passages, [0]) for passages in own])
+            guide = vectors.mean(axis=0) + (0 if query is None else query)
+            found.append(self._scan(guide, among))
+        exchanges = distinct(np.concatenate(found))
+        turns = self._row.take(self._starts.take(exchanges))
+        in_order = np.lexsort([self._documents[each].take(turns) for each in ("origin", "said_at")])
+        exchanges, turns = exchanges[in_order], turns[in_order]
+
+        words = np.minimum(shared[:, exchanges], _MOST_RARE_WORDS)
+        may_be_near = ~self._declared_unrelated(docs, turns)
+        words *= may_be_near
+        if not (self._with_vectors and len(turns)):
+            return Nearness(turns, np.zeros_like(words), _PER_RARE_WORD_ALONE * words)
+        others = self._summed(*self._passages(exchanges, guide))
+        both_embedded = np.outer(vectors.any(axis=1), others.any(axis=1))
+        meaning = self._calibrated(vectors @ others.T) * both_embedded * may_be_near
+        weights = np.where(both_embedded, _PER_RARE_WORD, _PER_RARE_WORD_ALONE)
+        return Nearness(turns, meaning, weights * words)
+
+    def _declared_unrelated(self, docs: Sequence[int], turns: Array) -> Array:
+        view, found = self.scope.view, np.zeros((len(docs), len(turns)), bool)
+        for row, record in enumerate(map(self.record, docs)):
+            if any(link.relation == "unrelated" for link in view.links.touching(record.memory)):
+                others = map(self.record, turns.tolist())
+                found[row] = [view.links.are_unrelated(record, other) for other in others]
+        return found
+
+    def bearing(self, turns: Array, query: Array | None) -> Array:
+        """For each turn, how near a direction is to the nearest passage of its exchange."""
+        if query is None or not (self._with_vectors and len(turns)):
+            return np.zeros(len(turns))
+        passages, offsets = self._passages(self._exchange_of.take(turns), None)
+        return self._calibrated(np.maximum.reduceat(self._cosines(passages, query), offsets))
+
+    def _passages(self, exchanges: Array, guide: Array | None) -> tuple[Array, Array]:
+        """Those of some exchanges, and where each exchange's begin.
+
+        A long record speaks of many things. With a guide, its nearest passage stands for it.
+        """
+        questions = self._is_answer.take(exchanges)
+        places, offsets = ranges(
+            self._starts.take(exchanges) - questions, self._starts.take(exchanges + 1)
+        )
+        docs, first = self._row.take(places), self._corpus["first_passage"]
+        starts, ends = first.take(docs), first.take(docs + 1)
+        if guide is None:
+            passages, of_docs = ranges(starts, ends)
+            return passages, of_docs.take(offsets)
+        for long in (ends - starts > 1).nonzero()[0]:
+            starts[long] += self._cosines(slice(starts[long], ends[long]), guide).argmax()
+        return starts, offsets
+
+    def _cosines(self, passages: Array | slice, direction: Array) -> Array:
+        return cosines(self._vectors.rows[passages], self._vectors.inverse[passages], direction)
+
+    def _unit_vectors(self, passages: Array) -> Array:
+        vectors: Array = self._vectors.rows[passages] * self._vectors.inverse[passages, None]
+        return vectors
+
+    def _summed(self, passages: Array, offsets: Array | list[int]) -> Array:
+        """One direction for each exchange, in which a reply such as "Noted." counts for little."""
+        weights = np.sqrt(self._corpus["length"].take(passages))
+        sums = np.add.reduceat(self._unit_vectors(passages) * weights[:, None], offsets)
+        directions: Array = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        return directions
+
+    def _scan(self, direction: Array, among: Array) -> Array:
+        """The exchanges that have the nearest passages."""
+        first, last = self._corpus["first_passage"].take([int(among.argmax()), len(among)])
+        docs = self._corpus["doc"][first:last]
+        scores = self._cosines(slice(first, last), direction) * among.take(docs)
+        return self._holding(docs.take(best(scores, _FOUND_BY_MEANING)))
+
+    def _holding(self, docs: Array) -> Array:
+        """The exchanges that have any of these documents."""
+        exchanges = self._exchange_of.take(docs)
+        answers = exchanges[self._is_question.take(docs)] + 1
+        return distinct(np.concatenate([exchanges[exchanges >= 0], answers]))
+
+    def _calibrated(self, values: Array) -> Array:
+        """Cosines on one scale for all embedders, some of which find any two texts alike."""
+        return np.maximum((values - self._unrelated) / (1 - self._unrelated), 0)
+
+    @cached_property
+    def _unrelated(self) -> float:
+        """The cosine of two records that have nothing to do with each other."""
+        sample = self._row[:: math.ceil(len(self._row) / _SAMPLED)]
+        vectors = self._unit_vectors(self._corpus["first_passage"].take(sample))
+        vectors = vectors[vectors.any(axis=1)]
+        if len(vectors) < _FEWEST_SAMPLED:
+            return 0
+        pairs = np.sort(vectors @ vectors.T, axis=None)
+        return min(float(pairs[len(pairs) // 10]), 0.95)
+
+    def _rare_words(self, passages: Array) -> Array:
+        """For each exchange, the words that it shares with some passages. The rarest count 1."""
+        corpus, count = self._corpus, len(self._starts) - 1
+        starts = corpus["first_token"].take(passages)
+        tokens = corpus["tokens"].take(ranges(starts, starts + corpus["length"].take(passages))[0])
+        terms = {corpus.terms.names[token] or "" for token in tokens.tolist()} - _STOP_TERMS
+        shared, among = np.zeros(count), count + _IMAGINED_EXCHANGES
+        for term in sorted(terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
+            users = self._holding(corpus["doc"].take(corpus.occurrences(term) >> 1))
+            if len(users) > 1:
+                rarity = math.log(among / len(users)) / math.log(among / 2)
+                shared[users] += rarity**2 * (_NUMBER_SHARE if term.isdecimal() else 1)
+        return shared
