@@ -44,7 +44,7 @@ def history(view: View, id: str) -> list[Change]:
     family = _family(view, _visible(view, lookup.records(view, id)))
     for record in family:
         changes += _of_record(view, record)
-    for memory in {id, *(record.memory for record in family)}:
+    for memory in {view.joined(id)[0], *map(view.memory_of, family)}:
         changes += _signals(view, memory)
     changes += link_changes(view, links_of(view, family))
     return sorted(_once_each(view, changes + _replacements(view, family)), key=_in_order)
@@ -173,7 +173,7 @@ def _family(view: View, named: list[StoredRecord]) -> list[StoredRecord]:
             later = [each.position for each in amendments.corrections.get(record.position, ())]
             kin = [each for each in map(view.find_record, [record.corrects, *later]) if each]
             if record.memory not in memories:
-                memories.add(record.memory)
+                memories.update(view.joined(record.memory))
                 kin += view.records_of(record.memory)
             waiting += _visible(view, kin)
     return [family[position] for position in sorted(family, key=log_order)]

@@ -31,8 +31,12 @@ _WORTH_OF_A_WORD, _ENOUGH_WORDS = 0.05, 5
 def best_first(view: View, records: Iterable[StoredRecord]) -> list[StoredRecord]:
     """Trusted before untrusted and whole before partly replaced; then the clearest, and latest."""
 
+    clarities: dict[int, float] = view.memo.setdefault("clarities", {})
+
     def rank(record: StoredRecord) -> tuple[bool, bool, float]:
-        return not record.trusted, view.text(record) != record.text, -_clarity(record)
+        if record.position not in clarities:
+            clarities[record.position] = _clarity(record)
+        return not record.trusted, view.text(record) != record.text, -clarities[record.position]
 
     latest_first = sorted(records, key=lambda record: (record.said_at, record.origin), reverse=True)
     return sorted(latest_first, key=rank)

@@ -6,6 +6,7 @@ from mnemolog.domain.fields import future_notice, is_future
 from mnemolog.domain.results.reports import Health, Monitor
 from mnemolog.projections.queries.census import STALLED_FROM, Census, take_census
 from mnemolog.projections.queries.patterns import missing_rules
+from mnemolog.projections.state.ledger import micros
 from mnemolog.projections.state.view import View
 
 WORKING_LIMIT = 1000
@@ -144,7 +145,8 @@ def _clocks(view: View) -> Monitor:
 
 
 def _future_dates(view: View) -> Monitor:
-    dates = [(record.position, record.at) for record in view.records()]
+    ahead = view.documents["position"][view.documents["at"] > micros(view.now)].tolist()
+    dates = [(record.position, record.at) for record in map(view.find_record, ahead) if record]
     dates += [(position, change.at) for position, change in view.all_items.rows.items()]
     waiting = []
     for position, at in dates:

@@ -1,8 +1,10 @@
 """Turns matches among records, items and patterns into candidates that say what holds now."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -101,9 +103,10 @@ def from_records(
     )
     query = question.parts[0].text
     found: dict[tuple[str, bool], Candidate] = {}
+    followed: dict[int, float] = {}
     for match in _ranked(view, documents.index, question, scope.mask, crowds):
         record = view.record(documents.positions[match.doc])
-        for candidate in _standing_for(scope, record, match, query, history):
+        for candidate in _standing_for(scope, record, match, query, history, followed):
             key = (candidate.memory, candidate.replaced)
             if copies and candidate.record and (counted := copies.of(candidate.record)):
                 key, candidate.copies = (counted[0], candidate.replaced), counted[1]
@@ -126,9 +129,17 @@ def _ranked(
 
 
 def _standing_for(
-    scope: Scope, record: StoredRecord, match: Match, query: str, history: bool
+    scope: Scope,
+    record: StoredRecord,
+    match: Match,
+    query: str,
+    history: bool,
+    followed: dict[int, float],
 ) -> Iterator[Candidate]:
-    """A match on an old value finds the value that took its place."""
+    """A match on an old value finds the value that took its place.
+
+    `followed` has the best score that each record has passed on, so a chain is walked only once.
+    """
     view = scope.view
     text = served(view, record)
     if text and not record.trusted and (trusted := _trusted_wording(scope, record)):
@@ -150,9 +161,16 @@ def _standing_for(
         earlier.replaced = True
         yield earlier
     score = match.score * (1 - _ASIDE * wants_the_rest)
-    for later in heirs(view, record):
+    for later in heirs(view, record, partial(_passes_on_more, followed, score)):
         if scope.allows(later) and view.serves(later):
             yield _passed(view, later, match, "replaces a match", score)
+
+
+def _passes_on_more(followed: dict[int, float], score: float, record: StoredRecord) -> bool:
+    if followed.get(record.position, -math.inf) >= score:
+        return False
+    followed[record.position] = score
+    return True
 
 
 def _trusted_wording(scope: Scope, record: StoredRecord) -> StoredRecord | None:
@@ -185,11 +203,15 @@ def _asks_about_the_rest(view: View, record: StoredRecord, query: str) -> bool:
     return bool(asked & (own - gone))
 
 
-def heirs(view: View, record: StoredRecord) -> Iterator[StoredRecord]:
+def heirs(
+    view: View, record: StoredRecord, follows: Callable[[StoredRecord], bool] = bool
+) -> Iterator[StoredRecord]:
     """What took its place and, where a link is involved, what took the place of that in turn."""
     seen, waiting = {record.position}, [record]
     while waiting:
         earlier = waiting.pop()
+        if not follows(earlier):
+            continue
         linked = _heirs_by_link(view, earlier)
         for heir in [*_heirs_by_rule(view, earlier), *linked]:
             if heir.position not in seen:

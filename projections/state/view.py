@@ -86,6 +86,7 @@ class View:
         self.cut = cut._replace(is_early=self._horizon.is_early)
         self._judgements: dict[Slot, Judgement] = {}
         self._latest: dict[int, StoredRecord] = {}
+        self._texts: dict[int, str | None] = {}
         self._words: dict[str, frozenset[str]] = {}
         self._novelties: dict[str, float] = {}
         self._falls: dict[int, str | None] = {}
@@ -134,10 +135,13 @@ class View:
 
     @lazy_property
     def edition(self) -> Hashable:
-        """Equal for views that judge a record alike, but for the moments that come between them."""
+        """Equal for views that judge a record alike, but for the moments that come between them.
+
+        None for a view that is like no other.
+        """
         cut = self.cut
         if self.times.is_doubtful or self.last_early or cut.tie < cut.known or self._later:
-            return object()
+            return None
         return self._state.revisions.count(cut.known), self.retained_after
 
     def shared(self, name: Hashable, size: int, work_out: Callable[[], _Value]) -> _Value:
@@ -146,7 +150,7 @@ class View:
         Later reads get the same value while it holds. A memory that was said thousands of times
         would otherwise be gone through by every search that touches it.
         """
-        if size < CROWD:
+        if size < CROWD or self.edition is None:
             return work_out()
         crowds: dict[Hashable, _Kept] = self.memo.get("crowds", {})
         kept = crowds.get(name)
@@ -570,9 +574,10 @@ class View:
 
     def text(self, record: StoredRecord) -> str | None:
         """What a live record still says, or None if all of it was replaced."""
-        if self.all_links.restated and self.links.replaced_claims(record):
-            return None
-        return self.own_text(record)
+        if record.position not in self._texts:
+            is_replaced = self.all_links.restated and self.links.replaced_claims(record)
+            self._texts[record.position] = None if is_replaced else self.own_text(record)
+        return self._texts[record.position]
 
     def own_text(self, record: StoredRecord) -> str | None:
         """As `text`, whatever facts have replaced its restatements."""
@@ -737,8 +742,11 @@ class Linkage:
             self._joined[memory] = Joined((memory,), ())
             if self._links.restated and (edges := self._edges_from(memory)):
                 memories = {each for edge in edges for each in edge.memories}
-                trusted = set(filter(self._is_trusted, memories))
-                apart = [pair for each in memories for pair in self._unrelated_pairs(each)]
+                trusted, apart = set(), []
+                if not all(edge.link.trusted for edge in edges):
+                    trusted = set(filter(self._is_trusted, memories))
+                if any(edge.link.model for edge in edges):
+                    apart = [pair for each in memories for pair in self._unrelated_pairs(each)]
                 self._joined.update(join(edges, trusted, apart))
         return self._joined[memory]
 
@@ -749,9 +757,10 @@ class Linkage:
         while waiting:
             memory = waiting.pop()
             for link in self.touching(memory):
-                ends = self.ends(link) if link.relation == "restates" else None
-                if ends is None or self.fault(link):
+                if link.relation != "restates" or link.position in edges or self.fault(link):
                     continue
+                ends = self.ends(link)
+                assert ends, "it stands"
                 edge = Edge(link, (ends[0].memory, ends[1].memory))
                 if memory in edge.memories:
                     edges[link.position] = edge
