@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Table, select
+from sqlalchemy import Table, bindparam, select
 
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.ports import KeyStore
@@ -48,8 +48,9 @@ def _blank_column(log: Log, table: Table, column: str, positions: Sequence[int] 
     update = table.update().where(table.c.stream == log.head.stream).values({column: None})
     if positions is None:
         log.connection.execute(update)
+    update = update.where(table.c.position.in_(bindparam("positions", expanding=True)))
     for some in chunks(positions or ()):
-        log.connection.execute(update.where(table.c.position.in_(some)))
+        log.connection.execute(update, {"positions": some})
 
 
 def is_pending(log: Log) -> bool:

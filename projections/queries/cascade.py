@@ -124,13 +124,11 @@ def _same_event(view: View, version: StoredRecord) -> list[int]:
 
 def _events_and_versions(view: View, lost: set[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """A correction of several twins is erased with the last of its versions."""
-    stays: dict[int, bool] = {}
-    for position in lost:
-        record, event = view.find_record(position), event_of(position)
-        if event not in stays:
-            versions = _same_event(view, record) if record and record.corrects else ()
-            stays[event] = not lost.issuperset(versions)
-    events = {event for event, staying in stays.items() if not staying}
+    events = set(map(event_of, lost))
+    corrections = (each for each in map(view.find_record, lost) if each and each.corrects)
+    for event, version in {event_of(each.position): each for each in corrections}.items():
+        if not lost.issuperset(_same_event(view, version)):
+            events.remove(event)
     return tuple(sorted(events)), tuple(sorted(lost - events, key=log_order))
 
 

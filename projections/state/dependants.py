@@ -1,6 +1,6 @@
 """What must go when something is erased?"""
 
-from collections.abc import Iterator
+from bisect import bisect_right
 from typing import NamedTuple
 
 from mnemolog.domain.events import EVENTS, Corrected, Echoed, Entry, Observed, Remembered
@@ -32,11 +32,10 @@ class Dependants(RowProjection[Dependant]):
         self._records = records
         super().__init__()
 
-    def up_to(self, known: int) -> Iterator[Dependant]:
+    def up_to(self, known: int) -> list[Dependant]:
         """In the order of the log."""
-        for dependant in self.rows.values():
-            if event_of(dependant.position) <= known:
-                yield dependant
+        rows = list(self.rows.values())
+        return rows[: bisect_right(rows, known, key=lambda row: event_of(row.position))]
 
     def read(self, entry: Entry) -> Dependant | None:
         if entry.erased:

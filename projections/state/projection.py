@@ -1,23 +1,21 @@
-"""What every projection is, and the helpers that most are built from."""
+"""What every projection is, and the helpers that most are built from.
+
+One thread at a time changes a space's projections, while any number read them with no lock. That
+is safe because `apply` only adds evidence, each piece with its position, and a read passes over
+what is later than its cut. So `apply` may append to a list or set a key, but must not reorder or
+remove. `forget` may: nobody reads while it runs.
+"""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, MutableSequence, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import msgpack
 
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import log_order
-
-# What every projection is, and the two helpers that most are built from.
-#
-# One thread at a time changes a space's projections, while any number read them with no lock. That
-# is safe because `apply` only adds evidence, each piece with its position, and a read passes over
-# what is later than its cut. So `apply` may append to a list or set a key, but must not reorder or
-# remove. `forget` may: nobody reads while it runs.
-
 
 if TYPE_CHECKING:
     from mnemolog.projections.state.record import StoredRecord
@@ -28,6 +26,8 @@ _Row = TypeVar("_Row")
 
 _ROWS_PER_PART = 10_000
 _BYTES_PER_ROW = 400
+_STEPS_PER_SEARCH = 50
+"""Finding one position costs about as much as walking past this many."""
 
 
 class Erased(NamedTuple):
@@ -158,7 +158,7 @@ class GrowingDict(dict[_Key, _Value]):
         return dict.fromkeys(self).keys()
 
     def values(self) -> Iterator[_Value]:  # type: ignore[override]
-        return (self[key] for key in self)
+        return iter(list(super().values()))
 
     def items(self) -> Iterator[tuple[_Key, _Value]]:  # type: ignore[override]
         return ((key, self[key]) for key in self)
@@ -194,10 +194,13 @@ def unpacked(parts: Iterable[bytes], row_type: Any) -> Iterator[Any]:
         yield from decoder.decode(part)
 
 
-# Takes erased positions out of lists that are in the order of the log.
-
-
 def remove_positions(ordered: MutableSequence[int], gone: Collection[int]) -> None:
+    """Take erased positions out of a list that is in the order of the log."""
+    if len(gone) * _STEPS_PER_SEARCH > len(ordered):
+        kept = list(filterfalse(set(gone).__contains__, ordered))
+        del ordered[:]
+        ordered.extend(kept)
+        return
     # From the end, so that as little as possible has to move up.
     for position in sorted(gone, key=log_order, reverse=True):
         place = bisect_left(ordered, log_order(position), key=log_order)

@@ -66,10 +66,11 @@ class Reuse(RowProjection[Handout]):
 
     def _resolve(self, position: int, row: Handout) -> tuple[str, ...]:
         """Note what still exists of what a recall handed out, and give its memories."""
-        records = [record for record in map(self._records.get, row.records) if record]
-        memories = tuple(dict.fromkeys([*(record.memory for record in records), *row.patterns]))
+        records = self._records.by_position
+        handed = tuple(filter(records.__contains__, row.records))
+        memories = tuple(dict.fromkeys([*[records[at].memory for at in handed], *row.patterns]))
         if memories:
-            self.handed[position] = tuple(record.position for record in records)
+            self.handed[position] = handed
             self.memories[position] = memories
         return memories
 

@@ -222,7 +222,7 @@ class View:
         """Where the delivery of a recall was checked."""
         return [at for at in self._state.deliveries.checks.get(receipt, ()) if at <= self.happened]
 
-    def dependants(self) -> Iterator[Dependant]:
+    def dependants(self) -> list[Dependant]:
         """The known events that are erased along with others, in the order of the log."""
         return self._state.dependants.up_to(self.cut.known)
 
