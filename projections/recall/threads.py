@@ -7,12 +7,12 @@ worked out for each read from the index alone. So it may choose what to show, an
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mnemolog.domain.language.terms import STOP_WORDS, stem
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
 from mnemolog.projections.state.index.corpus import NOBODY
@@ -239,7 +239,7 @@ class Threads:
         """Cosines on one scale for all embedders, some of which find any two texts alike."""
         return np.maximum((values - self._unrelated) / (1 - self._unrelated), 0)
 
-    @cached_property
+    @lazy_property
     def _unrelated(self) -> float:
         """The cosine of two records that have nothing to do with each other."""
         sample = self._row[:: math.ceil(len(self._row) / _SAMPLED)]
