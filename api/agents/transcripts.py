@@ -20,6 +20,7 @@ from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Remembered
 from mnemolog.infrastructure import importers
+from mnemolog.infrastructure.secrets import mask_secrets
 
 Turn = dict[str, Any]
 """The arguments of `remember`."""
@@ -33,7 +34,7 @@ class Imported:
     turns: Counter[str] = field(default_factory=Counter)
     """How many were new, by space."""
     unread: dict[str, str] = field(default_factory=dict)
-    """Why, by file."""
+    """Why, by file or line."""
 
 
 def transcripts_of(agent: Agent) -> list[Path]:
@@ -55,7 +56,8 @@ def import_transcripts(
         turns: list[Turn] = []
         for file in own_files:
             try:
-                turns += list(_turns(agent, file, user))
+                for turn in _turns(agent, file, user, report):
+                    turns.append({**turn, "text": mask_secrets(turn["text"])})
             except (InvalidInput, OSError) as error:
                 report.unread[str(file)] = str(error)
         space = store.space(name, via=agent.name)
@@ -83,12 +85,15 @@ def _working_folder(agent: Agent, file: Path) -> str:
     raise InvalidInput("it does not say in which folder it ran")
 
 
-def _turns(agent: Agent, file: Path, user: str) -> Iterator[Turn]:
+def _turns(agent: Agent, file: Path, user: str, report: Imported) -> Iterator[Turn]:
     """Each prompt of the person's, and the last reply to it."""
-    options = importers.ReadOptions(format=agent.name, skip_bad_rows=True)
+    # Most of a transcript is tool output, so only what is kept is masked, afterwards.
+    options = importers.ReadOptions(format=agent.name, skip_bad_rows=True, mask_secrets=False)
     session: str | None = None
     reply: list[Turn] = []
     for entry in importers.read(file, options):
+        if isinstance(entry, importers.Skipped) and entry.unread:
+            report.unread[entry.place] = entry.reason
         if not isinstance(entry, importers.RecordEntry):
             continue
         # Without a context, the session stands for it.

@@ -41,7 +41,7 @@ def connect(
     ] = None,
     wait: Annotated[
         float, option(min=0.1, max=600, help="The most seconds that a hook waits for memories.")
-    ] = 5.0,
+    ] = 10.0,
     embedder: Annotated[
         str | None,
         _kept("--embedder", "Its name, or none.", envvar="MNEMOLOG_EMBEDDER"),

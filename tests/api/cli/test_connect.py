@@ -490,6 +490,16 @@ def test_past_sessions_join_their_projects_with_no_turn_doubled(cli, connect, st
     assert cli.json("connect", name, "--import")["imported"] == {}
 
 
+@pytest.mark.parametrize("name", SETTINGS)
+def test_an_unreadable_past_turn_is_named_and_the_rest_imported(cli, home, stored, name):
+    texts = ["a long log " * 30_000, "cut \ud83d", "nul \0 here", NOTE]
+    turns = [(str(n), "user", text, f"2026-03-02T09:00:0{n}Z") for n, text in enumerate(texts)]
+    with transcript(home, name, "old", turns).open("a") as file:
+        file.write('{"still being wri')
+    assert cli.run("connect", name, "--import").err.count("was not read") == 2
+    assert [text[:3] for _, text in stored()] == ["cut", "nul", "The"]
+
+
 def test_at_a_terminal_the_import_is_offered(cli, home, stored, monkeypatch):
     transcript(home, "codex", "old", [("1", "user", RULE, "2026-03-02T09:00:00Z")])
     monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
