@@ -23,6 +23,12 @@ try:
 except ModuleNotFoundError as error:
     raise MissingExtra.named("server", "The HTTP service") from error
 
+_BEARER = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "A token from `mnemolog token create`.",
+}
+
 
 class _App(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,6 +40,7 @@ class _App(FastAPI):
             # FastAPI collects only the models of `application/json`.
             document, problem = super().openapi(), problems.ProblemDetails
             document["components"]["schemas"][problem.__name__] = problem.model_json_schema()
+            document["components"]["securitySchemes"] = {"HTTPBearer": _BEARER}
             describe(document)
         return super().openapi()
 
@@ -78,13 +85,12 @@ def create_app(
         # FastAPI's own pages load their scripts from a CDN, so `/docs` is ours.
         docs_url=None,
         redoc_url=None,
-        generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: problems.unrouted},
     )
     queues = queues_of(store)
     app.state.service = Service(store, guard, Metrics(), max_body_bytes, queues)
     for router in ROUTERS:
-        app.include_router(router)
+        app.router.routes.extend(router.routes)
     app.router.routes.extend(reference_routes(app.openapi))
     if atlas:
         pages = create_atlas(store, guard)

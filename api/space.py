@@ -82,6 +82,11 @@ class Space(SpaceView):
         'The rent is 950 a month'
     """
 
+    @property
+    def via(self) -> str | None:
+        """The name of the program that is stored with this space's writes."""
+        return self._access.via
+
     # Storing
 
     def remember(

@@ -3,6 +3,7 @@
 This is the one place where the database, the caches and the models are wired together.
 """
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
@@ -20,10 +21,9 @@ from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.followers import audits, feed, read_tables
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedPage, Fold
-from mnemolog.api.application.queries import spaces
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.space import Space
-from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.errors import InvalidInput, MnemologError
 from mnemolog.domain.events import Style
 from mnemolog.domain.fields import Source
 from mnemolog.domain.memory.strength import Outcome
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
 
 _SCRUB_ON_OPEN_SECONDS = 0.2
 _State = TypeVar("_State")
+_Value = TypeVar("_Value")
+_logger = logging.getLogger(__name__)
 
 
 @strict
@@ -152,7 +154,29 @@ class MemoryStore:
         Raises:
             MissingKey: There are spaces, and the store has the key of none.
         """
-        return spaces.readable(self._runtime)
+        names, unreadable = self.listing()
+        for error in unreadable.values():
+            if not names:  # The key store is likely the wrong one.
+                raise error
+            _logger.warning("A space is left out of the list. %s", error)
+        return names
+
+    def listing(self) -> tuple[list[str], dict[str, MnemologError]]:
+        """List the spaces as `spaces` does, and those whose names cannot be decrypted.
+
+        Returns:
+            The names, and for each other space the id of its stream and what is wrong.
+        """
+        with self._runtime.connection() as connection:
+            return self._runtime.directory.listing(connection)
+
+    def masked(self, value: _Value) -> _Value:
+        """Give a value as a write would store it: without its secrets, if the store masks them.
+
+        Args:
+            value: A text, or lists and dicts with texts in them.
+        """
+        return self._runtime.masker.value(value) if self._runtime.masker else value
 
     def using(self, connection: "Connection | Session") -> Self:
         """Give this store inside your own transaction, so that its writes commit with yours.
@@ -481,7 +505,7 @@ class MemoryStore:
         from mnemolog.api.imports import job  # Its file readers are slow to load.
 
         def only_space() -> str:
-            names = spaces.every(self._runtime) or [job.DEFAULT_SPACE]
+            names = every_space(self) or [job.DEFAULT_SPACE]
             if len(names) > 1:
                 raise InvalidInput("space: this store has several, so name the one to import into")
             return names[0]
@@ -589,6 +613,14 @@ class MemoryStore:
         if self._runtime.caller is not None:
             raise InvalidInput("vacuum: call it on the store itself, outside your transaction")
         return erasure.vacuum(self._runtime.database)
+
+
+def every_space(store: MemoryStore) -> list[str]:
+    """For work that would be wrong if it passed over a space without its key."""
+    names, unreadable = store.listing()
+    if unreadable:
+        raise next(iter(unreadable.values()))
+    return names
 
 
 def scratch_store() -> MemoryStore:

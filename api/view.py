@@ -11,8 +11,9 @@ from mnemolog.api.application.queries import listings, people, receipts, searche
 from mnemolog.api.application.queries.answers import answer
 from mnemolog.api.application.queries.listings import suggestions
 from mnemolog.api.application.queries.verification import checked_events
+from mnemolog.domain import ids
 from mnemolog.domain.commands.erasures import About
-from mnemolog.domain.commands.receipts import MakeProfile
+from mnemolog.domain.commands.receipts import MakeProfile, MakeRecall
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Recalled, Style
 from mnemolog.domain.facts.fact import Fact
@@ -21,7 +22,7 @@ from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.results.links import Link, Suggestions
 from mnemolog.domain.results.memories import Diff, Memories, Memory, Point, Signal
-from mnemolog.domain.results.recalls import Hits, Recall, Receipt, Trace
+from mnemolog.domain.results.recalls import Hit, Hits, Recall, Receipt, Trace
 from mnemolog.domain.results.records import (
     Change,
     Consent,
@@ -75,9 +76,10 @@ class SpaceView:
     @property
     def position(self) -> int:
         """The number of the last event that this view knows. They count from 1, so 0 is none."""
-        with self._access.runtime.connection() as connection:
-            last, past = self._access.open_log(connection).head.position, self._access.past
-        return min(last, past.cut.known) if past else last
+        head, past = self._access.head(), self._access.past
+        if past is None:
+            return head.position
+        return min(head.position, past.cut.known) if head.stream == past.stream else 0
 
     @property
     def now(self) -> datetime:
@@ -170,6 +172,45 @@ class SpaceView:
         """
         command = self._command(MakeProfile, locals(), query="" if query is None else query)
         return answer(self._access, command.draft()).recall
+
+    def preview_recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        budget: int | None = None,
+        session: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        profile: bool = False,
+        style: Style = "default",
+    ) -> Recall:
+        """Show what `Space.recall` would hand out, without leaving a receipt. Its `id` is empty.
+
+        Args:
+            query, k, budget, session, where, profile, style: As for `Space.recall`.
+        """
+        return answer(self._access, self._command(MakeRecall, locals()).draft()).recall
+
+    def latest(self, *, session: str | None = None, limit: int = 100, offset: int = 0) -> list[Hit]:
+        """List what a session could recall: each memory once, as it stands, the last stored first.
+
+        Args:
+            session: The conversation that asks, as for `search`.
+            limit, offset: The most to give, and how many to pass over first.
+        """
+        checked(session=session, limit=limit, offset=offset)
+        return listings.latest_statements(self._access, session, offset, limit)
+
+    def full_id(self, id: str) -> str | None:
+        """Give a record's id in full, or None if it is not an id of this space.
+
+        Args:
+            id: A full id, or a short one from a prompt in the compact style.
+        """
+        checked(id=id)
+        stream = self._access.head().stream
+        full = ids.full_id(stream, id) if stream else id
+        return full if stream and ids.position_of(stream, full) else None
 
     def memories(
         self,

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mnemolog.api.application.commands.erasures import require_believable_clock
-from mnemolog.api.application.queries import spaces
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import MnemologError
@@ -80,7 +79,13 @@ class Worker:
         """Visit the spaces that are due. At first, all are."""
         listing, names = Round(None), list[str]()
         with _noted(listing, "listing the spaces"):
-            names, unreadable = spaces.listing(self._store._runtime, self._only)
+            if self._only is None:
+                names, unreadable = self._store.listing()
+            else:
+                names, unreadable = (
+                    [self._only] if self._store.space(self._only).position else [],
+                    {},
+                )
             listing.errors += [f"listing the spaces: {error}" for error in unreadable.values()]
             self._visits = {name: self._visits[name] for name in self._visits.keys() & names}
         if listing.errors:

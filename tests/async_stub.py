@@ -18,6 +18,7 @@ from mnemolog.api.space import Facts
 from mnemolog.api.view import When
 from sqlalchemy.orm import Session
 """
+TYPE_VARIABLES = [f'{name} = TypeVar("{name}")' for name in ("_State", "_Value")]
 SPECIAL = ("__init__", "__aenter__", "__aexit__")
 AWAITED_RESULTS = {"as_of": "AsyncSpaceView", "export": "AsyncIterator[dict[str, Any]]"}
 NOT_COPIED = re.compile(r"\n +(Returns|Raises|Example):\n.*", re.DOTALL)
@@ -29,7 +30,7 @@ def source():
     nodes = [node for name in SOURCES for node in ast.parse((API / name).read_text()).body]
     classes = {node.name: node for node in nodes if isinstance(node, ast.ClassDef)}
     imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-    lines = [HEADING, *map(ast.unparse, imports), '_State = TypeVar("_State")']
+    lines = [HEADING, *map(ast.unparse, imports), *TYPE_VARIABLES]
     for name, awaited in classes.items():
         if name.startswith("Async"):
             blocking = classes.get(name.removeprefix("Async"))

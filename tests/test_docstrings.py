@@ -157,6 +157,17 @@ def test_the_http_schema_has_the_text_of_each_field_beside_that_field(tmp_path):
     assert declared_again["description"] == "By default, the token's name."
 
 
+def test_a_client_generator_takes_no_optional_field_of_a_request_for_a_required_one(store):
+    document = create_app(store).openapi()
+    schemas = document["components"]["schemas"]
+    bodies = [op.get("requestBody") for path in document["paths"].values() for op in path.values()]
+    for name in {"StatedFact", *re.findall(r"schemas/(\w+)", str(bodies))}:
+        assert [
+            key for key, field in schemas[name]["properties"].items() if "default" in field
+        ] == []
+    assert schemas["RecallRequest"]["properties"]["k"]["x-default"] == 10
+
+
 @pytest.mark.parametrize("name", [name for name in PUBLIC if ">>>" in docstring(PUBLIC[name])])
 def test_an_example_prints_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -12,6 +12,7 @@ from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedPage, SpaceLog
 from mnemolog.api.space import Facts, Space
 from mnemolog.api.view import When
+from mnemolog.domain.errors import MnemologError
 from mnemolog.domain.events import Relation, Style
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.fields import Source
@@ -23,6 +24,7 @@ from mnemolog.domain.results.links import Extraction, Link, Suggestions, Withdra
 from mnemolog.domain.results.memories import Diff, Memories, Memory, Point, Signal
 from mnemolog.domain.results.recalls import (
     Delivery,
+    Hit,
     Hits,
     JointRecall,
     Recall,
@@ -50,6 +52,7 @@ from mnemolog.infrastructure.database.engines import Location
 from mnemolog.infrastructure.snapshots.replicas import DEFAULT_BYTES
 
 _State = TypeVar("_State")
+_Value = TypeVar("_Value")
 
 class AsyncSpaceView:
     """A `SpaceView` for asyncio, with the same reads, arguments, results and errors.
@@ -124,6 +127,40 @@ class AsyncSpaceView:
 
         Args:
             budget, session, query, where, style: As for `Space.profile`.
+        """
+
+    async def preview_recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        budget: int | None = None,
+        session: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        profile: bool = False,
+        style: Style = "default",
+    ) -> Recall:
+        """Show what `Space.recall` would hand out, without leaving a receipt. Its `id` is empty.
+
+        Args:
+            query, k, budget, session, where, profile, style: As for `Space.recall`.
+        """
+
+    async def latest(
+        self, *, session: str | None = None, limit: int = 100, offset: int = 0
+    ) -> list[Hit]:
+        """List what a session could recall: each memory once, as it stands, the last stored first.
+
+        Args:
+            session: The conversation that asks, as for `search`.
+            limit, offset: The most to give, and how many to pass over first.
+        """
+
+    async def full_id(self, id: str) -> str | None:
+        """Give a record's id in full, or None if it is not an id of this space.
+
+        Args:
+            id: A full id, or a short one from a prompt in the compact style.
         """
 
     async def memories(
@@ -384,6 +421,10 @@ class AsyncSpace(AsyncSpaceView):
     Get one with `AsyncMemoryStore.space`. Await each method, except `export`, which is for
     `async for`. A write that is cancelled may still commit, so give it a `ref` and send it again.
     """
+
+    @property
+    def via(self) -> str | None:
+        """The name of the program that is stored with this space's writes."""
 
     def blocking(self) -> Space:
         """Give the same space for code that runs in a thread. This may open the store."""
@@ -1071,6 +1112,16 @@ class AsyncMemoryStore:
         """List the names of the spaces that have been written to and not erased.
 
         A space whose key is lost has lost its name too. It is left out, with a warning in the log.
+        """
+
+    async def listing(self) -> tuple[list[str], dict[str, MnemologError]]:
+        """List the spaces as `spaces` does, and those whose names cannot be decrypted."""
+
+    async def masked(self, value: _Value) -> _Value:
+        """Give a value as a write would store it: without its secrets, if the store masks them.
+
+        Args:
+            value: A text, or lists and dicts with texts in them.
         """
 
     async def using(self, connection: Connection | Session) -> Self:

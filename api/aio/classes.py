@@ -128,6 +128,12 @@ class AsyncSpace(AsyncSpaceView):
     """
 
     _reach: Callable[[], Space]
+    _via: str | None = None
+
+    @property
+    def via(self) -> str | None:
+        """The name of the program that is stored with this space's writes."""
+        return self._via
 
     def blocking(self) -> Space:
         """Give the same space for code that runs in a thread. This may open the store."""
@@ -219,11 +225,13 @@ class AsyncMemoryStore:
         Raises:
             InvalidInput: The name is empty, too long or not text.
         """
-        return AsyncSpace(
+        space = AsyncSpace(
             checked(name=name, via=via).name,
             lambda: self._reach().space(name, via=via),
             self._queues,
         )
+        space._via = via
+        return space
 
     async def fold(
         self, name: str, start: Callable[[], _State], apply: Callable[[_State, LoggedEvent], _State]
@@ -252,7 +260,7 @@ class AsyncMemoryStore:
         name, wait = checked(name=name).name, Wait(position, timeout)
 
         def look() -> int:
-            return self._reach()._access(name).head().position
+            return self._reach().space(name).position
 
         while pause := wait.pause_after(await self._queues.run(name, "read", look)):
             await asyncio.sleep(pause)

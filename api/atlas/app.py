@@ -25,8 +25,8 @@ from mnemolog.api.atlas.renderer import (
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.api.http import problems
 from mnemolog.api.http.guard import Guard, Principal, Refusal
-from mnemolog.api.http.principal import LOCAL
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.tokens import LOCAL
 from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound, StorageError
 
 COOKIE = "mnemolog_atlas"

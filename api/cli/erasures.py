@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from mnemolog.api import wording
-from mnemolog.api.application.queries.spaces import is_keyless_stream
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import DryRun, Json, Reason, Ref, SpaceOptions, login_name, option
 from mnemolog.api.space import Space
@@ -147,10 +146,10 @@ def erase(
 ) -> None:
     """Erase a whole space for good, and its key."""
     with target.open() as store:
-        is_keyless = target.space is not None and is_keyless_stream(store._runtime, target.space)
+        is_keyless = target.space in store.listing()[1]
         space = target.choose(store, create=is_keyless)
         if not yes:
-            events = wording.counted(space._access.head().position, "event")
+            events = wording.counted(space.position, "event")
             events = "no key" if is_keyless else events
             _ask(f"Erase {space.name!r}, with {events}, for good?")
         result = space.erase()

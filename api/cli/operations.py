@@ -15,10 +15,9 @@ import typer
 from mnemolog.api import wording
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import PAGE_LIMIT, FeedEntry, FeedGap
-from mnemolog.api.application.queries.spaces import exists
 from mnemolog.api.application.queries.verification import Anchor
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import Json, StoreOptions, option
+from mnemolog.api.cli.options import Json, StoreOptions, exists, option
 from mnemolog.api.cli.output import saving
 from mnemolog.api.wording import message_in_space
 from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, NotFound, StorageError
@@ -193,7 +192,7 @@ def project(
 
     with target.open() as store:
         named = spaces if spaces and not follow else []
-        if unknown := [name for name in named if not exists(store._runtime, name)]:
+        if unknown := [name for name in named if not exists(store, name)]:
             raise NotFound(f"There is no space {min(unknown)!r} in this store")
         _repeat(look, interval) if follow else look()
 

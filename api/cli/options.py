@@ -16,10 +16,9 @@ import typer
 
 from mnemolog.api.agents.folder import Folder, project_space
 from mnemolog.api.application.arguments import position_or_time
-from mnemolog.api.application.queries import spaces
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.api.space import Space
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.store import MemoryStore, every_space
 from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
 from mnemolog.domain.fields import Source, to_duration
@@ -160,8 +159,8 @@ class SpaceOptions(StoreOptions):
     def names(self, store: MemoryStore) -> list[str]:
         """The named space, else all of them."""
         if self.space is None:
-            return spaces.every(store._runtime)
-        if not spaces.exists(store._runtime, self.space):
+            return every_space(store)
+        if not exists(store, self.space):
             known = _listed(store.spaces())
             raise NotFound(f"There is no space {self.space!r}. The store has: {known}")
         return [self.space]
@@ -170,7 +169,7 @@ class SpaceOptions(StoreOptions):
         """As `names`, for work that goes on past a space without its key. Then what is wrong."""
         if self.space is not None:
             return self.names(store), {}
-        names, unreadable = spaces.listing(store._runtime)
+        names, unreadable = store.listing()
         return names, {f"(stream {stream[:8]})": str(error) for stream, error in unreadable.items()}
 
 
@@ -242,6 +241,13 @@ class ModelOptions:
         return ChatModel(
             self.name, base_url=self.url, max_tokens=self.max_tokens, timeout=self.timeout
         )
+
+
+def exists(store: MemoryStore, name: str) -> bool:
+    try:
+        return store.space(name).position > 0
+    except InvalidInput:
+        return False
 
 
 def _listed(names: list[str]) -> str:

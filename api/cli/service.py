@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, cast
 from urllib.parse import urlencode
@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import typer
 
 from mnemolog.api.cli import output
+from mnemolog.api.cli.frame import with_groups
 from mnemolog.api.cli.options import (
     Json,
     ModelOptions,
@@ -19,12 +20,11 @@ from mnemolog.api.cli.options import (
     option,
 )
 from mnemolog.api.cli.searches import Also, BlockStyle, existing_spaces
-from mnemolog.api.cli.table import with_groups
 from mnemolog.api.http.guard import BODY_BYTES, LOOPBACK, guard_for
-from mnemolog.api.http.principal import SOURCES, USUAL_SOURCES, Role
-from mnemolog.api.http.tokens import Token, Tokens
+from mnemolog.api.tokens import SOURCES, USUAL_SOURCES, Role, Token, Tokens
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import Source
+from mnemolog.infrastructure.database.connections import Database
 
 # `serve` and `token`.
 
@@ -64,12 +64,12 @@ def serve(
     open_app = partial(_open_app, target, model, host, read_only, atlas, max_body_bytes)
     # With workers too: the tables are then made once, and a mistake is reported once.
     with open_app() as app:
-        service = app.state.service
-        needs_token = service.guard.needs_token
+        needs_token = app.state.service.guard.needs_token
         if workers == 1:
             server.run(app, host, port, on_ready=announce, access_log=access_log)
             return
-        if service.store._runtime.database.shared_url is None:
+    with closing(Database(target.db, read_only=read_only, lock_timeout=30)) as database:
+        if database.shared_url is None:
             raise InvalidInput(
                 "--workers: each would have an in-memory store of its own. "
                 "Give --db a file or a PostgreSQL URL."

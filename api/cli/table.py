@@ -1,69 +1,5 @@
 """Every command and where it lives. Only the one that is run is imported."""
 
-import inspect
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import is_dataclass
-from functools import wraps
-from importlib import import_module, metadata
-from typing import Annotated, Any
-
-import typer
-from typer.core import TyperCommand
-
-from mnemolog.api.cli import output
-
-# Lets a command take a dataclass of options as one parameter, so that each is declared once.
-
-
-def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command as Typer needs it: each dataclass parameter replaced by its fields."""
-    own = _parameters(command)
-    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
-    members = {name: _parameters(group) for name, group in groups.items()}
-    flat = [each for each in own if each.name not in groups] + [
-        each.replace(name=f"{name}__{each.name}") for name in groups for each in members[name]
-    ]
-
-    @wraps(command)
-    def call(**given: Any) -> Any:
-        for name, group in groups.items():
-            fields = {each.name: given.pop(f"{name}__{each.name}") for each in members[name]}
-            given[name] = group(**fields)
-        return command(**given)
-
-    call.__dict__["__signature__"] = inspect.Signature(flat)
-    call.__annotations__ = {each.name: each.annotation for each in flat}
-    del call.__wrapped__
-    return call
-
-
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    declared = inspect.signature(function, eval_str=True).parameters.values()
-    return [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in declared]
-
-
-# An option that takes one value and is given twice, which the parser would pass in silence.
-
-
-_ERASING = frozenset({"forget", "erase", "sweep"})
-
-
-class CommandWatchingRepeats(TyperCommand):
-    """The last value holds, with a notice. A command that erases refuses to choose."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
-        for option, times in Counter(given).items():
-            if times == 1 or option.multiple or getattr(option, "is_flag", False):
-                continue
-            flag = max(option.opts, key=len)
-            if self.name in _ERASING:
-                raise typer.BadParameter(f"{flag} is given {times} times. Run once for each.")
-            output.notice(f"{flag} is given {times} times, and only the last counts.")
-        return super().parse_args(ctx, args)
-
-
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
         "demo": ("demo:demo", "Watch the engine at work on a small example."),
@@ -143,45 +79,15 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
 """For each section of the help: name -> ("module:function" in this package, summary)."""
 
 
-def app_for(wanted: str) -> typer.Typer:
-    """The app with `wanted` loaded. If that is no command, it only lists them all."""
-    app = typer.Typer(
-        add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
-    )
-    app.callback()(_root)
-    for section in COMMANDS.values():
-        if wanted in section:
-            _load(app, wanted, section[wanted][0])
-            return app
+def overview() -> str:
+    """What `mnemolog --help` prints."""
+    lines = [
+        "Usage: mnemolog COMMAND [ARGUMENTS]",
+        "",
+        "Memory for agents and backend services that can show its work.",
+        "`mnemolog COMMAND --help` describes a command. `mnemolog --version` shows the version.",
+    ]
     for title, section in COMMANDS.items():
-        for name, (_, summary) in section.items():
-            app.command(name, help=summary, rich_help_panel=title)(_misplaced)
-    return app
-
-
-def _load(app: typer.Typer, name: str, location: str) -> None:
-    module, _, attribute = location.partition(":")
-    found = getattr(import_module(f"{__package__}.{module}"), attribute)
-    if isinstance(found, typer.Typer):
-        app.add_typer(found, name=name)
-    else:
-        app.command(name, cls=CommandWatchingRepeats)(with_groups(found))
-
-
-def _misplaced() -> None:
-    raise typer.BadParameter("the command must be the first word")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"mnemolog {metadata.version('mnemolog')}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Memory for agents and backend services that can show its work."""
+        lines += ["", title]
+        lines += [f"  {name:<13}{summary}" for name, (_, summary) in section.items()]
+    return "\n".join(lines)

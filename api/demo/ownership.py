@@ -1,8 +1,7 @@
 """The demo starts afresh each time, so it must know that all it erases is its own."""
 
-from mnemolog.api.application.queries import spaces
 from mnemolog.api.space import Space
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.store import MemoryStore, every_space
 from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Corrected, Observed, Remembered, Tracked
 
@@ -19,7 +18,7 @@ def end(space: Space) -> None:
 
 
 def require_own(store: MemoryStore) -> None:
-    for name in spaces.every(store._runtime):
+    for name in every_space(store):
         if not _is_own(store.space(name)):
             raise Conflict(
                 f"The space {name!r} holds something that the demo did not write, so nothing was "
@@ -29,7 +28,7 @@ def require_own(store: MemoryStore) -> None:
 
 def clear(store: MemoryStore) -> None:
     require_own(store)
-    for name in spaces.every(store._runtime):
+    for name in every_space(store):
         store.space(name).erase()
 
 

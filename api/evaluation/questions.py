@@ -8,11 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from mnemolog.api.application.queries.answers import answer
 from mnemolog.api.evaluation.results import Asked, Prompt, Verdict
 from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Recalled
 from mnemolog.domain.fields import Frozen, parse
 from mnemolog.domain.language.spans import REPLACED
 from mnemolog.domain.language.words import UNSPACED, match_key
@@ -191,8 +189,9 @@ def ask(view: SpaceView, question: LabelledQuestion, k: int) -> tuple[Asked, Hit
 
 def _prompt(view: SpaceView, question: LabelledQuestion, k: int) -> Prompt:
     """A record of which a value was cut counts as outdated evidence no more."""
-    call = Recalled(query=question.question, k=k, session=question.session, where=question.where)
-    hits = answer(view._access, call).recall.hits
+    hits = view.preview_recall(
+        question.question, k=k, session=question.session, where=question.where
+    ).hits
     unmarked = [hit for hit in hits if hit.relevant and not hit.disputed]
     has_current = any(hit.ref in question.evidence for hit in unmarked)
     has_outdated = any(

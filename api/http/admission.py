@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
+from functools import wraps
 from http import HTTPStatus
 from typing import Annotated, Any
 
@@ -11,7 +12,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
-from fastapi.security import HTTPBearer
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.datastructures import QueryParams
@@ -22,11 +22,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.http import problems
 from mnemolog.api.http.guard import Guard
-from mnemolog.api.http.principal import Principal, Refusal, Role
 from mnemolog.api.json_objects import read_json
 from mnemolog.api.queues import SpaceQueues
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.tokens import Principal, Refusal, Role
 from mnemolog.api.view import SpaceView
 from mnemolog.domain.errors import Busy, InvalidInput
 from mnemolog.domain.fields import Name
@@ -34,7 +34,7 @@ from mnemolog.domain.fields import Name
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 # Erased content must not live on in a cache, nor stored text be taken for a page.
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_READS_BY_POST = ("search", "verify")
+_READS_BY_POST = ("search", "preview_recall", "verify")
 _BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 
 
@@ -101,6 +101,19 @@ def guarded_router(tag: str, prefix: str = "/v1") -> APIRouter:
 
 class _GuardedRoute(APIRoute):
     """A dependency would come too late: FastAPI reads and parses a body before it runs any."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        # After a plain function, FastAPI would go to a thread once more, to check its result.
+        @wraps(endpoint)
+        async def in_a_thread(**given: Any) -> Any:
+            return await run_in_threadpool(endpoint, **given)
+
+        options["operation_id"] = endpoint.__name__
+        options["openapi_extra"] = {
+            "security": [{"HTTPBearer": []}],
+            **(options.get("openapi_extra") or {}),
+        }
+        super().__init__(path, in_a_thread, **options)
 
     def get_route_handler(self) -> _Handler:
         handle = super().get_route_handler()
@@ -217,13 +230,10 @@ def _check_is_json(request: Request) -> None:
 
 
 # The only ways in which a route gets a space. Each checks the caller's role in it.
+# None depends on another, since FastAPI takes longer to solve a dependency than we take to read.
 
 
-# It only puts the scheme into the OpenAPI document. The guard has read the header by then.
-_bearer = HTTPBearer(auto_error=False, description="A token from `mnemolog token create`.")
-
-
-async def _caller(request: Request, _: Annotated[object, Depends(_bearer)]) -> Principal:
+async def _caller(request: Request) -> Principal:
     principal: Principal = request.state.principal
     return principal
 
@@ -238,17 +248,22 @@ Store = Annotated[MemoryStore, Depends(_store)]
 _SpaceName = Annotated[Name, Query(description="The space's name.", examples=["alice"])]
 
 
+def _space(request: Request, name: str, role: Role) -> Space:
+    caller: Principal = request.state.principal
+    caller.require(name, role)
+    return service_of(request).store.space(name, via=caller.via)
+
+
 def _space_for(role: Role) -> Callable[..., Awaitable[Space]]:
-    async def space_for(space: _SpaceName, caller: Caller, store: Store) -> Space:
-        caller.require(space, role)
-        return store.space(space, via=caller.via)
+    async def space_for(request: Request, space: _SpaceName) -> Space:
+        return _space(request, space, role)
 
     return space_for
 
 
-async def _space_for_consent(space: _SpaceName, caller: Caller, store: Store) -> Space:
-    caller.require_consent(space)
-    return store.space(space, via=caller.via)
+async def _space_for_consent(request: Request, space: _SpaceName) -> Space:
+    request.state.principal.require_consent(space)
+    return _space(request, space, "read")
 
 
 Consentable = Annotated[Space, Depends(_space_for_consent)]
@@ -265,10 +280,13 @@ def past(space: SpaceView, known: str | None, now: str | None) -> SpaceView:
     return space.as_of(known and position_or_time(known), now=now)
 
 
-async def _view(space: Readable, known: Known = None, now: Now = None) -> SpaceView:
+async def _view(
+    request: Request, space: _SpaceName, known: Known = None, now: Now = None
+) -> SpaceView:
+    present = _space(request, space, "read")
     if known is None and now is None:
-        return space
-    return await run_in_threadpool(past, space, known, now)
+        return present
+    return await run_in_threadpool(past, present, known, now)
 
 
 View = Annotated[SpaceView, Depends(_view)]

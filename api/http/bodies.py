@@ -40,7 +40,7 @@ class Body(Request):
         for name, field in cls.model_fields.items():
             if field.annotation is bool and not isinstance(sent.get(name, False), bool):
                 raise ValueError(f"{name} must be true or false")
-        body._sent = sent
+        body._sent = sent  # noqa: SLF001 - it is of this class
         return body
 
     def given(self) -> dict[str, Any]:

@@ -7,9 +7,8 @@ from http import HTTPStatus
 from ipaddress import IPv6Address, ip_address
 from typing import TYPE_CHECKING
 
-from mnemolog.api.http.principal import LOCAL, Principal, Refusal, Role
-from mnemolog.api.http.tokens import Tokens
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.tokens import LOCAL, Principal, Refusal, Role, Tokens
 from mnemolog.domain.errors import InvalidInput, StorageError
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from mnemolog.api.http.principal import Refusal
+from mnemolog.api.tokens import Refusal
 from mnemolog.domain import errors
 from mnemolog.domain.fields import cause_of
 

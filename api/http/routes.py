@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from itertools import chain, islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import orjson
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -31,10 +31,10 @@ from mnemolog.api.http.admission import (
     service_of,
 )
 from mnemolog.api.http.bodies import BATCH, DEFAULT_PAGE, PAGE, Body, IdInPath, Limit, Page, Paged
-from mnemolog.api.http.principal import SOURCES, Principal, Refusal
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
+from mnemolog.api.tokens import SOURCES, Principal, Refusal
 from mnemolog.domain.commands.amendments import Correct, Retract
 from mnemolog.domain.commands.authors import Authorship
 from mnemolog.domain.commands.base import Write, not_found
@@ -308,6 +308,15 @@ def recall(
     return store.recall([space.name, *body.also], **given, via=caller.via)
 
 
+class PreviewRequest(MakeRecall, Body):
+    ref: ClassVar[Any]  # type: ignore[misc]
+
+
+@_recalls.post("/recalls/preview")
+def preview_recall(view: View, body: PreviewRequest) -> Recall:
+    return view.preview_recall(**body.given())
+
+
 class CompactRequest(Compact, Body):
     pass
 
@@ -569,6 +578,11 @@ def insights(view: View, window: Paged) -> Page[Insight]:
 @_reads.get("/sessions")
 def sessions(view: View, window: Paged) -> Page[str]:
     return window.of(view.sessions())
+
+
+@_reads.get("/latest")
+def latest(view: View, window: Paged, session: str | None = None) -> Page[Hit]:
+    return window.fetched(partial(view.latest, session=session))
 
 
 @_reads.get("/working")
@@ -878,7 +892,7 @@ class Alive:
     status: Literal["ok"]
 
 
-@_unguarded.get("/healthz", response_model=Alive)
+@_unguarded.get("/healthz", response_model=Alive, operation_id="alive")
 def alive(store: Store) -> Alive | Response:
     """Whether the database answers. It needs no token, and so gives no reason."""
     try:

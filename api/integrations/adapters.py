@@ -85,7 +85,7 @@ class Recaller:
     def recall(self, query: str, **options: Any) -> Recall:
         if not self.also:
             return self.space.recall(query, style=self.style, **options)
-        store, via = store_of(self.space), self.space._access.via
+        store, via = store_of(self.space), self.space.via
         return store.recall(self.names, query, style=self.style, via=via, **options)
 
     def profile(self, *, budget: int, session: str | None) -> Recall:

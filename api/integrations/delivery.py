@@ -24,6 +24,7 @@ from mnemolog.domain.errors import InvalidInput, MnemologError
 from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
 from mnemolog.domain.text.blocks import decoded
 
+_WATCHED = "_mnemolog_watched"
 _logger = logging.getLogger(__name__)
 _Watched = TypeVar("_Watched")
 UNKNOWN_MODEL = "unknown"
@@ -110,7 +111,7 @@ def watch(client: _Watched) -> _Watched:
         InvalidInput: It is neither such a client nor a transport.
     """
     target: Any = client
-    if getattr(target, "_mnemolog_watched", False):
+    if getattr(target, _WATCHED, False):
         return client
     if isinstance(getattr(target, "event_hooks", None), Mapping):
         hook = _on_async_response if iscoroutinefunction(target.send) else _on_response
@@ -122,7 +123,7 @@ def watch(client: _Watched) -> _Watched:
             "watch: give an httpx client or transport, and pass that to the SDK, as in "
             "OpenAI(http_client=watch(DefaultHttpxClient()))"
         )
-    target._mnemolog_watched = True
+    setattr(target, _WATCHED, True)
     return client
 
 
@@ -187,7 +188,7 @@ def _confirm(load: _Load, body: object, model: str) -> None:
         with _logging_failure("A recall"):
             space = load.space if isinstance(load.space, Space) else load.space.blocking()
             if is_joint_id(recall_id):
-                store, via = store_of(space), space._access.via
+                store, via = store_of(space), space.via
                 delivery = store.confirm(recall_id, body, model=model, via=via)
             else:
                 delivery = space.confirm(recall_id, body, model=model)

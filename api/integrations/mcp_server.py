@@ -99,7 +99,7 @@ def create_server(
     if source not in get_args(Source):
         raise InvalidInput(f"source: {source!r} is not one of {', '.join(get_args(Source))}")
     checked(actor=actor, session=session)
-    masker = None if space._access.runtime.masker else masker_for(mask_secrets)
+    masker = masker_for(mask_secrets)
     tools = Tools(space, source, actor, session, Recaller(space, also, style), more_tools, masker)
     grant_once(space, consent)
     version = metadata.version("mnemolog")

@@ -7,16 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mnemolog.api.application.queries.listings import latest_statements
-from mnemolog.api.http.principal import LOCAL, Principal, Role
 from mnemolog.api.integrations.adapters import COMPACT_LEGEND, Recaller
 from mnemolog.api.space import Space
 from mnemolog.api.store import store_of
+from mnemolog.api.tokens import LOCAL, Principal, Role
 from mnemolog.domain.commands.receipts import is_joint_id
 from mnemolog.domain.errors import InvalidInput, MissingExtra, MnemologError, NotFound
 from mnemolog.domain.events import Relation
 from mnemolog.domain.fields import Source
-from mnemolog.domain.ids import full_id, position_of
 from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.results.recalls import Hit, Recall
 from mnemolog.domain.results.records import Change, Record
@@ -161,7 +159,7 @@ class Tools:
             if space is not None and space not in names:
                 raise InvalidInput(f"space: must be one of {', '.join(names)}")
             listed = self.recaller.spaces[names.index(space or self.space.name)]
-            hits = latest_statements(listed._access, self.session, offset, _PAGE + 1)
+            hits = listed.latest(session=self.session, limit=_PAGE + 1, offset=offset)
             return {
                 "memories": [_listed(hit) for hit in hits[:_PAGE]],
                 "next_offset": offset + _PAGE if len(hits) > _PAGE else None,
@@ -293,9 +291,7 @@ class Tools:
     def _find(self, id: str) -> tuple[Space, str]:
         """The space that has this id, by default the server's own, and the id in full."""
         for space in self.recaller.spaces:
-            stream = space._access.head().stream
-            full = full_id(stream, id.removeprefix("+")) if stream else id
-            if stream and position_of(stream, full):
+            if full := space.full_id(id.removeprefix("+")):
                 return space, full
             if id.startswith("m-"):
                 with suppress(NotFound):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from mnemolog.api.space import Space
+from mnemolog.api.store import store_of
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import METADATA_BYTES, TEXT_BYTES
 from mnemolog.domain.results.records import Record
@@ -39,8 +40,7 @@ class Packed(NamedTuple):
 
 def masked(space: Space, value: _Value) -> _Value:
     """The value less its secrets, if the space's store masks them."""
-    masker = space._access.runtime.masker
-    return masker.value(value) if masker else value
+    return store_of(space).masked(value)
 
 
 def pack(value: object, text: str, fields: Mapping[str, Any]) -> list[dict[str, Any]]:

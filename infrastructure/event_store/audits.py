@@ -1,10 +1,10 @@
 """Checks a stream's chain, and keeps what the last audit found."""
 
 from datetime import datetime
+from importlib import import_module
 
 import orjson
 from sqlalchemy import Connection, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.domain.results.reports import Audit, Problem
@@ -86,7 +86,8 @@ def save(connection: Connection, stream: str, audit: Audit) -> None:
         "checked": audit.checked.isoformat(),
         "problems": orjson.dumps(problems).decode(),
     }
-    insert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(audits)
+    # Only the dialect in use, since PostgreSQL's is slow to load.
+    insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(audits)
     connection.execute(
         insert.values(stream=stream, **row).on_conflict_do_update(
             index_elements=[audits.c.stream], set_=row

@@ -24,7 +24,13 @@ PAIRS = [
     (Space, AsyncSpace),
     (Fold, AsyncFold),
 ]
-READ_NOTHING = {(MemoryStore, "space"), (SpaceView, "name"), (Space, "name"), (Fold, "position")}
+READ_NOTHING = {
+    (MemoryStore, "space"),
+    (SpaceView, "name"),
+    (Space, "name"),
+    (Space, "via"),
+    (Fold, "position"),
+}
 
 
 def public(cls):

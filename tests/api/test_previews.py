@@ -59,3 +59,15 @@ def test_the_command_previews_when_asked_or_in_the_past(space, path, capsys):
     assert main([*command, "--preview", "--ref", "once"])
     assert "--ref" in capsys.readouterr().err
     assert space.position == 1
+
+
+def test_a_recall_can_be_previewed_and_its_short_ids_resolved(store):
+    space = store.space("ana")
+    old = space.remember("The boiler is in the attic")
+    new = space.remember("The ladder is in the van")
+    preview = space.preview_recall("Where is the boiler?", style="compact")
+    assert (preview.id, space.position) == ("", 2)
+    assert preview.text == space.recall("Where is the boiler?", style="compact").text
+    short = preview.text.partition("‹")[2].split()[0]
+    assert (space.full_id(short), store.space("bo").full_id(short)) == (old.id, None)
+    assert [hit.record_id for hit in space.latest()] == [new.id, old.id]

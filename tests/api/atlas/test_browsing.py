@@ -3,7 +3,7 @@
 from urllib.parse import urlencode
 
 from mnemolog import Fact
-from mnemolog.api.http.tokens import Tokens
+from mnemolog.integrations.fastapi import Tokens
 from tests.api.atlas.browsing import follow, press, text
 
 MARKUP = "</bdi></text></title>\"'><script>window.hit=1</script><img src=x onerror=window.hit=1>"

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from mnemolog.api.http.tokens import Tokens
+from mnemolog.integrations.fastapi import Tokens
 from tests.api.atlas.browsing import follow, press, search, text, texts
 from tests.databases import sql
 

@@ -17,8 +17,7 @@ from mnemolog.api.atlas.pages import PAGES
 from mnemolog.api.atlas.wording import compare
 from mnemolog.api.cli import main
 from mnemolog.api.http.guard import Guard, guard_for
-from mnemolog.api.http.tokens import Tokens
-from mnemolog.api.service import create_app
+from mnemolog.integrations.fastapi import Tokens, create_app
 from tests.fakes import WordEmbedder
 
 

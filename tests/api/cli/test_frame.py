@@ -120,6 +120,14 @@ def test_a_search_loads_no_other_commands_libraries(cli):
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
 
 
+def test_the_list_of_commands_loads_no_library():
+    script = (
+        "import sys; from mnemolog.api.cli import main; main(['--help']);"
+        "print({'typer', 'rich', 'pydantic', 'sqlalchemy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
 def test_on_a_terminal_text_wraps_and_ids_stay_whole(cli, monkeypatch):
     id = cli.json("remember", "[red]boiler \x1b[2J " + "word " * 40)["id"]
     monkeypatch.setenv("COLUMNS", "70")

@@ -3,10 +3,10 @@
 import orjson
 import pytest
 
-from mnemolog.api.http.principal import SOURCES
+from mnemolog.api.tokens import SOURCES
 
 OF_THE_STORE = {"spaces", "feed", "metrics", "alive"}
-APPEND_NOTHING = {"search", "verify", "feed"}
+APPEND_NOTHING = {"search", "preview_recall", "verify", "feed"}
 ADMIN = {
     *("configure", "grant_consent", "revoke_consent", "forget", "erase", "sweep", "export"),
     *("restore", "reflect", "extract", "withdraw", "prepare", "reindex", "repair"),
@@ -33,6 +33,7 @@ def bodies(note, recall):
         "track_many": {"changes": [item]},
         "search": question,
         "recall": question,
+        "preview_recall": question,
         "compact": {**question, "budget": 500},
         "confirm": {"request": "nothing", "model": "m"},
         "feedback": {"outcome": "confirmed", "recall": recall},

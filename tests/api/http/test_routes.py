@@ -26,7 +26,7 @@ def test_every_method_of_a_space_has_a_route(app):
     paths = app.openapi()["paths"].values()
     operations = {operation["operationId"] for path in paths for operation in path.values()}
     methods = {name for name, _ in inspect.getmembers(Space, callable) if not name.startswith("_")}
-    assert methods - operations == {"as_of", "stages"}
+    assert methods - operations == {"as_of", "stages", "full_id", "notification_log"}
 
 
 def test_a_correction_shows_now_and_not_in_the_past(client):

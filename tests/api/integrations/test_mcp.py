@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from mnemolog import InvalidInput
-from mnemolog.api.http.tokens import Tokens
+from mnemolog.integrations.fastapi import Tokens
 from mnemolog.integrations.mcp import create_server
 
 NOTE = "Harbour project reference: HARBOR-314. Folder colour: teal."

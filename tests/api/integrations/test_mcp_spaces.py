@@ -8,7 +8,7 @@ import sys
 import pytest
 from mcp import MCPError
 
-from mnemolog.api.http.tokens import Tokens
+from mnemolog.integrations.fastapi import Tokens
 from tests.api.integrations.test_mcp import call, command, connected
 
 PROFILE = "mnemolog://profile"
