@@ -1,4 +1,8 @@
-"""Saved projections, for a quick cold start. They are disposable: a bad one is passed over."""
+"""Saved projections, for a quick cold start. They are disposable: a bad one is passed over.
+
+Each projection saves itself in parts, which are labelled with its version and packed into rows of
+a few megabytes. A small space takes one row, and a large one is written a row at a time.
+"""
 
 import logging
 import secrets
@@ -29,12 +33,6 @@ def version_of(kind: type[Projection]) -> str:
     parts += [f"{library} {metadata.version(library)}" for library in kind.libraries]
     parts += [version_of(other) for other in kind.depends_on]
     return sha256("\n".join(parts).encode()).hexdigest()[:16]
-
-
-# Saved projections, for a quick cold start. They are disposable: a bad one is passed over.
-#
-# Each projection saves itself in parts, which are labelled with its version and packed into rows of
-# a few megabytes. A small space takes one row, and a large one is written a row at a time.
 
 
 _logger = logging.getLogger(__name__)

@@ -1,4 +1,9 @@
-"""Counts a space's memories by tier and by stage, without putting each one together."""
+"""Counts a space's memories by tier and by stage, without putting each one together.
+
+Most memories are plain: one note that nothing has happened to since. Their uncertainty is a column
+of the catalog. They weigh the same if they are about as old and all have a context or all lack one,
+so one is weighed for each of those sets.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -8,11 +13,10 @@ from math import log
 
 import numpy as np
 
-from mnemolog.domain.fields import Source
 from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.memory.confidence import GATES, STAGES, Stage, Standing, turning_ages
 from mnemolog.domain.memory.strength import RECALLS_REACHED
-from mnemolog.domain.memory.uncertainty import ESSENCE_CERTAINTY, TextTraits, assess
+from mnemolog.domain.memory.uncertainty import ESSENCE_CERTAINTY
 from mnemolog.domain.policy import STATED
 from mnemolog.projections.queries import appraisal
 from mnemolog.projections.queries.appraisal import (
@@ -29,21 +33,13 @@ from mnemolog.projections.queries.scope import (
     undisturbed_documents,
     with_doubtful_claims,
 )
-from mnemolog.projections.state.catalog import memory_key
+from mnemolog.projections.state.catalog import NO_NOTE, memory_key
 from mnemolog.projections.state.index.arrays import Array, runs
 from mnemolog.projections.state.ledger import micros
 from mnemolog.projections.state.receipts import last
 from mnemolog.projections.state.view import View
 
-# Counts a space's memories by tier, without putting each one together.
-#
-# Most memories are plain: one note that nothing has happened to since. A plain one's uncertainty
-# follows from its words and source alone, so it is worked out once, and they are counted as
-# columns.
-
-
 STALLED_FROM = 2 * GATES["reusable"]["occurrences"]
-_NO_NOTE = -1.0
 _ROUNDING = 0.001
 _MICROSECONDS_A_DAY = 86_400e6
 
@@ -77,12 +73,9 @@ class Census:
 
 def take_census(view: View) -> Census:
     census, documents = Census(), view.documents
-    doubts = _plain_doubts(view)
+    doubts = documents["doubt"] / 1000
     current = current_documents(view)
-    keys, counts = runs(np.sort(documents["memory"]))
-    eventful = [memory_key(memory) for memory in _eventful_memories(view)]
-    others = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *eventful])
-    others |= doubts == _NO_NOTE
+    others = ~_lone_notes(view, but=_eventful_memories(view))
 
     memories = dict.fromkeys(patterns(view))
     for position in documents["position"][others & current].tolist():
@@ -104,6 +97,15 @@ def take_census(view: View) -> Census:
     return census
 
 
+def _lone_notes(view: View, *, but: Iterable[str]) -> Array:
+    """Whether each document is a note with no twin, and of none of these memories."""
+    documents = view.documents
+    keys, counts = runs(np.sort(documents["memory"]))
+    has_more = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *map(memory_key, but)])
+    lone: Array = ~has_more & (documents["doubt"] != NO_NOTE)
+    return lone
+
+
 def _eventful_memories(view: View) -> set[str]:
     """Those that something other than their own words bears on."""
     memories = set(view.signals.by_memory)
@@ -114,30 +116,6 @@ def _eventful_memories(view: View) -> set[str]:
         if record := view.find_record(position):
             memories.add(record.memory)
     return memories
-
-
-def _plain_doubts(view: View) -> Array:
-    """For each document, its uncertainty if it is a plain memory. Reads share the column."""
-    documents = view.documents
-    doubts: Array = view.memo.get("plain_doubts", np.zeros(0))
-    if len(doubts) < len(documents):
-        known: dict[tuple[TextTraits, Source, bool], float] = {}
-        new = []
-        for position in documents.positions[len(doubts) : len(documents)]:
-            record = view.all_records.get(position)
-            if record is None or record.kind != "note":
-                new.append(_NO_NOTE)
-                continue
-            key = (record.traits, record.source, bool(record.facts or record.statements))
-            if key not in known:
-                known[key] = _doubt(*key)
-            new.append(known[key])
-        doubts = view.memo["plain_doubts"] = np.concatenate([doubts, new])
-    return doubts[: len(documents)]
-
-
-def _doubt(traits: TextTraits, source: Source, states_fact: bool) -> float:
-    return assess(traits, source, disputed=False, corroborations=0, states_fact=states_fact).value
 
 
 def _present_turns(view: View, fading: Array) -> Iterator[int]:
@@ -156,12 +134,6 @@ def _present_turns(view: View, fading: Array) -> Iterator[int]:
         for turn in appraisal.last_turns(view, session or "", policy.working_turns):
             if turn.text and not appraisal.faded(view, turn):
                 yield turn.position
-
-
-# Counts a space's memories by stage and puts them in order, without weighing each one.
-#
-# Most memories are a single note that nothing has happened to. Such notes weigh the same if they
-# are about as old and all have a context or all lack one, so one is weighed for each of those sets.
 
 
 class Roster:
@@ -221,12 +193,7 @@ def roster(
 def _single_notes_and_the_rest(view: View) -> tuple[Array, list[str]]:
     """The documents that are each a whole memory with no signal, and the other memories' ids."""
     documents = view.documents
-    keys, counts = runs(np.sort(documents["memory"]))
-    signalled = [memory_key(memory) for memory in view.signals.by_memory]
-    has_more = np.isin(documents["memory"], [*keys[counts > 1].tolist(), *signalled])
-    single = undisturbed_documents(view) & ~has_more
-    kinds = [view.record(position).kind for position in documents["position"][single].tolist()]
-    single[single] = [kind == "note" for kind in kinds]
+    single = undisturbed_documents(view) & _lone_notes(view, but=view.signals.by_memory)
 
     known = documents.count_up_to(view.cut.known)
     rest = documents["position"][:known][~single[:known]].tolist()

@@ -55,8 +55,8 @@ class Authors(RowProjection[Author]):
             counts = {"events": len(event.positions), "records": event.records}
             counts.update(items=event.items, receipts=event.receipts)
             return Author(event.by, event.reason, event.via, erased=counts)
-        actor = None if entry.topic in RECORD_TOPICS else getattr(event, "actor", None) or None
-        reason = getattr(event, "reason", None)
+        actor = None if entry.topic in RECORD_TOPICS else vars(event).get("actor") or None
+        reason = vars(event).get("reason")
         if actor or reason or event.via:
             return Author(actor, reason, event.via, of_previous=isinstance(event, Authored))
         return None

@@ -10,6 +10,7 @@ from msgspec import msgpack
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import TWIN_STEP, log_order
 from mnemolog.domain.language.words import match_key
+from mnemolog.domain.memory.uncertainty import assess
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.index.arrays import Array, Column
@@ -21,6 +22,7 @@ from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import RECORD_TOPICS, Records
 
 NO_SESSION = 0
+NO_NOTE = -1
 NEVER = micros(END_OF_TIME)
 _MOST_REMOVED = 0.25
 """The share of documents that may be empty shells before the index is made anew."""
@@ -50,6 +52,8 @@ class CatalogRow(NamedTuple):
     """Equal for records that each give one attribute its only value, and 0 for all others."""
     wording: int
     """Equal for documents that have the same content words."""
+    doubt: int
+    """A note's uncertainty in thousandths, by its words and source alone. Else `NO_NOTE`."""
 
 
 class Documents:
@@ -94,7 +98,7 @@ class Catalog(Projection):
 
     topics = RECORD_TOPICS
     depends_on = (Records, Analyses)
-    version = 3
+    version = 4
 
     def __init__(self, records: Records, analyses: Analyses) -> None:
         self._records = records
@@ -131,6 +135,7 @@ class Catalog(Projection):
             memory=memory_key(record.memory),
             attribute=_attribute_key(record),
             wording=wording_key(analysis.words.split()),
+            doubt=_doubt(record),
         )
         self._waiting.append((authored, row))
 
@@ -206,6 +211,14 @@ class Catalog(Projection):
 
 def memory_key(memory: str) -> int:
     return int(memory[-15:], 16)
+
+
+def _doubt(record: StoredRecord) -> int:
+    if record.kind != "note":
+        return NO_NOTE
+    states = bool(record.facts or record.statements)
+    own = assess(record.traits, record.source, disputed=False, corroborations=0, states_fact=states)
+    return round(1000 * own.value)
 
 
 def _attribute_key(record: StoredRecord) -> int:

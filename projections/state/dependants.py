@@ -51,7 +51,7 @@ class Dependants(RowProjection[Dependant]):
             rests_on += without_echoes(event.block, entry.stream)[1]
             # The version that it repeats may be gone already, while its correction is not.
             rests_on += [event_of(event.origin)] if event.origin else []
-        session, actor = getattr(event, "session", None), getattr(event, "actor", None)
+        session, actor = vars(event).get("session"), vars(event).get("actor")
         if record := self._records.get(entry.position):
             session = actor = None
             # In format 1, a correction holds the blocks that it repeats in its own text.

@@ -1,4 +1,14 @@
-"""When was each event recorded, and when did it most likely happen?"""
+"""When was each event recorded, what kind was it, and when did it most likely happen?
+
+An event keeps the reading of its writer's clock, its stamp. While stamps never go back, they are
+simply believed. Where they do, one of two clocks was wrong, and the log's order still holds:
+
+- A stamp that is ahead of the reader's clock, or that most later writes contradict, was too fast.
+  Its event is taken to be as old as the next believable one.
+- Any other stamp that falls behind was too slow. Its event is taken to be as old as the one before.
+
+Stamps are microseconds since 1970.
+"""
 
 from array import array
 from bisect import bisect_right
@@ -13,18 +23,6 @@ from numpy.typing import NDArray
 from mnemolog.domain.events import EVENTS, Entry
 from mnemolog.domain.ids import TWIN_STEP, event_of
 from mnemolog.projections.state.projection import Erased, Projection
-
-# When did each event most likely happen, given that a writer's clock can be wrong?
-#
-# An event keeps the reading of its writer's clock, its stamp. While stamps never go back, they are
-# simply believed. Where they do, one of two clocks was wrong, and the log's order still holds:
-#
-# - A stamp that is ahead of the reader's clock, or that most later writes contradict, was too fast.
-# Its event is taken to be as old as the next believable one. - Any other stamp that falls behind
-# was too slow. Its event is taken to be as old as the one before.
-#
-# All times here are microseconds since 1970.
-
 
 _NONE: NDArray[np.int64] = np.zeros(0, np.int64)
 _MOST_OUTVOTED = 100
@@ -143,9 +141,6 @@ class Times:
         """The positions whose stamps are ahead of the clock."""
         places = (np.array(self._stamps[: self._known]) > self._now).nonzero()[0]
         return list((places + 1).tolist())
-
-
-# When was each event recorded, and what kind was it?
 
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -9,8 +9,6 @@ from mnemolog.domain.ids import pattern_id
 from mnemolog.projections.state.projection import Erased, Groups, RowProjection, remove_from_groups
 from mnemolog.projections.state.records import Records
 
-# What did each recall hand out, and so how often was each memory reused?
-
 
 class Handout(NamedTuple):
     """What one recall handed out. Of an erased one, only the records are known."""
@@ -103,11 +101,8 @@ def last(positions: list[int], count: int, known: int) -> list[int]:
     return positions[max(0, end - count) : end][::-1]
 
 
-# Which requests was each recall checked against?
-
-
 class Deliveries(RowProjection[int]):
-    """A row is the recall that was checked. The result is read from the log when it is wanted."""
+    """Which requests was each recall checked against? A row is the recall that was checked."""
 
     topics = (DeliveryChecked.topic,)
     version = 1
@@ -129,17 +124,15 @@ class Deliveries(RowProjection[int]):
         remove_from_groups(self.checks, gone)
 
 
-# Which session was an erased recall a turn of?
-#
-# A session's name is erased with the receipt. So the erasure notes the position of a surviving
-# event of the same session, and the turn is known for as long as any such event is left.
-
-
 _Row = tuple[tuple[int, tuple[int, ...]], ...]
 
 
 class ErasedTurns(RowProjection[_Row]):
-    """Each erased event points to a witness, which may be erased in turn and point to another."""
+    """Which session was an erased recall a turn of?
+
+    A session's name is erased with the receipt. So the erasure notes a surviving event of the same
+    session as a witness, which may be erased in turn and point to another.
+    """
 
     topics = (Forgotten.topic,)
     depends_on = (Records, Reuse)
@@ -199,9 +192,6 @@ class ErasedTurns(RowProjection[_Row]):
                 yield SameSession(witness=witness, erased=tuple(erased))
 
 
-# Which recalled blocks came back in each record?
-
-
 class Echo(NamedTuple):
     """A block, its place among a record's blocks, and the record that it was written from."""
 
@@ -212,7 +202,7 @@ class Echo(NamedTuple):
 
 
 class Echoes(RowProjection[Echo]):
-    """A record's text holds only a stub for each."""
+    """The recalled blocks that came back in each record. Its text holds only a stub for each."""
 
     topics = (Echoed.topic,)
     version = 1

@@ -16,9 +16,6 @@ from mnemolog.domain.reflection import quote_insight
 from mnemolog.domain.results.records import RecordKind
 from mnemolog.domain.text.blocks import without_echoes
 
-# A record as the projections keep it.
-
-
 NO_TRAITS = TextTraits(junk=True)
 
 
@@ -111,9 +108,6 @@ def first_version(entry: Entry, event: Remembered | Observed) -> StoredRecord:
     )
 
 
-# The version of a record that a correction makes.
-
-
 def call_of(position: int, event: Corrected) -> int:
     """The event of a correction. Format 1 wrote one for each twin, and then it is the first."""
     return event_of(position) if position >= TWIN_STEP else position - event.twin
@@ -166,12 +160,10 @@ def _carried(target: StoredRecord, event: Corrected, text: str) -> tuple[Fact, .
     return tuple(carried)
 
 
-# An insight as a record, so that it is searched and scoped like one.
-
-
 def insight_record(
     entry: Entry, event: InsightProposed, records: Mapping[int, StoredRecord]
 ) -> StoredRecord:
+    """An insight as a record, so that it is searched and scoped like one."""
     sources = [records[position] for position in event.sources if position in records]
     leaves: set[int] = set()
     for source in sources:
