@@ -1,6 +1,7 @@
 """Reads the dates that a text names, outright or relative to its own day."""
 
 import re
+import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date
@@ -9,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from mnemolog.domain.language.lexicon import Calendar, LazyPattern, Lexicon
 from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.questions import language_of
-from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.spans import Span, substitute
 from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
 
 Days = tuple[int, int]
@@ -43,6 +44,9 @@ _NEAR_DAYS = _in_any_language(lambda calendar: calendar.near_days)
 _STEPS = _in_any_language(lambda calendar: {**calendar.steps, **calendar.steps_after})
 
 _A_FEW = 3
+_ASCII_LETTERS = frozenset(string.ascii_lowercase)
+_REACH = 36
+"""No date runs further than this many characters from the word that gives it away."""
 _SATURDAY = 5
 
 
@@ -96,17 +100,39 @@ def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) ->
     if not cues.isdisjoint(_NEAR_DAYS) and (language := language_of(said)):
         cues -= language.questions.function_words & _NEAR_DAYS.keys()
     found: list[DateMention] = []
-    for needs, lazy_pattern, read in _FORMS if cues else ():
-        if needs.isdisjoint(cues):
-            continue
-        pattern = lazy_pattern.regex
-        matches = list(pattern.finditer(folded))
+    places = {cue: _places(cue, folded) for cue in cues}
+    for number in sorted({number for cue in cues for number in _FORMS_BY_CUE[cue]}):
+        needs, pattern, read = _FORMS[number]
+        matches = _around(pattern.regex, folded, [at for cue in needs & cues for at in places[cue]])
         for match in matches:
             if readings := _readings(match, read, today, any_year):
                 found.append(DateMention(match.span(), readings))
-        # Blank them, so that "9 March 2021" is not read again as "March 2021".
-        folded = pattern.sub(lambda match: "_" * len(match[0]), folded) if matches else folded
+        if matches:  # Blank them, so that "9 March 2021" is not read again as "March 2021".
+            folded = substitute(folded, [(match.span(), "_" * len(match[0])) for match in matches])
     return found
+
+
+def _places(word: str, text: str) -> list[int]:
+    places = []
+    at = text.find(word)
+    while at >= 0:
+        beside = text[max(0, at - 1) : at] + text[at + len(word) : at + len(word) + 1]
+        if not word.isascii() or _ASCII_LETTERS.isdisjoint(beside):
+            places.append(at)
+        at = text.find(word, at + 1)
+    return places
+
+
+def _around(pattern: re.Pattern[str], text: str, places: list[int]) -> list[re.Match[str]]:
+    """The matches that cover one of the places. The rest of a long text is not searched."""
+    matches = []
+    done = 0
+    for at in sorted(places):
+        for match in pattern.finditer(text, max(done, at - _REACH), at + _REACH):
+            if match.start() <= at < match.end():
+                matches.append(match)
+                done = match.end()
+    return matches
 
 
 def _readings(match: re.Match[str], read: Reader, today: int, any_year: bool) -> list[Days]:
@@ -198,7 +224,7 @@ class _Form(NamedTuple):
 
 
 _NEVER = "(?!)"
-_WHOLE_WORDS = f"(?<!{SPACED_LETTER})(?-i:{{}})(?!{SPACED_LETTER})"
+_WHOLE_WORDS = f"(?-i:(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER}))"
 
 
 def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
@@ -230,6 +256,7 @@ def _forms_of(lexicon: Lexicon) -> list[_Form]:
     step_after = f"(?P<step>{_any(calendar.steps_after)})"
     count = rf"(?P<count>\d{{1,3}}|{_any(lexicon.numbers)})"
     so_many = f"(?:{count}|{_either(calendar.one)}|(?P<a_few>{_either(calendar.a_few)})) ?{unit}"
+    before = calendar.ago_before
     # "My last day" is no date.
     periods = [name for name in calendar.units if calendar.units[name] != "day"]
     period = f"(?P<unit>{_any(periods)})"
@@ -243,7 +270,7 @@ def _forms_of(lexicon: Lexicon) -> list[_Form]:
         _form(_YEARS if calendar.during else (), f"{during}{_YEAR}", _year),
         _form(calendar.near_days, f"(?P<near>{_any(calendar.near_days)})", _near_day),
         _form(calendar.ago_after.split("|"), f"{so_many} ?{_either(calendar.ago_after)}", _ago),
-        _form(calendar.ago_before.split("|"), f"{_either(calendar.ago_before)} {so_many}", _ago),
+        _form(calendar.units if before else (), f"{_either(before)} {so_many}", _ago),
         _form(calendar.steps_after, f"{unit} {step_after}", _stepped),
         _form(calendar.steps_after, f"{day_name} {step_after}", _weekday),
         _form(periods, f"{step} ?{period}(?! {of} )", _stepped),
@@ -251,8 +278,6 @@ def _forms_of(lexicon: Lexicon) -> list[_Form]:
     ]
 
 
-# Each form is tried in every language before the next is tried in any.
-_IN_EACH_LANGUAGE = list(zip(*map(_forms_of, LEXICONS), strict=True))
 _FORMS = (
     _form(_YEARS, rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t\d\d)?", _full_date),
     _form(_YEARS, rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}", _either_order),
@@ -265,3 +290,6 @@ _FORMS = (
     ),
 )
 _CUES = frozenset(cue for form in _FORMS for cue in form.needs)
+_FORMS_BY_CUE = {
+    cue: [number for number, form in enumerate(_FORMS) if cue in form.needs] for cue in _CUES
+}

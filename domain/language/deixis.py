@@ -1,4 +1,7 @@
-"""Whether a text's meaning depends on who said it, or on the day it was said."""
+"""Whether a text's meaning depends on who said it, or on the day it was said.
+
+The merge key rests on this, so the words here are fixed, and do not grow with the lexicons.
+"""
 
 import re
 from collections.abc import Sequence

@@ -216,9 +216,9 @@ class Calendar:
     in_season: str = ""
     on_weekday: str = ""
     ago_before: str = ""
-    """As in "*há* dois dias". This and the next hold plain words only."""
+    """As in "*há* dois dias"."""
     ago_after: str = ""
-    """As in "two days *ago*"."""
+    """As in "two days *ago*". It holds plain words only."""
 
 
 @dataclass(frozen=True, eq=False)

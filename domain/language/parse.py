@@ -1,7 +1,6 @@
 """A text, cut once into the words and sentences that every judge of it reads."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from mnemolog.domain.language.words import words
 from mnemolog.domain.lazy import lazy_property
 
 _ABBREVIATIONS = in_any_language(lambda lexicon: lexicon.abbreviations)
-_LONGEST_ABBREVIATION = max(map(len, _ABBREVIATIONS))
 _STOPS = ".!?…。！？｡؟۔।॥։።។"
 _CLOSERS = "\"'”’»)]」』）"
 _QUESTION_MARK = re.compile("[?？؟]")
@@ -53,7 +51,7 @@ class Parse:
 
     @lazy_property
     def sentences(self) -> list[Sentence]:
-        return list(_sentences(self.text))
+        return _sentences(self.text)
 
     def statements_and_questions(self) -> list[tuple[str, bool]]:
         """All the words of the text in consecutive parts, each with whether it asks something."""
@@ -70,29 +68,18 @@ class Parse:
         return self if text == self.text else Parse(text)
 
 
-def _sentences(text: str) -> Iterator[Sentence]:
-    spans = passages.sentences(text, (0, len(text)))
-    opened = None
-    for index, (start, stop) in enumerate(spans, 1):
-        if opened is None:
-            opened = start
-        runs_on = index < len(spans) and spans[index][0] == stop + 1 and text[stop] == " "
-        if not (runs_on and _ends_in_abbreviation(text, stop)):
-            yield _sentence(text, opened, stop)
-            opened = None
-
-
-def _ends_in_abbreviation(text: str, stop: int) -> bool:
-    word = text[max(0, stop - _LONGEST_ABBREVIATION - 1) : stop].rpartition(" ")[2]
-    return word.lower() in _ABBREVIATIONS
-
-
-def _sentence(text: str, start: int, stop: int) -> Sentence:
-    unclosed = text[start:stop].rstrip(_CLOSERS)
-    body = unclosed.rstrip(_STOPS)
-    is_open = body == unclosed or _ends_in_abbreviation(text, stop)
-    end = stop if is_open else start + len(body.rstrip())
-    return Sentence(start, end, text[end:stop])
+def _sentences(text: str) -> list[Sentence]:
+    found: list[Sentence] = []
+    runs_on = False
+    for start, stop in passages.sentences(text, (0, len(text))):
+        first = found.pop().start if runs_on and text[found[-1].end : start] == " " else start
+        written = text[start:stop]
+        runs_on = written[written.rfind(" ") + 1 :].lower() in _ABBREVIATIONS
+        unclosed = written.rstrip(_CLOSERS)
+        body = unclosed.rstrip(_STOPS)
+        end = stop if runs_on or body == unclosed else start + len(body.rstrip())
+        found.append(Sentence(first, end, text[end:stop]))
+    return found
 
 
 def quotable_sentences(text: str) -> list[str]:

@@ -13,12 +13,24 @@ from mnemolog.domain.language.spans import Span
 PASSAGE_BYTES = 600
 
 _CLOSERS = r"""["'”’»)\]」』）]*"""
-_SENTENCE_END = re.compile(
-    rf"(?<![0-9])[.]{_CLOSERS}\s+|(?<=[0-9]{{3}})[.]\s+|(?<=[^\n0-9][0-9])[.]\s+"
-    rf"|(?<=[^\n][0-9]{{2}})[.]\s+|[!?…؟۔।॥։።။។]{_CLOSERS}\s+|[。！？｡।]+{_CLOSERS}\s*|\n\s*"
+_SPACED_STOPS = "!?…؟۔।॥։።။។"
+_UNSPACED_STOPS = "。！？｡।"
+_NOT_AFTER_TITLE = "".join(
+    rf"(?<!\b{re.escape(title)}\.(?=[ ]++(?!\s)))"
+    for title in ("Mr", "Mrs", "Ms", "Dr", "Dra", "Sr", "Sra", "St", "Prof", "vs", "e.g", "i.e")
 )
-_TITLE = re.compile(r"(?:^|\W)(?:Mrs?|Ms|Dra?|Sra?|St|Prof|vs|e\.g|i\.e)$")
-_LONGEST_TITLE = 5
+# A pattern that opens with one set of characters is searched for much faster than a choice.
+_SENTENCE_END = re.compile(
+    rf"""[.\n{_SPACED_STOPS}{_UNSPACED_STOPS}](?:
+        (?<=\n)\s*
+        | (?<=\.)(?<![0-9]\.){_NOT_AFTER_TITLE}{_CLOSERS}\s+
+        # The "1." or "12." that opens a line numbers it.
+        | (?:(?<=[^\n0-9][0-9]\.)|(?<=[^\n][0-9][0-9]\.))\s+
+        | (?<=[{_SPACED_STOPS}]){_CLOSERS}\s+
+        | (?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*{_CLOSERS}\s*
+    )""",
+    re.VERBOSE,
+)
 _WORD = re.compile(r"\S+")
 
 
@@ -38,15 +50,14 @@ def passages(text: str) -> list[Span]:
 def sentences(text: str, span: Span) -> list[Span]:
     """The sentences and lines within the span, without the space around them."""
     start, end = span
-    cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end) if not _ends_title(cut)]
-    found = (trimmed(text, part) for part in zip([start, *cuts], [*cuts, end], strict=True))
-    return [(first, last) for first, last in found if first < last]
-
-
-def trimmed(text: str, span: Span) -> Span:
-    start, end = span
-    part = text[start:end].lstrip()
-    return end - len(part), end - len(part) + len(part.rstrip())
+    found = []
+    for cut in [*map(re.Match.end, _SENTENCE_END.finditer(text, start, end)), end]:
+        part = text[start:cut].lstrip()
+        if part:
+            first = cut - len(part)
+            found.append((first, first + len(part.rstrip())))
+        start = cut
+    return found
 
 
 def characters(text: str, span: Span, step: int) -> list[Span]:
@@ -55,11 +66,6 @@ def characters(text: str, span: Span, step: int) -> list[Span]:
     cuts = range(start + step, end, step)
     moved = [cut - 1 if unicodedata.category(text[cut])[0] == "M" else cut for cut in cuts]
     return list(zip([start, *moved], [*moved, end], strict=True))
-
-
-def _ends_title(cut: re.Match[str]) -> bool:
-    before = cut.string[max(0, cut.start() - _LONGEST_TITLE) : cut.start()]
-    return cut[0].strip(" ") == "." and _TITLE.search(before) is not None
 
 
 def _pieces(text: str) -> Iterator[Span]:

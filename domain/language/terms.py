@@ -86,6 +86,7 @@ _ENDING = r"(?:'t\b|\+\+|#(?!\w))?"
 SPACED_LETTER = rf"[^\W{_UNSPACED}]"
 """A pattern for what may not stand right beside a whole word."""
 
+_BETWEEN_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
 _WORD = re.compile(
     rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+{_ENDING}|[{_EMOJI}])"
@@ -128,7 +129,9 @@ def finder_of_words(wanted: str | None) -> Callable[[str], bool]:
 def words(folded: str) -> list[str]:
     """The words of a folded text. Scripts without spaces give overlapping pairs of characters."""
     if folded.isascii():
-        return _ASCII_WORD.findall(folded)
+        if "'t" in folded or "++" in folded or "#" in folded:
+            return _ASCII_WORD.findall(folded)
+        return folded.encode().translate(_BETWEEN_ASCII_WORDS).decode().split()
     found: list[str] = []
     for run, word in _WORD.findall(folded):
         found += _pairs(run) if run else [word]
@@ -139,7 +142,8 @@ def inner_words(text: str) -> list[str]:
     """The words inside names such as `refreshSessionCookie`, in lower case."""
     found: list[str] = []
     if _INNER_CAPITAL.search(text):
-        for name in _IDENTIFIER.findall(text):
+        mixed = " ".join([token for token in text.split() if not token.islower()])
+        for name in _IDENTIFIER.findall(mixed):
             if _HUMP.search(name):
                 found += map(str.lower, _IDENTIFIER_PART.findall(name))
     return found

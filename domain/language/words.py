@@ -17,7 +17,10 @@ MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\
 # Unicode's own limit for real text. Normalising a longer run of marks takes quadratic time.
 _LONGEST_MARK_RUN = 30
 
-_ASCII_WORD = re.compile(r"\w+(?:'\w+)*", re.ASCII)
+_BETWEEN_ASCII_WORDS = bytes(
+    code if chr(code).isalnum() or chr(code) in "_'" else ord(" ") for code in range(256)
+)
+_LOOSE_APOSTROPHE = re.compile(r"'(?:(?!\w)|(?<!\w'))")
 WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
 # The half-width voicing signs count as letters, and decompose to marks.
@@ -29,7 +32,7 @@ STOP_WORDS = in_any_language(lambda lexicon: lexicon.stop_words)
 
 def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
     """As `unicodedata` does it, but in linear time on any text."""
-    if text.isascii():
+    if text.isascii() or unicodedata.is_normalized(form, text):
         return text
     cuts = [0, *(run.end() for run in _MARK_RUN.finditer(text)), len(text)]
     return "".join(unicodedata.normalize(form, text[a:b]) for a, b in pairwise(cuts))  # noqa: TID251
@@ -58,7 +61,9 @@ def words(text: str) -> list[str]:
     """Every word, folded. Scripts without spaces give overlapping pairs of characters."""
     text = lower(text)
     if text.isascii():
-        return _ASCII_WORD.findall(text)
+        # The same words as `WORD` finds, several times faster.
+        spaced = text.encode().translate(_BETWEEN_ASCII_WORDS).decode()
+        return _LOOSE_APOSTROPHE.sub(" ", spaced).split()
     return _split(text)
 
 

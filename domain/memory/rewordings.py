@@ -5,6 +5,7 @@ and do not grow with the lexicons.
 """
 
 import re
+from itertools import pairwise
 
 from mnemolog.domain.language.lexicon import LazyPattern
 from mnemolog.domain.language.lexicons.english import ENGLISH
@@ -67,8 +68,12 @@ def cased_parts(text: str) -> list[str]:
     """The few parts of a text that folding would wrongly make equal to others."""
     if not _DIGIT.search(text):
         return []
-    short = " ".join(token for token in compose(text).split() if len(token) <= _LONGEST_CODE)
-    return [unit or code for unit, code in _CASED.findall(short)]
+    short = [token for token in compose(text).split() if len(token) <= _LONGEST_CODE]
+    found = []
+    for before, token in pairwise([" ", *short]):
+        if not token.islower() and (before[-1].isdigit() or _DIGIT.search(token)):
+            found += [unit or code for unit, code in _CASED.findall(f"{before[-1]} {token}")]
+    return found
 
 
 def _without_fillers(written: list[str], bare: list[str]) -> list[str]:

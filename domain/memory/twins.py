@@ -179,9 +179,9 @@ _DETAIL = re.compile(
     r"|(?:pid|attempt|retry|(?:request|req|trace)[_ -]?id)[=: ]{1,2}[\w-]+)(?!\w)"
 )
 _FAILURE = re.compile(
-    r"error|exception|fail|fatal|warn|timed? ?out|traceback|panic|refused|\berro\b|falh",
-    re.IGNORECASE,
+    r"error|exception|fail|fatal|warn|timed? ?out|traceback|panic|refused|erro\b(?<!\w....)|falh"
 )
+_SECONDS = re.compile(r":\d\d:\d\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -194,8 +194,8 @@ def copy_key(text: str) -> str:
     """
     if len(text) > LONGEST_TEXT or not _DIGIT.search(text):
         return ""
-    bare = _STAMP.sub("\0", text)
-    if _FAILURE.search(text):
+    bare = _STAMP.sub("\0", text) if _SECONDS.search(text) else text
+    if _FAILURE.search(text.lower()):
         bare = _DETAIL.sub("\0", bare)
     if bare == text:
         return ""

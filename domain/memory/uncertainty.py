@@ -23,6 +23,7 @@ _SHOUTED_WORDS = in_any_language(lambda lexicon: lexicon.shouted)
 _LISTENER = in_any_language(lambda lexicon: lexicon.listener)
 _POINTERS = in_any_language(lambda lexicon: lexicon.pointers)
 _ASKING = said_in_any_language(lambda lexicon: lexicon.asking)
+_ASKED_OR_EXCLAIMED = re.compile("[?？؟!！]")
 _PARTICULAR = re.compile(r" (?:(?<=[a-zß-ÿ] )[A-ZÀ-Þ]\w|[$€£]?\d)")
 _SHOUTED = re.compile(r"[A-Z][A-Z][A-Z]+")  # Written out, it is found faster than with a count.
 
@@ -77,14 +78,14 @@ def _asked_and_exclaimed(parse: Parse, joined: str) -> tuple[float, float]:
     """The shares of the text, by length, in questions and in exclamations."""
     asked = exclaimed = 0
     total = 1
-    for sentence in parse.sentences:
+    for sentence in parse.sentences if _ASKED_OR_EXCLAIMED.search(parse.text) else ():
         length = sentence.end - sentence.start
         total += length
         if sentence.asks:
             asked += length
         elif sentence.ending.startswith(("!", "！")):
             exclaimed += length
-    if not asked and not parse.sentences[-1].ending and _ASKING.regex.match(joined):
+    if not asked and _ASKING.regex.match(joined) and not parse.sentences[-1].ending:
         return 1.0, 0.0
     return min(1.0, 2 * asked / total), exclaimed / total
 
