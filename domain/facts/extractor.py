@@ -8,7 +8,7 @@ the `grammar` of each lexicon.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from mnemolog.domain.facts import forms, holdings, subjects
@@ -45,10 +45,10 @@ _LIST_ITEM = re.compile(r"[ \t]|[-*•] |\d{1,3}[.)] ")
 def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
     """The claims that a text makes about the present, in order. `speaker` is who "I" is."""
     with_keys = _has_keys(parse.text)
-    if not with_keys and _triggered(parse) is None:
-        return ()
     tidied = Tidied(parse.text)
     parse = parse.of(tidied.text)
+    if not with_keys and _language_of_verbs(parse) is None:
+        return ()
     parse = parse.of(own_words(parse, speaker).rstrip(BLANK))
     reader = Reader(parse.text, speaker, with_keys=with_keys)
     found = []
@@ -86,31 +86,35 @@ def _candidates(parse: Parse, with_keys: bool) -> Iterator[tuple[Sentence, Gramm
 
 def _language_of(sentence: Parse, with_keys: bool) -> Grammar | None:
     """The language to read a sentence in, or None if it has no known verb and no key."""
-    language = _triggered(sentence)
-    if language and any(
-        form.verb.regex.search(sentence.text)
-        or (form.marks_change and language.changed_by_speaker.regex.search(sentence.text))
-        for word in language.triggers & sentence.vocabulary
-        for form in language.forms_by_trigger[word]
-    ):
+    if language := _language_of_verbs(sentence):
         return language
     if not with_keys or ": " not in sentence.text:
         return None
     return max(LANGUAGES, key=lambda language: len(language.telltales & sentence.vocabulary))
 
 
-def _triggered(parse: Parse) -> Grammar | None:
-    """The language of the first known verb. This keeps most text away from the patterns."""
+def _language_of_verbs(parse: Parse) -> Grammar | None:
+    """The language of the first known verb. This keeps most text from any closer reading."""
     if not parse.has_any(_TRIGGERS):
         return None
-    before = ""
-    for word in parse.words:
-        if word in _TRIGGERS:
-            for language in LANGUAGES:
-                if word in language.triggers and _may_follow(word, before, language):
+    tried = set()
+    for before, word in pairwise(["", *parse.words]):
+        if word not in _TRIGGERS or word in tried:
+            continue
+        for language in LANGUAGES:
+            if word in language.triggers and _may_follow(word, before, language):
+                tried.add(word)
+                possible = language.forms_by_trigger[word]
+                if any(_has_verb(parse.text, form, language) for form in possible):
                     return language
-        before = word
     return None
+
+
+def _has_verb(text: str, form: Form, language: Grammar) -> bool:
+    if form.verb.regex.search(text):
+        return True
+    may_be_by_speaker = form.reading == "property" and form.marks_change
+    return may_be_by_speaker and bool(language.changed_by_speaker.regex.search(text))
 
 
 def _may_follow(verb: str, before: str, language: Grammar) -> bool:

@@ -12,15 +12,13 @@ from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.forms import Verb
 from mnemolog.domain.facts.subjects import Marks, Subject
 from mnemolog.domain.facts.values import (
-    COUNTED_ONCE,
     TIERS,
-    VERSIONED,
     value_end,
 )
 from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.words import english_plural, match_key, portuguese_plural
+from mnemolog.domain.language.words import match_key
 
 _ONE = ("a", "an", "um", "uma")
 _NUMBERS = {word: str(n) for lexicon in LEXICONS for word, n in lexicon.numbers.items()}
@@ -85,8 +83,7 @@ def _plan(found: re.Match[str], form: Form, language: Grammar) -> Holding | None
 
 def _count(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     number, noun = match_key(found["value"]), match_key(found["of"])
-    plural = portuguese_plural(noun) if language.drops_subject else english_plural(noun)
-    counted = COUNTED_ONCE.get(plural)
+    counted = language.counted.get(noun)
     if counted is None:
         return None  # Having "two questions" or "a headache" is true for a moment.
     attribute, value = f"{form.attribute} {counted}", _NUMBERS.get(number, number)
@@ -108,8 +105,6 @@ def _named(found: re.Match[str], form: Form, language: Grammar) -> Holding | Non
 def _measure(found: re.Match[str], form: Form, language: Grammar) -> Holding | None:
     """An amount, or the version of a named tool."""
     of = match_key(found.groupdict().get("of") or "")
-    if of and of not in VERSIONED and form.attribute == "version":
-        return None
     if of in language.function_words:
         return None
     attribute = f"{of} {form.attribute}".strip()

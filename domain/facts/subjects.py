@@ -49,9 +49,6 @@ def claimed(text: str, speaker: str, statement: Statement) -> Statement:
     return statement
 
 
-# Who or what a clause is about, and which of its attributes.
-
-
 LONGEST_NAME = 3
 LONGEST_NOUN_PHRASE = 5
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from mnemolog.domain.facts.clauses import Clause
-from mnemolog.domain.language.lexicon import Grammar, Kind, LazyPattern, aliases
+from mnemolog.domain.language.lexicon import Grammar, Kind, LazyPattern
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import match_key, word_set
 
@@ -45,21 +45,6 @@ TIERS = word_set("""
     ultimate unlimited max family student personal individual bronze silver gold platinum essential
     essentials monthly annual yearly paid duo grátis gratuito básico padrão familiar mensal anual
 """)
-VERSIONED = word_set("""
-    python node node.js java php ruby go rust swift kotlin scala typescript react angular vue django
-    rails laravel spring postgres postgresql mysql redis mongodb kubernetes airflow spark terraform
-    ubuntu debian fedora windows macos ios android unity .net
-""")
-COUNTED_ONCE = aliases("""
-    children = children, kids, filhos, crianças; sons = sons; daughters = daughters, filhas;
-    grandchildren = grandchildren, grandkids, netos; siblings = siblings;
-    brothers = brothers, irmãos; sisters = sisters, irmãs; pets = pets;
-    cats = cats, gatos; dogs = dogs, cães, cachorros; rabbits = rabbits, coelhos;
-    horses = horses, cavalos; chickens = chickens, hens, galinhas; turtles = turtles, tartarugas;
-    cars = cars, carros; bikes = bikes, bicycles, bicicletas;
-    employees = employees, staff, funcionários, empregados; tattoos = tattoos, tatuagens;
-""")
-"""Plurals of which a person has one total, with their canonical names."""
 
 
 def _is_common_noun(word: str) -> bool:

@@ -125,6 +125,8 @@ def _places(word: str, text: str) -> list[int]:
 
 def _around(pattern: re.Pattern[str], text: str, places: list[int]) -> list[re.Match[str]]:
     """The matches that cover one of the places. The rest of a long text is not searched."""
+    if len(places) * _REACH > len(text):
+        return list(pattern.finditer(text))
     matches = []
     done = 0
     for at in sorted(places):

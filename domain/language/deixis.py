@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from mnemolog.domain.language.words import word_set
+from mnemolog.domain.language.words import words as cut
 
 _PERSONAL = word_set("""
     i i'm i've i'd i'll im ive me my mine myself we we're we've we'd we'll us our ours ourselves
@@ -39,11 +40,20 @@ _RELATIVE_DAYS = word_set("""
 _POINTING = word_set("""
     last next this in coming past just há passado passada próximo próxima este esta neste nesta vem
 """)
-_PERIOD = r"(?:minute|hour|day|week|weekend|month|year|night|morning|afternoon|evening)s?"
-_NAMED_PERIOD = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|spring|summer|autumn|fall|winter"
-_PORTUGUESE_PERIOD = """
-    (?:hora|dia|semana|mês|mese|ano|noite|manhã|tarde|fim|segunda|terça|quarta|quinta|sexta|sábado
-    |domingo)s?"""
+_PERIODS = word_set("minute hour day week weekend month year night morning afternoon evening")
+_NAMED_PERIODS = word_set("""
+    monday tuesday wednesday thursday friday saturday sunday spring summer autumn fall winter
+""")
+_PORTUGUESE_PERIODS = word_set("""
+    hora dia semana mês mese ano noite manhã tarde fim segunda terça quarta quinta sexta sábado
+    domingo
+""")
+_PERIOD_WORDS = _NAMED_PERIODS.union(
+    ["now"], *((period, f"{period}s") for period in _PERIODS | _PORTUGUESE_PERIODS)
+)
+_PERIOD = f"(?:{'|'.join(sorted(_PERIODS))})s?"
+_NAMED_PERIOD = "|".join(sorted(_NAMED_PERIODS))
+_PORTUGUESE_PERIOD = f"(?:{'|'.join(sorted(_PORTUGUESE_PERIODS))})s?"
 _RELATIVE_PERIOD = re.compile(
     rf"""\b(?:(?:last|next|this|coming|past)\ (?:\w+\ )?(?:{_PERIOD}|{_NAMED_PERIOD})
     |in\ (?:\d+|an?|two|three|four|five|six|a\ few)\ {_PERIOD}|just\ now
@@ -83,7 +93,9 @@ def depends_on_day(words: Sequence[str]) -> bool:
     text = " ".join(words)
     if not text.isascii() and _UNSPACED_RELATIVE_DAY.search(text):
         return True
-    return not _POINTING.isdisjoint(words) and bool(_RELATIVE_PERIOD.search(text))
+    if _POINTING.isdisjoint(words) or _PERIOD_WORDS.isdisjoint(cut(text.replace("'", " "))):
+        return False
+    return bool(_RELATIVE_PERIOD.search(text))
 
 
 def _opens_with_subject(words: Sequence[str]) -> bool:

@@ -76,7 +76,7 @@ class Form:
     """One way of saying one thing: a subject, this verb, then a value."""
 
     triggers: str
-    """The pattern is tried only on a clause that holds one of these words."""
+    """The pattern is tried only on a clause that holds one of these words. Choose rare ones."""
     verb: LazyPattern
     """A group `aside` holds content that is no part of the claim: "moved *from Porto* to"."""
     reading: Reading
@@ -148,6 +148,8 @@ class Grammar:
     """Adjectives, like "new", that mark a change and are no part of the attribute."""
     descriptive: LazyPattern
     """A word that comments on a thing without giving its value."""
+    counted: Mapping[str, str]
+    """Nouns of which a person has one total, to their canonical plurals."""
     list_joint: LazyPattern
     changed_by_speaker: LazyPattern
     """Matches "I changed my email to ", with the group `topic`."""

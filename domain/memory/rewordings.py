@@ -122,6 +122,8 @@ _END_OF_THING = "on|in|at|for|when|with|over|to|during|and|but|because|from|near
 _THING = LazyPattern(rf"""
     \b(?:(?P<choice>{_CHOICES})|{_TASTES}) (?P<article>an? |the )?
     (?P<kind>(?:[a-z-]+ ){{0,2}}?)(?P<noun>[a-z]+)(?=$| (?:{_END_OF_THING})\b)""")
+_HAS_THING = re.compile(f"(?:{_CHOICES}|{_TASTES}) ")
+"""Far quicker than `_THING`, which must ignore case."""
 _THING_PT = LazyPattern(r"""
     ^(?P<verb>prefiro|evito|escolho|reservo) (?:uma? |[oa]s? )?(?P<noun>[^\W\d]{3,})
     (?=$| (?:d[oa]|de|n[oa]|à|ao|com|sem)\b)""")
@@ -142,10 +144,15 @@ def plain_wording(text: str) -> str:
     if _INNER_END.search(sentence):
         return text
     plain = _in_plain_order(sentence)
-    plain = _ALWAYS.regex.sub("", plain)
-    plain = _ALWAYS_PT.regex.sub(r"\1", plain)
-    plain = _THING.regex.sub(_thing_in_general, plain)
-    plain = _THING_PT.regex.sub(_portuguese_thing_in_general, plain)
+    lowered = plain.lower()
+    if "always" in lowered:
+        plain = _ALWAYS.regex.sub("", plain)
+    if habit := _ALWAYS_PT.regex.match(plain):
+        plain = habit[1] + plain[habit.end() :]
+    if _HAS_THING.search(lowered):
+        plain = _THING.regex.sub(_thing_in_general, plain)
+    if thing := _THING_PT.regex.match(plain):
+        plain = _portuguese_thing_in_general(thing) + plain[thing.end() :]
     return text if plain == sentence else plain
 
 

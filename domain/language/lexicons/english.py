@@ -73,10 +73,26 @@ _COLOUR = "(?:(?:new|old|red|blue|green|black|white|silver|gr[ae]y|used) )?"
 _VEHICLE = LazyPattern(rf"(?:an?|the|my) {_COLOUR}(?P<value>{NAME})")
 _NUMBER = r"\d{1,4}|an?|no|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _HAVE = "(?:(?<=ve )|(?<='s )|have |has )got|have|has|owns?"
-_VERSION = LazyPattern(r"(?P<of>[a-z][\w.]*) v?(?P<value>\d+(?:\.\d+){0,2})")
 _BEFORE_VERSION = r"(?= [a-z][\w.]* v?\d[\d.]*(?![\w:]))"
 _SWITCHED = "(?:upgraded|downgraded|switched|moved|changed)(?: up| down| over| back)?"
 _AWAY_FROM = r"(?P<aside> from(?: \S+){1,4}?)?"
+
+_TOOLS = """
+    python node java php ruby go rust swift kotlin scala typescript react angular vue django rails
+    laravel spring postgres postgresql mysql redis mongodb kubernetes airflow spark terraform ubuntu
+    debian fedora windows macos ios android unity
+"""
+_COUNTED = aliases("""
+    children = child, children, kid, kids; sons = son, sons; daughters = daughter, daughters;
+    grandchildren = grandchild, grandchildren, grandkid, grandkids; siblings = sibling, siblings;
+    brothers = brother, brothers; sisters = sister, sisters; pets = pet, pets; cats = cat, cats;
+    dogs = dog, dogs; rabbits = rabbit, rabbits; horses = horse, horses; turtles = turtle, turtles;
+    chickens = chicken, chickens, hen, hens; cars = car, cars; tattoos = tattoo, tattoos;
+    bikes = bike, bikes, bicycle, bicycles; employees = employee, employees, staff
+""")
+_VERSION = LazyPattern(
+    rf"(?P<of>{'|'.join(_TOOLS.split())}|node\.js) v?(?P<value>\d+(?:\.\d+){{0,2}})"
+)
 
 _HOLDINGS = (
     Form(_PLAN_WORDS, phrases(f"on{_BEFORE_PLAN}"), "plan", "plan", value=_PLAN),
@@ -89,7 +105,7 @@ _HOLDINGS = (
         value=_PLAN,
     ),
     Form(
-        "have has got own owns",
+        " ".join(_COUNTED),
         phrases(rf"(?:{_HAVE})(?= (?:{_NUMBER}) [a-z]+(?![\w'-]))"),
         "count",
         "number of",
@@ -141,14 +157,14 @@ _HOLDINGS = (
         value=LazyPattern(rf"{DOSE} of (?P<of>[a-z]+)(?: a day| daily)?"),
     ),
     Form(
-        "on use uses using",
+        _TOOLS,
         phrases(f"(?:on|uses?|using){_BEFORE_VERSION}"),
         "measure",
         "version",
         value=_VERSION,
     ),
     Form(
-        "upgraded downgraded switched moved",
+        _TOOLS,
         phrases(f"{_SWITCHED} to{_BEFORE_VERSION}"),
         "measure",
         "version",
@@ -350,6 +366,7 @@ _GRAMMAR = Grammar(
         |real|true|key|tight|close|near|far|soon|done|due|unknown|invalid|incorrect|correct|clear
         |fantastic|excellent|brilliant|unique|mess|nightmare|pain|joke|disaster|blast|well|sore
         |to|into|in|on|at|for|with|about|like|as|from|of|by|under|the|my|no|not|worth|still|just"""),
+    counted=_COUNTED,
     list_joint=LazyPattern(r",? and |, "),
     changed_by_speaker=LazyPattern(r"""
         (?:i|we)(?:'ve| have)? (?:just )?(?:changed|moved|updated|rescheduled|switched)

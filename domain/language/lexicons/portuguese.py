@@ -63,6 +63,15 @@ _BEFORE_PLANO = "(?= (?:plano|pacote|tarifário) )"
 _AGORA = "(?: agora| mais)?"
 _NUMERO = r"\d{1,4}|uma?|dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez|onze|doze"
 
+_COUNTED = aliases("""
+    children = filho, filhos, criança, crianças; daughters = filha, filhas; cats = gato, gatos;
+    grandchildren = neto, netos; brothers = irmão, irmãos; sisters = irmã, irmãs;
+    dogs = cão, cães, cachorro, cachorros; rabbits = coelho, coelhos; horses = cavalo, cavalos;
+    chickens = galinha, galinhas; turtles = tartaruga, tartarugas; cars = carro, carros;
+    bikes = bicicleta, bicicletas; tattoos = tatuagem, tatuagens;
+    employees = funcionário, funcionários, empregado, empregados
+""")
+
 _HOLDINGS = (
     Form(
         "plano pacote tarifário",
@@ -80,7 +89,7 @@ _HOLDINGS = (
         value=_PLANO,
     ),
     Form(
-        "tenho tem temos",
+        " ".join(_COUNTED),
         phrases(rf"te(?:nho|m|mos){_AGORA}(?= (?:{_NUMERO}) \w)"),
         "count",
         "number of",
@@ -274,6 +283,7 @@ _GRAMMAR = Grammar(
         |grande|pequen[oa]|velh[oa]|nov[oa]|car[oa]|barat[oa]|lent[oa]|frac[oa]|forte|long[oa]
         |curt[oa]|suj[oa]|limp[oa]|chei[oa]|vazi[oa]|cert[oa]|segur[oa]|chat[oa]|melhor|pior|feliz
         |triste|fri[oa]|alt[oa]|baix[oa]|perto|longe|sempre|em|n[oa]|com|sem|para|por|de|a|não"""),
+    counted=_COUNTED,
     list_joint=LazyPattern(rf",? (?:e|nem) (?:{_OF} )?|, (?:{_OF} )?"),
     changed_by_speaker=LazyPattern("(?:eu )?(?:mudei|alterei|troquei|adiei) (?P<topic>.+?) para "),
     kinds={
