@@ -98,6 +98,8 @@ def _pieces(text: str, sentence: Sentence, language: Grammar) -> Iterator[Clause
 def _forms(clause: str, language: Grammar) -> tuple[Form, ...]:
     by_trigger = language.forms_by_trigger
     found = [form for word in words(clause) for form in by_trigger.get(word, ())]
+    # A holding is triggered by its noun, which may as well be an item of a list.
+    found = [form for form in found if not form.value or form.verb.regex.search(clause)]
     # "Is" is also an auxiliary ("is living in"), so the more particular forms go first.
     return tuple(sorted(dict.fromkeys(found), key=lambda form: form.reading == "property"))
 

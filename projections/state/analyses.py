@@ -22,7 +22,7 @@ from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.settings import Policies
 
-ANALYSIS_VERSION = 9
+ANALYSIS_VERSION = 10
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues or weights, or how
 the search index cuts and stems words."""

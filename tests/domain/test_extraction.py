@@ -58,6 +58,8 @@ STATED = {
     "I work at [[Acme]]": "ana/employer = Acme",
     "[[Ivo]] works at [[Acme#Sales]]": "Ivo/employer = Acme",
     "I work at [Acme](https://example.org)": "ana/employer = Acme",
+    "I'm allergic to cats and dogs": "ana/allergy = cats; ana/allergy = dogs",
+    "I like Python and Rust": "ana/likes = Python; ana/likes = Rust",
     "I love the Beatles": "ana/likes = the Beatles",
     "I've been really into pottery lately": "ana/likes = pottery",
     "About me:\n1. I live in Porto\n2. My sister lives in Oslo": (
