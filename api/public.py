@@ -3,6 +3,7 @@
 from mnemolog.api.aio import AsyncFold, AsyncMemoryStore, AsyncSpace, AsyncSpaceView
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedEntry, FeedGap, FeedPage, Fold
+from mnemolog.api.report.page import Report, ReportCheck
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.api.view import SpaceView
@@ -138,6 +139,8 @@ __all__ = [
     "Receipt",
     "Recommendations",
     "Record",
+    "Report",
+    "ReportCheck",
     "Retraction",
     "Rule",
     "RuleSettings",

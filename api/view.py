@@ -11,6 +11,8 @@ from mnemolog.api.application.queries import listings, people, receipts, searche
 from mnemolog.api.application.queries.answers import answer
 from mnemolog.api.application.queries.listings import suggestions
 from mnemolog.api.application.queries.verification import checked_events
+from mnemolog.api.report.evidence import make_report
+from mnemolog.api.report.page import Report
 from mnemolog.domain import ids
 from mnemolog.domain.commands.erasures import About
 from mnemolog.domain.commands.receipts import MakeProfile, MakeRecall
@@ -622,6 +624,27 @@ class SpaceView:
             EmbedderError: The space's vectors were made by another embedder than the store's.
         """
         return receipts.replay(self._access, checked(id=recall_id).id)
+
+    def report(self, id: str) -> Report:
+        """Put one conclusion and its evidence in a file that an outsider can check.
+
+        Of the other events, it holds only what the hash chain needs. It is never encrypted.
+
+        Args:
+            id: The id of a memory, of a pattern, of a record or of a recall. For a record or a
+                recall that was erased, or a record that was retracted, the report shows that.
+
+        Raises:
+            NotFound: The id names none of these, or something that has expired or was replaced.
+            Busy: Something was erased meanwhile.
+
+        Example:
+            >>> note = space.remember("The rent is 900")
+            >>> report = space.report(note.id)
+            >>> report.data["conclusion"]["confidence"], report.check().ok
+            (37, True)
+        """
+        return make_report(self._access, checked(id=id).id)
 
     def events(
         self, after: int = 0, *, limit: int | None = None, check: bool = False

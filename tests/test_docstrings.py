@@ -112,7 +112,7 @@ def test_a_class_that_users_construct_lists_its_arguments_and_no_others():
     # Only the library makes these, except the last, which takes what `MemoryStore` does.
     not_constructed = """
         SpaceView AsyncSpace AsyncSpaceView Fold AsyncFold Hits Memories Mentions Recommendations
-        Suggestions
+        Report Suggestions
         AsyncMemoryStore
     """
     wrong = {}

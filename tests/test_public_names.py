@@ -22,7 +22,8 @@ PUBLIC = """
     KeyStore LanguageModel LoggedEvent Memory MemoryStore MissingExtra MissingKey MnemologError
     Link Mention Withdrawal
     ModelError Monitor NotFound Occurrence OnnxEmbedder OpenAIEmbedder Pattern Point Policy
-    Problem ReadOnly Recall Receipt Recommendations Record Retraction Rule RuleSettings Shift
+    Problem ReadOnly Recall Receipt Recommendations Record Report ReportCheck
+    Retraction Rule RuleSettings Shift
     Signal
     Space SpaceAudit SpaceView Step StorageError Trace Uncertainty Work
     ImportCounts ImportRemark ImportReport Suggestion FeedGap mask_secrets

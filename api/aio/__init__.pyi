@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from mnemolog.api.application.caches import Progress
 from mnemolog.api.application.followers.audits import SpaceAudit
 from mnemolog.api.application.followers.feed import FeedPage, SpaceLog
+from mnemolog.api.report.page import Report
 from mnemolog.api.space import Facts, Space
 from mnemolog.api.view import When
 from mnemolog.domain.errors import MnemologError
@@ -378,6 +379,16 @@ class AsyncSpaceView:
 
         Args:
             recall_id: The `id` of what `recall`, `compact`, `profile` or `surface` gave.
+        """
+
+    async def report(self, id: str) -> Report:
+        """Put one conclusion and its evidence in a file that an outsider can check.
+
+        Of the other events, it holds only what the hash chain needs. It is never encrypted.
+
+        Args:
+            id: The id of a memory, of a pattern, of a record or of a recall. For a record or a
+                recall that was erased, or a record that was retracted, the report shows that.
         """
 
     async def events(

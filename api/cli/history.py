@@ -1,6 +1,8 @@
 """The commands that show what happened: changes, the raw log, and past recalls."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +11,10 @@ from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, Limit, Offset, PastOptions, Session, SpaceOptions, option
 from mnemolog.api.cli.searches import OnlyText, show_recall
+from mnemolog.api.report import checker
+from mnemolog.api.report.page import checker_source
 from mnemolog.api.view import SpaceView
+from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.results.memories import Diff, Memory
 from mnemolog.domain.results.records import Change
 
@@ -222,3 +227,46 @@ def replay(
     with target.existing() as space:
         result = past.view(space).replay(recall_id)
     show_recall(result, text, as_json)
+
+
+def report(
+    target: SpaceOptions,
+    past: PastOptions,
+    id: Annotated[
+        str | None, typer.Argument(metavar="ID", help="A memory, a pattern, a record or a recall.")
+    ] = None,
+    path: Annotated[
+        Path | None, option("--output", "-o", help="A new file. Default: report-ID.html.")
+    ] = None,
+    check: Annotated[
+        Path | None, option("--check", metavar="FILE", help="Check a report. It needs no store.")
+    ] = None,
+    anchors: Annotated[
+        list[str] | None,
+        option("--anchor", "--anchors", metavar="HEAD_OR_FILE", help="From `audit`, for --check."),
+    ] = None,
+    source: Annotated[bool, option("--checker", help="Print the checker, to hand over.")] = False,
+    as_json: Annotated[bool, option("--json", help="JSON, by default on standard output.")] = False,
+) -> None:
+    """Write one conclusion and its evidence as a page that an outsider can check, or check one."""
+    if [id is not None, check is not None, source].count(True) != 1 or (anchors and not check):
+        raise InvalidInput("Give an id, or --check FILE with any anchors, or --checker")
+    if check:
+        flags = ["--json"] if as_json else []
+        raise typer.Exit(checker.main([str(check.absolute()), *(anchors or ()), *flags]))
+    if id is None:
+        print(checker_source(), end="")
+        return
+    with target.existing() as space:
+        made = past.view(space).report(id)
+    if as_json and path is None:
+        output.print_json(made.data)
+        return
+    path = path or Path(f"report-{id}.html")
+    if os.path.lexists(path):
+        raise InvalidInput(f"{path} exists. Remove it, or choose another name.")
+    with output.saving(path, private=True) as file:
+        file.write((output.json_text(made.data) if as_json else made.html()).encode())
+    disclosed, events = len(made.data["events"]), len(made.data["chain"])
+    sentence = f"Wrote {path}. It discloses {disclosed:,} of the log's {events:,} events."
+    output.result({"path": path, "disclosed": disclosed, "events": events}, sentence, as_json)

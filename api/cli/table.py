@@ -43,6 +43,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Audit": {
         "audit": ("operations:audit", "Verify the log and everything derived from it."),
+        "report": ("history:report", "Write or check a report that an outsider can verify."),
         "receipts": ("history:receipts", "List past recalls."),
         "trace": ("history:trace", "Show how far each record got in a recall, and why."),
         "replay": ("history:replay", "Work a past recall out again."),

@@ -666,6 +666,16 @@ def events(view: View, window: Paged, check: bool = False) -> Page[LoggedEvent]:
     return window.fetched(lambda offset, limit: view.events(offset, limit=limit, check=check))
 
 
+@_log.get("/reports/{id}", responses={200: {"content": {"text/html": {}}}})
+def report(view: View, id: str, format: Literal["json", "html"] = "json") -> Response:
+    """One conclusion and its evidence, unencrypted: as JSON, or as a page to save."""
+    made = view.report(id)
+    if format == "json":
+        return Response(orjson.dumps(made.data), media_type="application/json")
+    download = {"Content-Disposition": 'attachment; filename="report.html"'}
+    return Response(made.html(), media_type="text/html", headers=download)
+
+
 @dataclass(frozen=True, slots=True)
 class Digest:
     digest: str

@@ -54,6 +54,8 @@ class Pattern:
         signals: The time of each thing that bears it out, such as an incident that was resolved.
         title: Tells apart several patterns of one rule and team. Use the title of their items.
         signal_ids: The item behind each of `signals`, in the same order.
+        items: All that it rests on, which a report discloses. By default, the items whose ids the
+            occurrences and signals name.
     """
 
     text: str
@@ -61,6 +63,7 @@ class Pattern:
     signals: Sequence[datetime] = ()
     title: str | None = None
     signal_ids: Sequence[str] = ()
+    items: Sequence[Item] = ()
 
 
 class Rule(ABC):

@@ -1,5 +1,6 @@
 """The built-in rules, which find patterns in live work."""
 
+import re
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -27,22 +28,31 @@ class _WeeklyRule(Rule):
 
     def find(self, work: Work) -> Iterator[Pattern]:
         enough = work.settings.min_tasks
-        weeks = [
-            occurrence(
-                max(at for at, _ in tasks), [task for _, task in tasks], ongoing=self.ongoing
-            )
-            for _, tasks in sorted(self._weeks(work).items())
-            if len(tasks) >= enough
-        ]
-        if weeks:
-            resolved = {each.id: each.finished for each in work.of("incident") if each.finished}
-            yield Pattern(
-                f"{work.team_name} {self.headline}: in {counted(len(weeks), 'week')}, "
-                f"{enough} or more tasks fell due that {self.fate}.",
-                weeks,
-                list(resolved.values()),
-                signal_ids=list(resolved),
-            )
+        weeks, stretches, items = [], [], []
+        for _, dated in sorted(self._weeks(work).items()):
+            if len(dated) >= enough:
+                at, tasks = max(at for at, _ in dated), [task for _, task in dated]
+                weeks.append(occurrence(at, tasks, ongoing=self.ongoing))
+                start = min(falls_due(task.due, work.zone) for task in tasks if task.due)
+                stretches.append((start, work.now if self.ongoing else at))
+                items += tasks
+        if not weeks:
+            return
+        resolved = {}
+        for incident in work.of("incident"):
+            # It belongs to the pattern only if it was open while some of these tasks were overdue.
+            opened, closed = incident.created, incident.finished
+            if closed and any(closed >= start and opened <= end for start, end in stretches):
+                resolved[incident.id] = closed
+                items.append(incident)
+        yield Pattern(
+            f"{work.team_name} {self.headline}: in {counted(len(weeks), 'week')}, "
+            f"{enough} or more tasks fell due that {self.fate}.",
+            weeks,
+            list(resolved.values()),
+            signal_ids=list(resolved),
+            items=items,
+        )
 
     def nearest(self, work: Work) -> str | None:
         sizes = [(len(tasks), week) for week, tasks in self._weeks(work).items()]
@@ -110,6 +120,9 @@ def _was_late(task: Item, zone: tzinfo) -> bool:
 # Rules about decisions and plans that wait too long.
 
 
+_MOST_NAMED, _TITLE_CHARACTERS = 5, 80
+
+
 class _StallRule(Rule):
     kind: Kind
     headline: str
@@ -121,21 +134,34 @@ class _StallRule(Rule):
 
     def find(self, work: Work) -> Iterator[Pattern]:
         patience = timedelta(days=work.settings.after_days)
-        stalled, signals = [], {}
-        for item, moved in self._waits(work):
-            limit = item.created + patience
-            if moved is None and work.now > limit:
-                stalled.append(occurrence(limit, [item], ongoing=item.unfinished))
-            elif moved is not None and moved > limit:
+        waits = self._waits(work)
+        waiting = [
+            item for item, moved in waits if not moved and work.now > item.created + patience
+        ]
+        if not waiting:
+            return
+        waiting.sort(key=lambda item: item.created)
+        signals, items = {}, list(waiting)
+        for item, moved in waits:
+            # It stalled too, and got moving while one of these was waiting.
+            if moved and moved > item.created + patience and moved >= waiting[0].created:
                 signals[item.id] = moved
-        if stalled:
-            yield Pattern(
-                f"{work.team_name} {self.headline}: {counted(len(stalled), self.kind)} "
-                f"{self.fate} after {counted(patience.days, 'day')}.",
-                stalled,
-                list(signals.values()),
-                signal_ids=list(signals),
-            )
+                items += [item, *self.under(item, work)]
+        yield Pattern(
+            f"{work.team_name} {self.headline}: {counted(len(waiting), self.kind)} "
+            f"{self.fate} after {counted(patience.days, 'day')}: {_named(waiting)}.",
+            [
+                occurrence(each.created + patience, [each], ongoing=each.unfinished)
+                for each in waiting
+            ],
+            list(signals.values()),
+            signal_ids=list(signals),
+            items=items,
+        )
+
+    def under(self, item: Item, work: Work) -> list[Item]:
+        """The items that tell whether it has moved."""
+        return []
 
     def nearest(self, work: Work) -> str | None:
         waiting = [item.created for item, moved in self._waits(work) if moved is None]
@@ -178,36 +204,72 @@ class UnexecutedPlan(_StallRule):
     fate = "with no task started"
 
     def moved(self, item: Item, work: Work) -> datetime | None:
-        starts, seen, parents = [], {item.id}, [item.id]
+        starts = []
+        for child in self.under(item, work):
+            if child.kind == "task" and child.status in ("started", "done") and child.started:
+                starts.append(max(child.started, child.attached or child.started))
+        return min(starts, default=None)
+
+    def under(self, item: Item, work: Work) -> list[Item]:
+        found, seen, parents = [], {item.id}, [item.id]
         while parents:
             for child in work.children.get(parents.pop(), ()):
-                if child.kind == "task" and child.status in ("started", "done") and child.started:
-                    starts.append(max(child.started, child.attached or child.started))
+                found.append(child)
                 if child.id not in seen:
                     seen.add(child.id)
                     parents.append(child.id)
-        return min(starts, default=None)
+        return found
+
+
+def _named(items: list[Item]) -> str:
+    names = []
+    for item in items[:_MOST_NAMED]:
+        title = item.title or ""
+        if len(title) > _TITLE_CHARACTERS:
+            title = title[:_TITLE_CHARACTERS] + "…"
+        names.append(f'{item.id} "{title}"' if title else item.id)
+    more = len(items) - len(names)
+    return ", ".join(names) + (f" and {more} more" if more else "")
 
 
 # The rule about an action that is prepared again and again.
 
 
+_AMOUNT_OR_NUMBER = re.compile(r"([$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[%$€£¥])|\d+")
+
+
+def without_numbers(title: str) -> str:
+    """An order's number or a date does not make another action. A sum or a percentage does."""
+    return _AMOUNT_OR_NUMBER.sub(lambda found: found[1] or "#", title)
+
+
 class RepeatedAction(Rule):
+    """Carrying it out is a signal, but only if that is what usually came of preparing it."""
+
     name = "repeated_action"
 
     def find(self, work: Work) -> Iterator[Pattern]:
         by_title = defaultdict(list)
         for action in work.of("action"):
-            if action.title and action.status != "cancelled":
-                by_title[match_key(action.title)].append(action)
-        for title, actions in by_title.items():
+            if action.title:
+                by_title[without_numbers(match_key(action.title))].append(action)
+        for key, actions in by_title.items():
+            prepared = [each for each in actions if each.status != "cancelled"]
+            if len(prepared) < 2:
+                continue
+            title = prepared[0].title or ""
+            if any(match_key(each.title or "") != match_key(title) for each in prepared):
+                title = without_numbers(title)
+            done = {each.id: each.finished for each in actions if each.finished}
+            signals = done if 2 * len(done) > len(actions) else {}
             yield Pattern(
-                f'{work.team_name} prepared the action "{actions[0].title}" '
-                f"{counted(len(actions), 'time')}.",
-                [occurrence(each.created, [each], ongoing=each.unfinished) for each in actions],
-                [each.finished for each in actions if each.finished],
-                title,
-                [each.id for each in actions if each.finished],
+                f'{work.team_name} prepared the action "{title}" {len(actions)} times, '
+                f"and carried it out {counted(len(done), 'time')}.",
+                [occurrence(each.created, [each], ongoing=each.unfinished) for each in prepared],
+                list(signals.values()),
+                key,
+                list(signals),
+                actions,
             )
 
     def concerns(self, item: Item, zone: tzinfo) -> bool:
@@ -243,6 +305,7 @@ class RecurringIncidents(Rule):
             occurrences,
             list(resolved.values()),
             signal_ids=list(resolved),
+            items=[incident for incidents in weeks for incident in incidents],
         )
 
     def nearest(self, work: Work) -> str | None:
@@ -292,6 +355,7 @@ class ReopenedWork(Rule):
             sorted(occurrences, key=lambda each: each.at),
             list(finished.values()),
             signal_ids=list(finished),
+            items=items,
         )
 
     def nearest(self, work: Work) -> str | None:

@@ -11,7 +11,7 @@ from mnemolog.domain.language.words import match_key
 from mnemolog.domain.policy import RECORD_RULES, Policy
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rule import Pattern, Rule, Work
-from mnemolog.domain.work.rules import BUILT_IN
+from mnemolog.domain.work.rules import BUILT_IN, without_numbers
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.items import ItemKey
 from mnemolog.projections.state.view import View
@@ -102,6 +102,14 @@ def evaluate(
     return dict(sorted(found.items()))
 
 
+def items_behind(view: View, found: FoundPattern) -> Sequence[Item]:
+    pattern = found.pattern
+    if pattern.items:
+        return pattern.items
+    ids = {id for each in pattern.occurrences for id in each.ids}.union(pattern.signal_ids)
+    return [item for item in view.items() if item.id in ids and item.team == found.name.team]
+
+
 def near_misses(view: View) -> list[str]:
     works = _works(view, view.items(), active_rules(view))
     nearest = ((rule, rule.nearest(work)) for rule, work in works if not any(rule.find(work)))
@@ -114,7 +122,8 @@ def possible_names(view: View, keys: Iterable[ItemKey]) -> dict[str, PatternName
     own_rules = set(view.policy.rules) - {*BUILT_IN, *RECORD_RULES}
     for key in keys:
         given = view.all_items.values(key, "title") if own_rules or key[0] == "action" else set()
-        titles = {None, *given, *(match_key(title) for title in given if title)}
+        folded = {match_key(title) for title in given if title}
+        titles = {None, *given, *folded, *map(without_numbers, folded)}
         places.update(
             (team, title) for team in view.all_items.values(key, "team") for title in titles
         )

@@ -108,16 +108,36 @@ def test_a_plan_is_unexecuted_until_a_task_under_it_starts(space, clock):
     assert (memory.occurrences, memory.signals, memory.evidence[0].ids) == (1, 1, ("hiring",))
 
 
-def test_actions_repeat_by_title(space):
-    for id, status in enumerate(["done", "open", "cancelled"]):
-        space.track(
-            "action", id, title="Send the  Report" if id else "Send the report", status=status
-        )
-    space.track("action", "other", title="Call the bank")
-    assert [(each.text, each.signals) for each in space.memories()] == [
-        ('The team prepared the action "Send the report" 2 times.', 1),
-        ('The team prepared the action "Call the bank" 1 time.', 0),
+def test_the_action_that_is_recommended_is_the_one_that_is_carried_out(space):
+    for n in range(6):
+        place, refunded = f"shop {n % 2}", "open" if n else "done"
+        space.track("action", f"r{n}", title="Give a 100% refund", status=refunded, context=place)
+        title = f"Reorder shrink  wrap (PO-440{n})" if n else "Reorder shrink wrap (PO-17)"
+        space.track("action", f"o{n}", title=title, status="done", context=place)
+    space.track("action", "once", title="Give a 10% refund", status="done")
+    [reorder], [_, refund] = space.surface(), space.memories()
+    assert reorder.text == (
+        'The team prepared the action "Reorder shrink wrap (PO-#)" 6 times, '
+        "and carried it out 6 times."
+    )
+    assert (refund.signals, refund.text[-35:]) == (0, "6 times, and carried it out 1 time.")
+
+
+def test_only_what_was_resolved_while_a_pattern_showed_is_a_signal_for_it(space, clock):
+    for n in range(6):
+        for kind in ("incident", "decision"):
+            space.track(kind, f"old {n}", at=clock.ago(200))
+            space.track(kind, f"old {n}", status="done", at=clock.ago(150))
+    for n in range(3):
+        space.track("task", str(n), due=clock.ago(6), at=clock.ago(20))
+    space.track("decision", "D-7", title="Choose a carrier", at=clock.ago(20))
+    assert [space.memories(rule=rule)[0].signals for rule in ("overload", "stalled_decision")] == [
+        0,
+        0,
     ]
+    space.track("incident", "new", status="done")
+    assert space.memories(rule="overload")[0].signals == 1
+    assert 'D-7 "Choose a carrier"' in space.recall("Which decisions are still open?").text
 
 
 def test_a_pattern_is_found_recalled_and_signalled_like_any_memory(space):
