@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from html import escape
@@ -34,7 +34,8 @@ td { white-space: pre-wrap; } th, td.short { overflow-wrap: normal; }
 tr, li { break-inside: avoid; }
 pre { padding: .6rem; background: #f0f1ee; white-space: pre-wrap; font-size: .88em; }
 a { color: #0f6b68; }
-@media screen and (max-width: 40rem) { table { display: block; overflow-x: auto; } }
+@media screen and (max-width: 40rem) {
+  table { display: block; overflow-x: auto; } td.long { min-width: 15rem; } }
 @media print { body { max-width: none; margin: 0; padding: 0; font-size: 10pt; } }
 """
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -196,13 +197,16 @@ def _history(entries: Sequence[Entry]) -> list[tuple[object, ...]]:
     return rows
 
 
-def _table(title: str, columns: Iterable[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+def _table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
     if not rows:
         return
-    yield f"<h2>{title}</h2>\n<table><thead><tr><th>{'<th>'.join(columns)}</thead>"
-    for row in rows[:_MOST_ROWS]:
+    texts = [[_cell(value) for value in row] for row in rows[:_MOST_ROWS]]
+    used = [place for place in range(len(columns)) if any(row[place] for row in texts)]
+    headings = "".join(f"<th>{columns[place]}</th>" for place in used)
+    yield f"<h2>{title}</h2>\n<table><thead><tr>{headings}</tr></thead>"
+    for row in texts:
         cells = []
-        for text in map(_cell, row):
+        for text in (row[place] for place in used):
             size = "short" if len(text) <= _SHORT_CELL else "long"
             cells.append(f'<td class="{size}" dir="auto">{escape(text)}</td>')
         yield f"<tr>{''.join(cells)}</tr>"

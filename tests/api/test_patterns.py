@@ -115,7 +115,7 @@ def test_the_action_that_is_recommended_is_the_one_that_is_carried_out(space):
         title = f"Reorder shrink  wrap (PO-440{n})" if n else "Reorder shrink wrap (PO-17)"
         space.track("action", f"o{n}", title=title, status="done", context=place)
     space.track("action", "once", title="Give a 10% refund", status="done")
-    [reorder], [_, refund] = space.surface(), space.memories()
+    [reorder], [refund] = space.surface(), space.memories(containing="refund")
     assert reorder.text == (
         'The team prepared the action "Reorder shrink wrap (PO-#)" 6 times, '
         "and carried it out 6 times."

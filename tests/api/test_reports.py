@@ -68,7 +68,8 @@ def test_the_checker_alone_confirms_the_demo_at_its_peak_after_its_fall_and_a_re
     assert "is 96 and its stage is reusable" in run(team.as_of(now=peak.at), overload.id, anchor)
     assert "is 67 and its stage is recurring" in run(team, overload.id, anchor)
     said = run(alice, alice.receipts()[0].id, alice.verify().head)
-    assert "HARBOR-620" in said and "seen in a request to 'example-model'" in said
+    assert repr(alice.replay(alice.receipts()[0].id).text) in said
+    assert "seen in a request to 'example-model'" in said
     assert {"stated", "insight"} <= agrees(alice)
 
 
