@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
-from mnemolog.api.demo import ownership
 from mnemolog.api.space import Space
-from mnemolog.api.store import MemoryStore
+from mnemolog.api.store import MemoryStore, every_space
+from mnemolog.domain.errors import Conflict
+from mnemolog.domain.events import Corrected, Observed, Remembered, Tracked
 
 # The demo's clock. Its story ends today, so the store that it leaves is always fresh.
 
@@ -106,7 +107,7 @@ def story(store: MemoryStore, calendar: Calendar) -> Iterator[Scene]:
     person, team = store.space(PERSON), store.space(TEAM)
     calendar.turn_to(60)
     for space in (person, team):
-        ownership.begin(space)
+        space.grant_consent(actor="demo", ref=_BEGUN)
     notes = [person.remember(**fields) for fields in calendar.play("notes.jsonl")]
     calendar.turn_to(5)
     yield _correction(person, next(note.id for note in notes if note.ref == "harbour"))
@@ -120,7 +121,7 @@ def story(store: MemoryStore, calendar: Calendar) -> Iterator[Scene]:
     yield _insight(person)
     yield _restatements(person, calendar)
     for space in (person, team):
-        ownership.end(space)
+        space.configure(zone="UTC", ref=_ENDED)
     yield _audit(store)
 
 
@@ -211,3 +212,33 @@ def _audit(store: MemoryStore) -> Scene:
     ]
     lead = "Each hash chain is checked, and every conclusion rebuilt from the log."
     return Scene("It can all be audited", lead, rows, "audit", all(a.ok for a in audits.values()))
+
+
+# The demo starts afresh each time, so it must know that all it erases is its own.
+
+_BEGUN, _ENDED = "mnemolog-demo:begun", "mnemolog-demo:ended"
+_CONTENT = {event.topic for event in (Remembered, Observed, Corrected, Tracked)}
+
+
+def require_own(store: MemoryStore) -> None:
+    for name in every_space(store):
+        if not _is_own(store.space(name)):
+            raise Conflict(
+                f"The space {name!r} holds something that the demo did not write, so nothing was "
+                "changed. Choose another file with --db."
+            )
+
+
+def clear(store: MemoryStore) -> None:
+    require_own(store)
+    for name in every_space(store):
+        store.space(name).erase()
+
+
+def _is_own(space: Space) -> bool:
+    """Trying recalls on the demo's store leaves it the demo's. Storing something does not."""
+    if [event.data.get("ref") for event in space.events(limit=1)] != [_BEGUN]:
+        return False
+    events = space.events()
+    ended = next((e.position for e in events if e.data.get("ref") == _ENDED), len(events))
+    return not any(event.topic in _CONTENT for event in events[ended:])
