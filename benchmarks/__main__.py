@@ -35,6 +35,7 @@ UNTIMED = {
     "longmemeval": "recall:longmemeval",
     "beam": "recall:beam",
     "relevance": "recall:relevance",
+    "lives": "change:lives",
     "dyknow": "dyknow:changing_facts",
     "ceiling": "extraction:ceiling",
     "decisions": "decisions:own_decisions",

@@ -3,7 +3,7 @@
     joined  pairs of restatements that share a memory
     pure    of the pairs that such a memory holds, those that are restatements
 
-The other measures are those of `benchmarks/change/measures.py`.
+The other measures are those of `benchmarks/change.py`.
 """
 
 from collections import Counter
@@ -14,17 +14,17 @@ from itertools import combinations
 from typing import Any
 
 from benchmarks.bench import Bench, Cell, Table
-from benchmarks.change import data, measures
-from benchmarks.change.measures import Check
+from benchmarks.change import HELD_OUT, Check, play, shares
 from benchmarks.embedders import CachedEmbedder, cache_path
 from benchmarks.labelled_model import LabelledModel
 from benchmarks.lives import Life, read_lives
 from mnemolog import ChatModel, Embedder, LanguageModel, Space
 
-_MEASURES = ("clean", "misleading", "standing", "joined", "pure")
+_MEASURES = ("current", "clean", "misleading", "standing", "joined", "pure")
 _COSTS = ("calls", "prompt_tokens", "answer_tokens")
 _COLUMNS = [*_MEASURES, "Calls", "Tokens sent", "Tokens received"]
 _FEW_ENTRIES = 4
+_FILLER_CHARACTERS = 40
 _NOTE = "Calls and tokens are for each 100 messages, by the default token counter."
 
 
@@ -32,12 +32,12 @@ def ceiling(bench: Bench) -> Iterator[Table]:
     """What the engine makes of a model that never misreads. It is no model's accuracy."""
     everyone = read_lives(bench.data / "lives")
     lives, vectors = everyone[: bench.size(len(everyone), 1)], CachedEmbedder(cache_path(bench))
-    own = read_lives(data.EXAMPLES)
+    own = [life for life in read_lives(HELD_OUT) if life.name.endswith("-test")]
     forms: dict[str, tuple[list[Life], Embedder | None]] = {
         "lives": (lives, vectors),
         "Keyword-only": (lives, None),
         "Among the other lives' small talk": ([padded(life, everyone) for life in lives], vectors),
-        "The project's own examples": (own[: bench.size(len(own), 1)], vectors),
+        "The encoder's other held-out lives": (own[: bench.size(len(own), 1)], vectors),
     }
     rows = []
     for name, (form, embedder) in forms.items():
@@ -88,23 +88,18 @@ class Tally:
                 self.checks += _restatements(life, space, ids)
 
         self.totals.update(messages=len(life.turns))
-        with bench.scratch() as folder:
-            self.checks += list(measures.play(life, folder / "m.db", embedder, after_session))
+        self.checks += list(play(bench, life, embedder, after_session=after_session))
         del self.totals["unread"]
 
     def row(self) -> list[Cell]:
-        cells: list[Cell] = []
-        for measure in _MEASURES:
-            held = [check.held for check in self.checks if check.measure == measure]
-            share = f"{sum(held) / len(held):.3f} ({sum(held)} of {len(held)})" if held else ""
-            cells.append(share)
+        cells = shares(self.checks, _MEASURES)
         return cells + [100 * self.totals[cost] / self.totals["messages"] for cost in _COSTS]
 
 
 def padded(life: Life, others: list[Life]) -> Life:
     """The life after hundreds of unlabelled turns, so that few of its records fit in a prompt."""
     first = life.turns[0]
-    texts = [text for other in others if other is not life for text in data.small_talk(other)]
+    texts = [text for other in others if other is not life for text in _small_talk(other)]
     fillers = []
     for number, text in enumerate(texts):
         at = first["at"] - timedelta(hours=len(texts) - number)
@@ -113,6 +108,14 @@ def padded(life: Life, others: list[Life]) -> Life:
             {**first, "text": text, "ref": f"filler-{number}", "session": session, "at": at}
         )
     return replace(life, sessions=[fillers, *life.sessions])
+
+
+def _small_talk(life: Life) -> list[str]:
+    labelled = {label.ref for label in life.labels}
+    turns = [
+        turn for turn in life.turns if turn["source"] == "user" and turn["ref"] not in labelled
+    ]
+    return [t["text"] for t in turns if len(t["text"]) > _FILLER_CHARACTERS and t["text"].isascii()]
 
 
 def _restatements(life: Life, space: Space, ids: dict[str, str]) -> Iterator[Check]:

@@ -348,7 +348,7 @@ Style = Literal["default", "compact"]
 """How the blocks of a prompt are written."""
 
 Omission = Literal["reply", "displaced"]
-"""Why a match is no hit: it is a reply that adds nothing, or what a thread brought took its place."""
+"""Why a match is no hit: it is a reply that adds nothing, or a thread took its place."""
 
 
 class Block(Frozen):

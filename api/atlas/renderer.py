@@ -101,7 +101,6 @@ _TEMPLATES.filters.update(
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
 )
 _TEMPLATES.globals.update(
-    by_question=wording.by_question,
     compare=compare,
     checked_requests=wording.checked_requests,
     headline=wording.headline,

@@ -64,15 +64,6 @@ def headline(change: Change) -> str:
     return change.kind.capitalize()
 
 
-def by_question(why: dict[str, float]) -> dict[str, dict[str, float]]:
-    """A suggestion's terms under the question that each bears on, the weightiest first."""
-    grouped: dict[str, dict[str, float]] = {}
-    for name, amount in sorted(why.items(), key=lambda term: -abs(term[1])):
-        question, _, term = name.partition(": ")
-        grouped.setdefault(question, {})[term] = amount
-    return dict(sorted(grouped.items()))
-
-
 # The engine's messages and remedies as HTML, with commands that can be pasted.
 
 

@@ -98,9 +98,6 @@ def links(
 # `suggestions`.
 
 
-_REASONS_SHOWN = 4
-
-
 def suggestions(
     target: SpaceOptions,
     past: PastOptions,
@@ -109,7 +106,7 @@ def suggestions(
     batch: Annotated[
         int | None, option(min=1, help="Judge only this batch of 100 records, counted from 1.")
     ] = None,
-    why: Annotated[bool, option("--why", help="Show the terms that weigh most.")] = False,
+    why: Annotated[bool, option("--why", help="Show the terms of each score.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the later records that probably update or restate earlier ones, the likeliest first."""
@@ -130,9 +127,7 @@ def suggestions(
 
 
 def _reasons(suggestion: Suggestion) -> list[str]:
-    terms = [(term, amount) for term, amount in suggestion.why.items() if not term.endswith("base")]
-    terms.sort(key=lambda each: -each[1])
-    return [f"{term} {amount:+.1f}" for term, amount in terms[:_REASONS_SHOWN]]
+    return [f"{term} {amount:+.2f}" for term, amount in suggestion.why.items()]
 
 
 # `review`.

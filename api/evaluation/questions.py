@@ -192,11 +192,11 @@ def _prompt(view: SpaceView, question: LabelledQuestion, k: int) -> Prompt:
     hits = view.preview_recall(
         question.question, k=k, session=question.session, where=question.where
     ).hits
-    unmarked = [hit for hit in hits if hit.relevant and not hit.disputed]
-    has_current = any(hit.ref in question.evidence for hit in unmarked)
+    shown = [hit for hit in hits if hit.relevant and not hit.disputed]
+    has_current = any(hit.ref in question.evidence for hit in shown)
     has_outdated = any(
         hit.ref in question.outdated and REPLACED not in hit.text and not hit.corrected_by
-        for hit in unmarked
+        for hit in shown
     )
     if has_outdated:
         return "mixed" if has_current else "misleading"

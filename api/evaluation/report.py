@@ -42,7 +42,7 @@ def _measures(run: Run) -> ResultTable:
         side = "over" if kind.more_is_better else "under"
         target = "" if kind.target is None else f"{side} {kind.shown(kind.target)}"
         count = max(each.count for each in found)
-        if not count and name in ("clean", "misleading"):
+        if not count and name in ("current", "clean", "misleading"):
             continue
         basis = f"{count:,}" if count else f"needs {kind.needs}"
         rows.append([kind.title.format(k=run.k), *(_value(kind, e) for e in found), target, basis])
@@ -138,9 +138,8 @@ def _problems(asked: Asked) -> Iterator[str]:
         yield "found, but not judged relevant"
     if asked.stale:
         yield f"handed out {', '.join(asked.stale)}"
-    if asked.prompt in ("mixed", "misleading"):
-        beside = "beside" if asked.prompt == "mixed" else "without"
-        yield f"outdated evidence unmarked, {beside} the current"
+    if asked.prompt == "misleading":
+        yield "outdated evidence, without the current"
     if asked.verdict in ("wrong", "unknown"):
         yield f"answer: {asked.verdict}"
 

@@ -30,7 +30,7 @@ class Asked(BaseModel):
     stale: list[str] | None
     """The stale values in `context`, or None if the question names none."""
     prompt: Prompt | None = None
-    """What a recall hands out unmarked, or None if the question names nothing as outdated."""
+    """What a recall hands out, or None if the question names nothing as outdated."""
     milliseconds: float
     verdict: Verdict | None = None
 

@@ -8,7 +8,7 @@ from mnemolog.domain.language.words import STOP_WORDS, word_set, words
 
 _GREETINGS = in_any_language(lambda lexicon: lexicon.greetings)
 PLEASANTRIES = _GREETINGS | in_any_language(lambda lexicon: lexicon.pleasantries)
-_CHATTER = PLEASANTRIES | STOP_WORDS | in_any_language(lambda lexicon: lexicon.chatter)
+CHATTER = PLEASANTRIES | STOP_WORDS | in_any_language(lambda lexicon: lexicon.chatter)
 _CALLING = _GREETINGS | word_set("care luck soon later")
 # Said of something ("the day is fine", "I am happy"), these words make a note after all.
 _SUBJECT = re.compile(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you\b)")
@@ -52,7 +52,7 @@ def is_small_talk(text: str, said: Sequence[str]) -> bool:
         return True
     if len(said) > _LONGEST_SMALL_TALK:
         return False
-    rest = {word for word in said if word not in _CHATTER}
+    rest = {word for word in said if word not in CHATTER}
     if len(rest) > 2:
         return False
     if rest and not _CALLING.isdisjoint(said):

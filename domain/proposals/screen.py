@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import Protocol
 
-from mnemolog.domain.change.topics import WORDS_OF_TOPIC
 from mnemolog.domain.commands.links import Linkable, ProposedLink, decide_proposed_link
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Event, FactsProposed, Linked
@@ -24,7 +23,7 @@ from mnemolog.domain.proposals.sheet import (
 )
 
 _COMMON_WORDS = frozenset(
-    words(" ".join([*ONE_VALUE, *MANY_VALUES, *WORDS_OF_TOPIC, *STOP_WORDS, "I likes dislikes"]))
+    words(" ".join([*ONE_VALUE, *MANY_VALUES, *STOP_WORDS, "I likes dislikes"]))
 )
 """A model may call a subject or an attribute by these, and give away nothing that it was shown."""
 _EDGE = re.compile(r"[A-Za-z0-9]")

@@ -1,17 +1,15 @@
 """The default insight: a count and a few quotations. It concludes nothing of its own."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mnemolog.domain.language.parse import quotable_sentences
 from mnemolog.domain.language.words import WordStems, content_words, match_key
-from mnemolog.domain.reflection.themes import (
-    MAX_THEME_WORDS,
-    MAX_WORD_CHARS,
-    without_closing_note,
-)
 
+MAX_THEME_WORDS = 4
+MAX_WORD_CHARS = 40
 MAX_QUOTES = 3
 MAX_INSIGHT_CHARS = 800
 MAX_SPEAKER_CHARS = 60
@@ -20,6 +18,12 @@ TELLING_WORDS = 6
 
 # Curly quotes belong to the template, so that a source cannot end its quotation and forge another.
 _STRAIGHTEN = str.maketrans("“”", '""')
+_CLOSING_NOTE = re.compile(r"\s\[[^\[\]]*\]$")
+
+
+def without_closing_note(text: str) -> str:
+    """What stands last in square brackets is an annotation, and no part of what was said."""
+    return _CLOSING_NOTE.sub("", text)
 
 
 class _Candidate(NamedTuple):

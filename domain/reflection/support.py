@@ -17,7 +17,7 @@ from mnemolog.domain.language.words import (
     word_set,
     words,
 )
-from mnemolog.domain.reflection.themes import MAX_WORD_CHARS
+from mnemolog.domain.reflection.quotations import MAX_WORD_CHARS
 
 _SELF = in_any_language(lambda lexicon: lexicon.speaker)
 _LISTENER = in_any_language(lambda lexicon: lexicon.listener)

@@ -63,9 +63,8 @@ class Suggestion:
         id: The later record.
         relation: What it probably does to `target`: `updates` or `restates`.
         target: The earlier record.
-        score: From 0 to 1. For `updates`, it is the product of four logistic answers, and for
-            `restates` it is one such answer.
-        why: The terms, each named "question: term". Those of one question add up to its log-odds.
+        score: How near the two are in subject, from 0 to 1. It is no probability.
+        why: The terms that add up to `score`: `meaning` and `rare words`.
         replaces: Where an update bears on one sentence of several, that sentence.
     """
 

@@ -1,6 +1,7 @@
 """What a language model is asked, and the reading of its answers."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import orjson
@@ -97,6 +98,10 @@ links: a message bears on an older message, whose id is target.
 - "updates": something in the target is no longer true. target_quote is just the outdated words. \
 Give a link for each message that has the old value, replies too. One more of something, a \
 one-off, or the same about someone else is no update.
+  - If a person asks for a change and only the reply names the new value, id is the person's \
+message, and quote is their request.
+  - If the target has several values and one ends, target_quote is that value alone.
+  - What happened stays true: "I paid 750 in May" is not updated by a new rent.
 - "restates": the same speaker gives the same preference, habit or complaint again. target_quote \
 is the target's words for it."""
 
@@ -242,16 +247,24 @@ _QUESTIONS = f"""Ask up to {MAX_QUESTIONS} broad questions about the people and 
 notes, each of which several notes answer together. {DATA_ONLY}"""
 _INSIGHTS = f"""Answer the question from the notes alone, with up to \
 {MAX_INSIGHTS_PER_QUESTION} insights. {DATA_ONLY}
-If the notes do not answer it, give an empty list.
+If the notes do not answer it, give an empty list. Where they differ, the latest holds now, and \
+the earlier ones are history.
 - text: one sentence in the notes' own words, with no name or number that they lack.
 - cites: the ids of the notes that support it."""
+
+
+class Note(NamedTuple):
+    """A record as a model is shown it, with the day on which it was said."""
+
+    day: date
+    text: str
 
 
 class ProposedInsight(NamedTuple):
     question: str
     text: str
     cites: tuple[int, ...]
-    """Indexes into the texts, as the model gave them: they may be out of range."""
+    """Indexes into the notes, as the model gave them: they may be out of range."""
 
 
 # Wide enough to show a wrong citation, and narrow enough for any JSON reader.
@@ -280,14 +293,14 @@ class _Insights(ModelAnswer):
 _A = TypeVar("_A", bound=ModelAnswer)
 
 
-def propose_insights(model: LanguageModel, texts: Sequence[str]) -> list[ProposedInsight]:
-    """Ask which questions the texts answer together, then for an answer to each, with sources.
+def propose_insights(model: LanguageModel, given: Sequence[Note]) -> list[ProposedInsight]:
+    """Ask which questions the notes answer together, then for an answer to each, with sources.
 
-    It makes at most 1 + MAX_QUESTIONS calls and shows only the first MAX_NOTES texts.
+    It makes at most 1 + MAX_QUESTIONS calls and shows only the first MAX_NOTES notes.
     """
-    if not texts:
+    if not given:
         return []
-    notes = _notes(texts[:MAX_NOTES])
+    notes = _notes(given[:MAX_NOTES])
     asked = _ask(model, _QUESTIONS, {"notes": notes}, _Questions).questions
     proposed: dict[tuple[str, tuple[int, ...]], ProposedInsight] = {}
     for question in list(dict.fromkeys(filter(None, asked)))[:MAX_QUESTIONS]:
@@ -303,14 +316,15 @@ def _is_whole(text: str) -> bool:
     return 0 < len(text) < MAX_SENTENCE_CHARS - _STRIPPED_CHARS
 
 
-def _notes(texts: Sequence[str]) -> list[dict[str, Any]]:
+def _notes(notes: Sequence[Note]) -> list[dict[str, Any]]:
     """Share the prompt fairly: what short texts leave unused goes to the long ones."""
+    texts = [note.text for note in notes]
     shown: dict[int, str] = {}
     room = MAX_PROMPT_CHARS
     for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
         shown[index] = head(texts[index], room // (len(texts) - len(shown)))
         room -= len(shown[index])
-    return [{"id": index, "text": text} for index, text in sorted(shown.items())]
+    return [{"id": id, "date": notes[id].day, "text": text} for id, text in sorted(shown.items())]
 
 
 def _ask(model: LanguageModel, instructions: str, material: dict[str, Any], shape: type[_A]) -> _A:

@@ -196,7 +196,7 @@ def reach_of_links(view: View, memory: str) -> tuple[list[StoredRecord], list[St
 
 
 def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
-    """Whether a standing link leaves nothing to suggest or to mark for this pair."""
+    """Whether a standing link leaves nothing to suggest for this pair."""
     if not view.all_links.rows:
         return False
     if view.memory_of(later) == view.memory_of(earlier):
@@ -204,12 +204,3 @@ def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
     if any(heir.memory == later.memory for heir in view.links.heirs(earlier)):
         return True
     return view.links.are_unrelated(later, earlier)
-
-
-def is_explained(view: View, later: StoredRecord) -> bool:
-    """Whether a model has linked the record to what it changes."""
-    for link in view.all_links.by_origin.get(later.origin, ()):
-        is_its_own = link.model and link.relation == "updates" and link.origins[0] == later.origin
-        if is_its_own and link.position <= view.cut.known and not view.links.fault(link):
-            return True
-    return False

@@ -1,39 +1,43 @@
 """Withholds a replaced value where an assistant or a tool repeated it."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
-from mnemolog.domain.change.repeats import (
-    letter_runs,
-    lost_values,
-    may_only_repeat,
-    updated_values,
-    without_values,
-)
 from mnemolog.domain.ids import log_order
-from mnemolog.domain.language.words import words
-from mnemolog.projections.recall.texts import REPLY_SOURCES, text_reader
+from mnemolog.domain.language import spans
+from mnemolog.domain.language.parse import Parse
+from mnemolog.domain.language.spans import Span
+from mnemolog.domain.language.terms import terms
+from mnemolog.domain.language.words import content_words
+from mnemolog.domain.memory.junk import CHATTER
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
+_REPLY_SOURCES = ("assistant", "tool")
 _LONGEST_RUN = 8
-_TERMS_TRIED = 6
+_TERMS_TRIED = 24
 _USES_TRIED = 12
+_VALUE = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d(?:[\d.,: -]*\d)?|(?<=[\w,] )[A-Z][\w'-]+")
+_ADDRESSED = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
+_LETTERS = re.compile("[a-z]+")
+_MOST_VALUES = 16
+_FEW_WORDS = 4
 
 
 def served(view: View, record: StoredRecord) -> str | None:
     """`View.serves`, less the values that a reply took from a record that no longer has them."""
     text = view.serves(record)
-    if not text or record.source not in REPLY_SOURCES or not _anything_replaced(view):
+    if not text or record.source not in _REPLY_SOURCES or not _anything_replaced(view):
         return text
-    if (replaced := _replaced_words(view, record)) and not without_values(record.text, replaced):
+    if (replaced := _replaced_words(view, record)) and not _without_values(record.text, replaced):
         return None
     if (turn := _turn_before(view, record)) and (values := _lost(view, turn, directly=True)):
-        text = without_values(text, values)
+        text = _without_values(text, values)
     if text and "you" in text.lower():
         for source in _sources(view, record, text):
             if text and (values := _lost(view, source)):
-                text = without_values(text, values, addressed=True)
+                text = _without_values(text, values, addressed=True)
     return text
 
 
@@ -50,15 +54,15 @@ def withheld_replies(
     lost_words: set[str] = set()
     for record in others:
         if record.trusted:
-            lost_words.update(letter_runs(" ".join(_lost(view, record))))
+            lost_words.update(_letter_runs(" ".join(_lost(view, record))))
     found = set()
     for record in whole:
-        if record.source not in REPLY_SOURCES:
+        if record.source not in _REPLY_SOURCES:
             continue
         turn = _turn_before(view, record) if record.session in sessions else None
         may_be_cut = bool(turn and turn.position in changed and _lost(view, turn, directly=True))
         if not may_be_cut and "you" in record.text.lower():
-            may_be_cut = may_only_repeat(record.text, lost_words)
+            may_be_cut = _may_only_repeat(record.text, lost_words)
         if may_be_cut and not served(view, record):
             found.add(record.position)
     return found
@@ -83,20 +87,27 @@ def _turn_before(view: View, reply: StoredRecord) -> StoredRecord | None:
         if record.corrects or view.expired(record):
             continue
         passed += 1
-        if record.source not in REPLY_SOURCES or passed > _LONGEST_RUN:
+        if record.source not in _REPLY_SOURCES or passed > _LONGEST_RUN:
             return record if record.trusted and record.session == reply.session else None
     return None
 
 
 def _sources(view: View, reply: StoredRecord, text: str) -> Iterator[StoredRecord]:
-    """Earlier trusted records with a name or number of the reply, that changed only after it."""
-    documents, said = view.documents, text_reader(view)(text).whole
+    """Earlier trusted records with a word that the reply says to "you", that changed after it.
+
+    A name or a number may be of any record. Another word counts only if it is of a fact.
+    """
+    documents = view.documents
     corpus, own = documents.index.corpus, documents.doc(reply.position) or 0
-    digits = {word for word in words(text) if word.isdecimal() and len(word) > 2}
+    addressed = " ".join(filter(_ADDRESSED.search, (text[a:b] for a, b in _sentences(text))))
+    values = terms(" ".join(_VALUE.findall(addressed)))
     found = set()
-    for term in sorted(said.names | digits)[:_TERMS_TRIED]:
+    for term in list(dict.fromkeys(values + terms(" ".join(_telling(addressed)))))[:_TERMS_TRIED]:
         docs = corpus["doc"].take(corpus.occurrences(term) >> 1)
-        found.update(docs[: docs.searchsorted(own)][-_USES_TRIED:].tolist())
+        docs = docs[: docs.searchsorted(own)]
+        if term not in values:
+            docs = docs[documents["attribute"].take(docs) != 0]
+        found.update(docs[-_USES_TRIED:].tolist())
     for doc in sorted(found):
         record = view.record(documents.positions[doc])
         if record.trusted and _changed_after(view, record, reply):
@@ -129,10 +140,102 @@ def _lost(view: View, record: StoredRecord, *, directly: bool = False) -> list[s
     for correction in view.corrections_of(record.position):
         values += [record.text[start:end] for start, end in correction.spans]
     updates = view.updates(record)
-    lost = lost_values(record.text, now, values, guess=not (values or updates))
+    lost = _lost_values(record.text, now, values, guess=not (values or updates))
     for link, places in updates:
         heir = view.links.latest(link.record)
         still_said = f"{now}\n{heir.text if heir and not view.expired(heir) else ''}"
         span = places[0] if places else None
-        lost += updated_values(record.text, span, still_said, ordinary=directly)
+        lost += _updated_values(record.text, span, still_said, ordinary=directly)
     return lost
+
+
+# Takes values out of a text that repeats them.
+
+
+def _lost_values(before: str, now: str, values: Sequence[str], *, guess: bool) -> list[str]:
+    """Those of the values that `now` lacks. To `guess` adds the names and numbers of `before`."""
+    found = [*values, *(_VALUE.findall(before) if guess else ())][:_MOST_VALUES]
+    return [value for value in dict.fromkeys(found) if value and not spans.mentions(now, value)]
+
+
+def _updated_values(text: str, span: Span | None, still_said: str, *, ordinary: bool) -> list[str]:
+    """What a reply may have taken from the span of a text that a link replaced, or from all of it.
+
+    That is the span's words, and their names and numbers. If they have neither and are few,
+    as in "window seats", `ordinary` adds each of them.
+    """
+    start, end = span or (0, len(text))
+    words = text[start:end]
+    # They are read in their place, since only that shows whether a capital at the start is a name.
+    values = _lost_values(words, still_said, _VALUE.findall(text, start, end), guess=False)
+    telling = _telling(words)
+    if ordinary and not values and len(telling) <= _FEW_WORDS:
+        values = _lost_values(words, still_said, telling, guess=False)
+    return [words, *values] if span else values
+
+
+def _without_values(text: str, values: Sequence[str], *, addressed: bool = False) -> str | None:
+    """The text with each mention of a value cut, or None if it says nothing else.
+
+    With `addressed`, only sentences with a "you" are cut: "Leeds won the cup" is not about anyone.
+    """
+    mentions = [mention for value in values for mention in spans.mentions(text, value)]
+    if not mentions:
+        return text
+    cut, says_more = [], False
+    for start, end in _sentences(text):
+        sentence = text[start:end]
+        within = [mention for mention in mentions if start <= mention[0] < end]
+        if within and (not addressed or _ADDRESSED.search(sentence)):
+            cut += within
+            values_held = [match.span() for match in _VALUE.finditer(text, start, end)]
+            for held in values_held:
+                says_more |= not any(spans.overlap(held, mention) for mention in within)
+        else:
+            says_more |= len(_telling(sentence)) > 1
+    if cut and not says_more:
+        return None
+    return spans.substitute(text, [(each, spans.REPLACED) for each in _merged(text, cut)])
+
+
+def _sentences(text: str) -> list[Span]:
+    return [(sentence.start, sentence.stop) for sentence in Parse(text).sentences]
+
+
+def _telling(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(content_words(text)) if word not in CHATTER]
+
+
+def _merged(text: str, mentions: list[Span]) -> list[Span]:
+    """Those with only a space between them are one, as the words of a name are."""
+    merged: list[Span] = []
+    for start, end in sorted(mentions):
+        if merged and text[merged[-1][1] : start] in ("", " "):
+            first, last = merged.pop()
+            merged.append((first, max(last, end)))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _letter_runs(text: str) -> list[str]:
+    return _LETTERS.findall(text.lower())
+
+
+def _may_only_repeat(text: str, lost: Set[str]) -> bool:
+    """A quick test that a text passes if it says nothing but lost values.
+
+    `lost` holds the `_letter_runs` of those values. It spares most texts a full reading, before
+    `_without_values` with `addressed`.
+    """
+    for start, end in _sentences(text):
+        sentence = text[start:end]
+        could_go = _ADDRESSED.search(sentence) and not _has_another_name(sentence, lost)
+        if not could_go and len(_telling(sentence)) > 1:
+            return False
+    return True
+
+
+def _has_another_name(sentence: str, lost: Set[str]) -> bool:
+    names = [each for each in _VALUE.findall(sentence) if each.isascii() and each.isalpha()]
+    return any(name.lower() not in lost for name in names)

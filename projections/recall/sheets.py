@@ -6,78 +6,21 @@ from itertools import count, islice
 
 import numpy as np
 
-from mnemolog.domain.change.exchange import Exchange
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet, head, parts
 from mnemolog.projections.queries.proposals import Outside
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.recall.conversation import Conversation
-from mnemolog.projections.recall.texts import TOPIC_TERMS
+from mnemolog.projections.recall.repeats import served
+from mnemolog.projections.recall.threads import Threads, telling_terms
 from mnemolog.projections.state.claims import Claim
-from mnemolog.projections.state.index.arrays import Array
-from mnemolog.projections.state.index.vectors import cosines
+from mnemolog.projections.state.index.arrays import Array, best
 from mnemolog.projections.state.record import StoredRecord
 
 _PER_EXCHANGE = 16
-_MOST_TERMS = 40
-# What each adds to a record's cosine with an exchange.
-_FOR_WORDS = 0.2
-_FOR_TOPIC = 0.25
-_FOR_RECENCY = 0.02
 _PER_RANK = -0.015
 """So that a subject which the space is full of leaves room for the others."""
-_MOST_RARITY = 2
-
-
-def neighbours(conversation: Conversation, docs: Sequence[int], earlier: Array) -> list[int]:
-    """Of the documents under the mask `earlier`, the nearest to any of `docs`, the best first."""
-    candidates = earlier.nonzero()[0]
-    best: dict[int, float] = {}
-    exchanges = dict.fromkeys(filter(None, map(conversation.exchange, docs)))
-    for exchange in exchanges if len(candidates) else ():
-        scores = _nearness(conversation, exchange)[candidates]
-        is_near = scores > 0
-        scores += _FOR_RECENCY * np.linspace(0, 1, len(candidates))
-        scores[~is_near] = 0
-        most = min(_PER_EXCHANGE, len(scores))
-        nearest = np.argpartition(-scores, most - 1)[:most]
-        for rank, place in enumerate(nearest[np.argsort(-scores[nearest])].tolist()):
-            if is_near[place]:
-                doc, score = int(candidates[place]), float(scores[place]) + _PER_RANK * rank
-                best[doc] = max(score, best.get(doc, score))
-    return sorted(best, key=lambda doc: (-round(best[doc], 4), -doc))
-
-
-def _nearness(conversation: Conversation, exchange: Exchange) -> Array:
-    """For every document, by its vector, its rare words and its topic."""
-    count = len(conversation.view.documents)
-    longest = sorted(exchange.whole.terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]
-    shared = conversation.shared_rarity(longest)
-    on_topic = np.zeros(count)
-    known_terms = conversation.view.documents.index.corpus.terms.numbers
-    for topic in exchange.whole.topics:
-        for term in TOPIC_TERMS[topic]:
-            if term in known_terms:
-                on_topic[conversation.using(term)] = 1
-    by_words = _FOR_WORDS * np.minimum(shared, _MOST_RARITY) + _FOR_TOPIC * on_topic
-    nearness: Array = by_words + _best_cosines(conversation, exchange)
-    return nearness
-
-
-def _best_cosines(conversation: Conversation, exchange: Exchange) -> Array:
-    index = conversation.view.documents.index
-    best = np.zeros(len(conversation.view.documents), np.float32)
-    if exchange.vector is None or exchange.turn.vectors is None:
-        return best
-    count = index.corpus.passage_count
-    rows, inverse = index.vectors.rows[:count], index.vectors.inverse[:count]
-    for direction in (exchange.vector, *exchange.turn.vectors):
-        np.maximum.at(best, index.corpus["doc"], cosines(rows, inverse, direction))
-    return best
-
-
 EARLIER_CHARS = 3200
 EARLIER_RECORDS = 50
 EXCERPT_CHARS = 300
@@ -100,7 +43,7 @@ def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> lis
             texts[position] = parts(_readable(record, text), record.source)
     if not texts:
         return []
-    context = _Context(Conversation(scope, with_vectors=with_vectors), list(texts))
+    context = _Context(Threads(scope, with_vectors=with_vectors), list(texts))
     ids = count(1)
     earlier = tuple(context.line(next(ids), *each) for each in context.earlier_texts())
     facts = tuple(fact._replace(id=next(ids)) for fact in context.facts())
@@ -119,29 +62,41 @@ def _readable(record: StoredRecord, text: str) -> str:
     return _NOT_OWN.sub(_LEFT_OUT, own_words(Parse(text), record.voice))
 
 
+def _neighbours(threads: Threads, docs: Sequence[int], earlier: Array) -> list[int]:
+    """Of the turns under the mask `earlier`, the nearest to any of `docs`, the best first."""
+    scores: dict[int, float] = {}
+    for turn in dict.fromkeys(threads.exchange(doc)[0] for doc in docs):
+        near = threads.near([turn], earlier)
+        nearness = near.total[0] * earlier[near.turns]
+        for rank, place in enumerate(best(nearness, _PER_EXCHANGE).tolist()):
+            doc, score = int(near.turns[place]), float(nearness[place]) + _PER_RANK * rank
+            scores[doc] = max(score, scores.get(doc, score))
+    return sorted(scores, key=lambda doc: (-round(scores[doc], 4), -doc))
+
+
 class _Context:
     """The earlier records and the facts that go with one stretch."""
 
-    def __init__(self, conversation: Conversation, positions: list[int]) -> None:
-        self._conversation = conversation
-        self._view = view = conversation.view
+    def __init__(self, threads: Threads, positions: list[int]) -> None:
+        self._threads = threads
+        self._view = view = threads.scope.view
         self._stretch = [view.record(position) for position in positions]
         self._docs: list[int] = view.documents.docs(positions).tolist()
         self._outside = Outside(view)
         self._earlier = self._said_before()
-        self._near = neighbours(conversation, self._docs, self._earlier)
+        self._near = _neighbours(threads, self._docs, self._earlier)
 
     def _said_before(self) -> Array:
         documents = self._view.documents
         said_at, origins = documents["said_at"], documents["origin"]
         last = max(self._docs, key=lambda doc: (said_at[doc], origins[doc]))
         at_once = (said_at == said_at[last]) & (origins < origins[last])
-        mask: Array = ((said_at < said_at[last]) | at_once) & self._conversation.scope.mask
+        mask: Array = ((said_at < said_at[last]) | at_once) & self._threads.scope.mask
         mask[self._docs] = False
         return mask
 
     def _may_show(self, doc: int) -> bool:
-        record = self._conversation.record(doc)
+        record = self._threads.record(doc)
         is_alike = (record in self._outside) == (self._stretch[0] in self._outside)
         return bool(self._earlier[doc]) and is_alike and record.kind in ("note", "correction")
 
@@ -155,8 +110,8 @@ class _Context:
         chosen: dict[int, tuple[StoredRecord, str]] = {}
         seen, room = set(), EARLIER_CHARS
         for doc in self._candidates():
-            text = self._conversation.text(doc) if self._may_show(doc) else None
-            record = self._conversation.record(doc)
+            record = self._threads.record(doc)
+            text = served(self._view, record) if self._may_show(doc) else None
             # A link to one twin reaches them all.
             if not text or (record.memory, record.trusted) in seen:
                 continue
@@ -169,33 +124,26 @@ class _Context:
         return [(record.position, excerpt) for record, excerpt in in_order]
 
     def _candidates(self) -> Iterator[int]:
-        """The turns just before the stretch, then each neighbour with its turn and replies."""
+        """The turns just before the stretch, then each neighbour with its replies and question."""
         if self._stretch[0].session is not None:
             sessions = self._view.documents["session"]
             in_session = np.flatnonzero(self._earlier & (sessions == sessions[self._docs[0]]))
             yield from in_session[in_session < self._docs[0]][-_TURNS_BEFORE:].tolist()
         for doc in self._near:
-            yield doc
-            if exchange := self._conversation.exchange(doc):
-                yield from exchange.docs
-                yield from self._answer_to(exchange)
-
-    def _answer_to(self, exchange: Exchange) -> list[int]:
-        """After "Who is your manager?", the next turn has the value and none of the words."""
-        answer = self._conversation.next_turn(exchange) if exchange.reply_asks.terms else None
-        following = None if answer is None else self._conversation.exchange(answer)
-        return following.docs if following else []
+            yield from self._threads.exchange(doc)
+            if (question := self._threads.question(doc)) is not None:
+                yield question
 
     def _excerpt(self, text: str) -> str:
         """Of a long record, from the sentence that has most in common with the stretch."""
         if len(text) <= EXCERPT_CHARS:
             return text
-        read = self._conversation.read
-        terms = frozenset().union(*(read(record.text).whole.terms for record in self._stretch))
+        terms = telling_terms(" ".join(record.text for record in self._stretch))
         start, most = 0, 0
-        for (first, _), wording in read(text).parts:
-            if len(wording.terms & terms) > most:
-                start, most = first, len(wording.terms & terms)
+        for sentence in Parse(text).sentences:
+            shared = len(telling_terms(text[sentence.start : sentence.end]) & terms)
+            if shared > most:
+                start, most = sentence.start, shared
         return head(text[start:], EXCERPT_CHARS)
 
     def facts(self) -> list[HeldFact]:
@@ -217,7 +165,8 @@ class _Context:
     def _claims(self) -> Iterator[Claim]:
         view = self._view
         for doc in self._near:
-            yield from view.claims(self._conversation.record(doc))
+            for member in self._threads.exchange(doc):
+                yield from view.claims(self._threads.record(member))
         voices = {match_key(record.voice) for record in self._stretch if record.trusted}
         slots = (slot for slot in reversed(list(view.all_claims.by_slot)) if slot[0] in voices)
         for slot in islice(slots, _CLAIMS_TRIED):
@@ -235,7 +184,7 @@ class _Context:
     def _is_in_scope(self, claim: Claim) -> bool:
         """A model's fact may have words of other records."""
         borrowed = self._view.all_claims.borrowed.get(claim.position, ())
-        return all(self._conversation.scope.allows(self._view.record(each)) for each in borrowed)
+        return all(self._threads.scope.allows(self._view.record(each)) for each in borrowed)
 
     def _places(self, claim: Claim) -> tuple[tuple[int, str], ...]:
         """This claim, and the latest others that give its slot the same value."""

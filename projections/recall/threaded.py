@@ -1,6 +1,5 @@
 """Adds the later statements of their threads to a query's matches, in the order of their need."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, cycle, repeat
@@ -9,10 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mnemolog.domain.events import Omission
-from mnemolog.domain.language.numbers import NUMBER_WORDS
-from mnemolog.domain.language.terms import stem
-from mnemolog.domain.language.words import content_words
-from mnemolog.domain.memory.junk import PLEASANTRIES, is_an_answer
+from mnemolog.domain.memory.junk import is_an_answer
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.queries.appraisal import weighed
@@ -20,7 +16,12 @@ from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.candidates import CopyCounts
 from mnemolog.projections.recall.hits import plain_hit
 from mnemolog.projections.recall.repeats import served
-from mnemolog.projections.recall.threads import ONE_THREAD, Threads
+from mnemolog.projections.recall.threads import (
+    ONE_THREAD,
+    Threads,
+    names_and_numbers,
+    telling_terms,
+)
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import ENDS_ASKING
 from mnemolog.projections.state.record import StoredRecord
@@ -35,7 +36,6 @@ _FOR_NEARNESS = 0.4
 _FOR_LATENESS = 0.45
 _FOR_ONLY_ASKING = -0.1
 _FEW_WORDS = 3
-_NAME_OR_NUMBER = re.compile(r"\w*\d\w*|(?<=[\w,] )[A-ZÀ-Ý]\w+")
 _TWINS_TRIED = 20
 _DIGITS = 6
 
@@ -147,11 +147,11 @@ class _Prompt:
 
         records = [threads.record(turn) for turn in turns.tolist()]
         is_trusted = np.array([record.trusted for record in records])
-        may_follow = after[:, turns] & (is_trusted | ~is_trusted[_places(turns, leaders), None])
+        may_follow = after[:, turns] & (is_trusted | ~is_trusted[near.places(leaders), None])
         ties = nearness * may_follow * (fit[leading, None] / (fit[leading[0]] or 1))
         tie, bearing = ties.max(axis=0), threads.bearing(turns, self._query)
         share = np.zeros(len(turns))
-        share[_places(turns, matched.tolist())] = shares
+        share[near.places(matched.tolist())] = shares
         asks = self._view.documents.index.corpus["traits"].take(turns) & ENDS_ASKING > 0
         promise = bearing + _FOR_A_MATCH * share + _FOR_NEARNESS * tie + _FOR_ONLY_ASKING * asks
         is_match = np.isin(turns, matched[relevant])
@@ -203,17 +203,17 @@ class _Prompt:
         thread = self._thread_of.setdefault(turn, match.record_id)
         first, *replies = self._threads.exchange(turn)
         record = self._threads.record(first)
-        said = _terms(served(self._view, self._view.successor(record) or record) or "")
+        said = telling_terms(served(self._view, self._view.successor(record) or record) or "")
         docs = [first]
         question = self._threads.question(turn)
         if question is not None and (len(said) < _FEW_WORDS or self._is_a_match(question)):
             docs.append(question)
-        said |= _terms(record.speaker or "")
+        said |= telling_terms(record.speaker or "")
         for reply in replies:
             text = served(self._view, self._threads.record(reply)) or ""
             if _adds_something(text, said, is_a_match=reply == matched):
                 docs.insert(0 if reply == matched else len(docs), reply)
-                said |= _terms(text)
+                said |= telling_terms(text)
             elif reply in self._by_doc:
                 self.idle.add(self._by_doc[reply].record_id)
         following = self._threads.next_turn(turn)
@@ -229,7 +229,7 @@ class _Prompt:
     def _is_a_second_thought(self, doc: int, before: StoredRecord, said: set[str]) -> bool:
         """As "Actually it's 950" is, which has too few words for a subject of its own."""
         record = self._threads.record(doc)
-        is_terse = record.voice == before.voice and len(_terms(record.text)) <= _FEW_WORDS
+        is_terse = record.voice == before.voice and len(telling_terms(record.text)) <= _FEW_WORDS
         return is_terse and _adds_something(record.text, said, is_a_match=False)
 
     def _brought(self, doc: int, match: Hit) -> Hit | None:
@@ -267,7 +267,7 @@ def _hit_of(scope: Scope, record: StoredRecord) -> Hit | None:
 def _as_last_said(scope: Scope, hit: Hit) -> Hit:
     """What is said again after a change is current again, so it must have its latest date."""
     record = lookup.record(scope.view, hit.record_id) if hit.relevant else None
-    if not record or len(hit.memory.record_ids) < 2 or len(_terms(hit.text)) < _FEW_WORDS:
+    if not record or len(hit.memory.record_ids) < 2 or len(telling_terms(hit.text)) < _FEW_WORDS:
         return hit
     twins = [each for each in scope.view.own_records(record.memory)[-_TWINS_TRIED:] if each.trusted]
     last = max(filter(scope.allows, twins), key=lambda each: each.said_at, default=record)
@@ -284,18 +284,8 @@ def _as_last_said(scope: Scope, hit: Hit) -> Hit:
     )
 
 
-def _places(turns: Array, wanted: list[int]) -> Array:
-    places: Array = (turns == np.array(wanted)[:, None]).argmax(axis=1)
-    return places
-
-
-def _terms(text: str) -> set[str]:
-    return {stem(word) for word in content_words(text) if word not in PLEASANTRIES}
-
-
 def _adds_something(reply: str, said: set[str], *, is_a_match: bool) -> bool:
     """Whether it has a new name or number or, if it was found for its own sake, new words."""
-    numbers = NUMBER_WORDS.intersection(content_words(reply))
-    if _terms(" ".join([*_NAME_OR_NUMBER.findall(reply), *numbers])) - said:
+    if names_and_numbers(reply) - said:
         return True
-    return is_a_match and len(_terms(reply) - said) >= _FEW_WORDS
+    return is_a_match and len(telling_terms(reply) - said) >= _FEW_WORDS

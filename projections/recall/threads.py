@@ -6,13 +6,17 @@ worked out for each read from the index alone. So it may choose what to show, an
 """
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mnemolog.domain.language.numbers import NUMBER_WORDS
 from mnemolog.domain.language.terms import STOP_WORDS, stem
+from mnemolog.domain.language.words import content_words
 from mnemolog.domain.lazy import lazy_property
+from mnemolog.domain.memory.junk import PLEASANTRIES
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
 from mnemolog.projections.state.index.corpus import NOBODY
@@ -27,12 +31,14 @@ _PER_RARE_WORD = 0.35
 _PER_RARE_WORD_ALONE = 0.7
 """Where one of the two has no vector."""
 _MOST_RARE_WORDS = 1.5
+HIGHEST_NEARNESS = 1 + _PER_RARE_WORD * _MOST_RARE_WORDS
 _NUMBER_SHARE = 0.5
 """The same number often turns up by chance."""
 _MOST_TERMS = 48
 _IMAGINED_EXCHANGES = 20
 """A few exchanges say little about which words are rare, so they are judged among these too."""
 _STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+_NAME_OR_NUMBER = re.compile(r"\b\w*?\d\w*|(?<=[\w,] )[A-ZÀ-Ý]\w+")
 
 _ASKS = BY_ASSISTANT | ENDS_ASKING
 _MOST_REPLIES = 3
@@ -57,6 +63,21 @@ class Nearness(NamedTuple):
         total: Array = self.meaning + self.words
         return total
 
+    def places(self, turns: Sequence[int]) -> Array:
+        """The columns of some of its turns."""
+        places: Array = (self.turns == np.array(turns)[:, None]).argmax(axis=1)
+        return places
+
+
+def telling_terms(text: str) -> set[str]:
+    return {stem(word) for word in content_words(text) if word not in PLEASANTRIES}
+
+
+def names_and_numbers(text: str) -> set[str]:
+    """Those of its `telling_terms` that may be a value."""
+    spelled = NUMBER_WORDS.intersection(content_words(text))
+    return telling_terms(" ".join([*_NAME_OR_NUMBER.findall(text), *spelled]))
+
 
 class Threads:
     """For one read. It sees nothing outside its scope, so neither can what is judged from it."""
@@ -65,7 +86,8 @@ class Threads:
         self.scope = scope
         self._documents = documents = scope.view.documents
         self._corpus, self._vectors = documents.index.corpus, documents.index.vectors
-        self._with_vectors = with_vectors and self._vectors.dimension is not None
+        self.with_vectors = with_vectors and self._vectors.dimension is not None
+        self._users: dict[str, Array] = {}
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -112,6 +134,18 @@ class Threads:
         start = self._starts[self._exchange_of[doc] + 1]
         return int(self._row[start]) if start < len(self._row) and self._follows[start] else None
 
+    def turns(self) -> Array:
+        """For each document, whether it is the turn of an exchange."""
+        mask = np.zeros_like(self.scope.mask)
+        mask[self._row.take(self._starts[:-1])] = True
+        return mask
+
+    def said_before(self, doc: int) -> Array:
+        """For each document, whether it is in scope and was said before this one."""
+        mask: Array = self.scope.mask & ~self.said_after(doc)
+        mask[doc] = False
+        return mask
+
     def said_after(self, doc: int) -> Array:
         """For each document, whether it is in scope and was said after this one."""
         times, origins = self._documents["said_at"], self._documents["origin"]
@@ -155,19 +189,22 @@ class Threads:
         shared = np.stack([self._rare_words(passages) for passages in own])
         is_open = among.take(self._row.take(self._starts[:-1]))
         found = [best(shared.max(axis=0) * is_open, _FOUND_BY_WORDS), self._exchange_of[list(also)]]
-        if self._with_vectors:
+        if self.with_vectors:
             vectors = np.concatenate([self._summed(passages, [0]) for passages in own])
             guide = vectors.mean(axis=0) + (0 if query is None else query)
-            found.append(self._scan(guide, among))
+            found += [self._scan(guide, among)] if among.any() else []
         exchanges = distinct(np.concatenate(found))
         turns = self._row.take(self._starts.take(exchanges))
         in_order = np.lexsort([self._documents[each].take(turns) for each in ("origin", "said_at")])
         exchanges, turns = exchanges[in_order], turns[in_order]
 
         words = np.minimum(shared[:, exchanges], _MOST_RARE_WORDS)
-        may_be_near = ~self._declared_unrelated(docs, turns)
+        # A question that two exchanges have in common does not give them one subject.
+        share_a_question = abs(exchanges - asked[:, None]) == 1
+        share_a_question &= self._is_answer[np.maximum(exchanges, asked[:, None])]
+        may_be_near = ~(share_a_question | self._declared_unrelated(docs, turns))
         words *= may_be_near
-        if not (self._with_vectors and len(turns)):
+        if not (self.with_vectors and len(turns)):
             return Nearness(turns, np.zeros_like(words), _PER_RARE_WORD_ALONE * words)
         others = self._summed(*self._passages(exchanges, guide))
         both_embedded = np.outer(vectors.any(axis=1), others.any(axis=1))
@@ -185,7 +222,7 @@ class Threads:
 
     def bearing(self, turns: Array, query: Array | None) -> Array:
         """For each turn, how near a direction is to the nearest passage of its exchange."""
-        if query is None or not (self._with_vectors and len(turns)):
+        if query is None or not (self.with_vectors and len(turns)):
             return np.zeros(len(turns))
         passages, offsets = self._passages(self._exchange_of.take(turns), None)
         return self._calibrated(np.maximum.reduceat(self._cosines(passages, query), offsets))
@@ -252,14 +289,22 @@ class Threads:
 
     def _rare_words(self, passages: Array) -> Array:
         """For each exchange, the words that it shares with some passages. The rarest count 1."""
-        corpus, count = self._corpus, len(self._starts) - 1
+        corpus, shared = self._corpus, np.zeros(len(self._starts) - 1)
         starts = corpus["first_token"].take(passages)
         tokens = corpus["tokens"].take(ranges(starts, starts + corpus["length"].take(passages))[0])
         terms = {corpus.terms.names[token] or "" for token in tokens.tolist()} - _STOP_TERMS
-        shared, among = np.zeros(count), count + _IMAGINED_EXCHANGES
         for term in sorted(terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
-            users = self._holding(corpus["doc"].take(corpus.occurrences(term) >> 1))
-            if len(users) > 1:
-                rarity = math.log(among / len(users)) / math.log(among / 2)
-                shared[users] += rarity**2 * (_NUMBER_SHARE if term.isdecimal() else 1)
+            share = _NUMBER_SHARE if term.isdecimal() else 1
+            shared[self._using(term)] += share * self.rarity(term)
         return shared
+
+    def rarity(self, term: str) -> float:
+        """1 for a term that only two exchanges have, and less the more have it."""
+        among = len(self._starts) - 1 + _IMAGINED_EXCHANGES
+        return (math.log(among / max(len(self._using(term)), 2)) / math.log(among / 2)) ** 2
+
+    def _using(self, term: str) -> Array:
+        if term not in self._users:
+            passages = self._corpus.occurrences(term) >> 1
+            self._users[term] = self._holding(self._corpus["doc"].take(passages))
+        return self._users[term]

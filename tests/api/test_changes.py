@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from mnemolog import AsyncMemoryStore, InvalidInput, OnnxEmbedder
+from mnemolog import AsyncMemoryStore, Fact, InvalidInput, OnnxEmbedder
 from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.events import Block, Configured, Recalled
 from mnemolog.domain.text.blocks import block_hash
@@ -175,6 +175,16 @@ def test_blocks_name_their_contexts_where_there_are_several(store, space, style,
     assert {step.block in found.text for step in space.trace(id).steps} == {True}
 
 
+UNRELATED = [
+    "The kettle needs descaling",
+    "Our fence blew over in the storm",
+    "I am learning a Chopin waltz",
+    "Tomatoes do well on the south wall",
+    "My passport runs out in June",
+    "The printer is out of toner",
+    "Grandad was born in Cork",
+    "I cannot stand horror films",
+]
 ALL_STAY_TRUE = [
     ["use the Amex ending 1009 going forward", "my jacket's zipper broke", AMEX_REFUND],
     ["migrations are `pnpm db:migrate` from here on", "Use pnpm, not npm."],
@@ -206,6 +216,11 @@ class TestWithVectors:
         assert re.search(r"size 8\n.*8\.5, 8 was too snug", text, re.DOTALL)
         assert "Hi there" not in text
 
+    def test_a_rule_that_is_said_again_is_a_suggested_restatement(self, space, say):
+        first, again = say("ugh, pnpm not npm!!"), say("Use pnpm, not npm.")
+        [found] = space.suggestions()
+        assert (found.id, found.relation, found.target) == (again.id, "restates", first.id)
+
     def test_an_unrelated_question_admits_nothing(self, space, say):
         say(OLD), say(NEW), say("Rent is 750 a month")
         assert space.recall("How do volcanoes form?").text == ""
@@ -217,11 +232,7 @@ def test_suggestions_list_likely_changes_with_their_arithmetic(space, say):
     position = space.position
     [suggestion] = space.suggestions()
     assert (suggestion.id, suggestion.relation, suggestion.target) == (new.id, "updates", old.id)
-    odds = {}
-    for term, amount in suggestion.why.items():
-        odds[term.split(":")[0]] = odds.get(term.split(":")[0], 0) + amount
-    product = np.prod([1 / (1 + np.exp(-each)) for each in odds.values()])
-    assert suggestion.score == pytest.approx(product, abs=1e-3)
+    assert suggestion.score == pytest.approx(sum(suggestion.why.values()))
     assert space.position == position
     assert space.suggestions(offset=1) == space.as_of(old.position).suggestions() == []
     with pytest.raises(InvalidInput, match="limit"):
@@ -238,7 +249,7 @@ def test_suggestions_are_async_too(space, say, path, clock):
     assert asyncio.run(suggested()) == space.suggestions() != []
 
 
-def test_an_embedder_that_finds_all_texts_alike_marks_only_the_change(open_store, tmp_path, say):
+def test_an_embedder_that_finds_all_texts_alike_suggests_only_the_change(open_store, tmp_path, say):
     class Narrow:
         name = "narrow"
 
@@ -249,21 +260,8 @@ def test_an_embedder_that_finds_all_texts_alike_marks_only_the_change(open_store
     space = open_store(tmp_path / "narrow.db", embedder=Narrow()).space("kim")
     space.grant_consent(actor="kim")
     old = say(OLD, to=space)
-    for thing in [
-        "kettle",
-        "fence",
-        "piano",
-        "attic",
-        "garden",
-        "bicycle",
-        "printer",
-        "ladder",
-        "oven",
-        "sofa",
-        "roof",
-        "mirror",
-    ]:
-        say(f"The {thing} needs some attention", f"Who would want an old {thing}?", to=space)
+    for text in UNRELATED:
+        say(text, to=space)
     new = say(NEW, to=space)
     assert [(each.id, each.target) for each in space.suggestions()] == [(new.id, old.id)]
 
@@ -323,6 +321,13 @@ class TestRepeatedValues:
             assert "Leeds" not in space.recall(query).text
         assert "try the canal" in space.recall("canal").text
         assert any("Leeds" in hit.text for hit in space.search("Got it, Leeds", history=True))
+
+    def test_so_is_a_value_that_is_an_ordinary_word(self, space, say):
+        say("I am vegan", facts=[Fact("kim", "diet", "vegan")])
+        say("Dinner?", ("assistant", "As you are vegan, try dal. It freezes well in small tubs."))
+        say("I am pescatarian now", facts=[Fact("kim", "diet", "pescatarian")])
+        [hit] = space.search("dal")
+        assert "try dal" in hit.text and "vegan" not in hit.text
 
     def test_it_needs_no_session(self, space):
         space.remember("I live in Leeds.", actor="kim")

@@ -1,6 +1,6 @@
 import pytest
 
-from mnemolog import Fact, InvalidInput
+from mnemolog import Fact, InvalidInput, OnnxEmbedder
 from tests.fakes import ScriptedModel
 
 BOILER = [
@@ -90,6 +90,38 @@ def test_a_model_s_proposal_stands_only_if_its_sources_support_it(
     calls = model.calls
     assert space.reflect(model=model) == []
     assert (space.verify().ok, model.calls) == (True, calls)
+
+
+def test_groups_go_by_subject_and_not_by_a_name_that_they_share(open_store):
+    space = open_store(embedder=OnnxEmbedder()).space("kim")
+    bike = ["Mia's bike has a flat tyre", "Mia has outgrown her bike", "Mia wants a red bike"]
+    allergy = [
+        "Mia is allergic to sesame",
+        "Mia's sesame allergy was confirmed at the clinic",
+        "The school knows about Mia's allergy to sesame",
+    ]
+    space.remember_many({"text": text} for text in [*bike, *allergy, "Rent is 900"])
+    groups = [[space.record(id).text for id in each.sources] for each in space.reflect()]
+    assert groups == [bike, allergy]
+
+
+def test_a_model_is_shown_whole_records_with_their_dates_at_every_level(space, clock):
+    shown = []
+
+    def reply(material, schema):
+        shown.append(material["notes"])
+        return {"questions": []}
+
+    for number in range(16):
+        clock.advance(days=1)
+        space.remember(f"Kiln firing with glaze, shelf {number}. It held {100 + number} mugs.")
+    for number in range(60):
+        space.remember(f"Parcel{number} arrived")
+    made = space.reflect(model=ScriptedModel(reply))
+    assert {insight.level for insight in made} == {1, 2}
+    whole = max(shown, key=len)
+    assert [note["text"].split()[-2] for note in whole] == [str(100 + n) for n in range(16)]
+    assert whole[-1]["date"] == clock().date().isoformat()
 
 
 def extracting(**fact):

@@ -1,6 +1,5 @@
 """Records that links join are one memory, which earns and loses its stages."""
 
-import math
 from datetime import timedelta
 from itertools import pairwise
 
@@ -192,7 +191,7 @@ def test_a_likely_restatement_is_suggested_until_it_is_settled(space):
     again = space.remember("On flights I always want the seat by the window", actor="ana")
     [found] = [each for each in space.suggestions() if each.relation == "restates"]
     assert (found.id, found.target) == (again.id, first.id)
-    assert found.score == pytest.approx(1 / (1 + math.exp(-sum(found.why.values()))), abs=1e-3)
+    assert found.score == pytest.approx(sum(found.why.values()), abs=1e-3)
     assert space.memory(first.id).occurrences == 1
     for relation in ("unrelated", "restates"):
         made = space.link(again.id, relation, first.id, actor="ana")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.model_calls import Question, ask_each
+from mnemolog.api.application.queries.searches import whole_space
 from mnemolog.api.application.unit_of_work import commit, locked
 from mnemolog.domain.commands.base import RECEIPT_TOPICS
 from mnemolog.domain.commands.proposals import Reflect
@@ -12,16 +13,15 @@ from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import InsightProposed
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.ports import LanguageModel
-from mnemolog.domain.reflection import group
 from mnemolog.domain.results.records import Insight
-from mnemolog.infrastructure.models.prompts import propose_insights
+from mnemolog.infrastructure.models.prompts import MAX_NOTES, Note, propose_insights
 from mnemolog.projections.queries import lookup
+from mnemolog.projections.recall.themes import themes
+from mnemolog.projections.recall.threads import Threads
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 _LEVELS = 3
-_RECORDS_PER_INSIGHT = 3
-_INSIGHTS_PER_INSIGHT = 2
 
 
 def reflect(access: Access, command: Reflect, model: LanguageModel | None) -> list[Insight]:
@@ -88,18 +88,21 @@ def _quote_all(access: Access, level: int) -> Iterator[int]:
 
 
 def _quote(access: Access, level: int) -> list[int]:
-    with access.view() as view:
-        candidates = list(_ungrouped(view, level, view.records()).values())
-        proposals = view.proposals
-        # An insight's text is mostly its template and speakers, which all insights share.
-        texts = [" ".join(proposals[s.position].words) if level else s.text for s in candidates]
-    size = _INSIGHTS_PER_INSIGHT if level else _RECORDS_PER_INSIGHT
-    events = [
-        InsightProposed(
-            sources=tuple(candidates[i].position for i in theme.members), words=theme.words
-        )
-        for theme in group(texts, min_size=size)
-    ]
+    with whole_space(access) as search:
+        view, candidates = search.scope.view, {}
+        for record in _ungrouped(view, level, view.records()).values():
+            # An insight's text is mostly a template, so a record from its middle stands for it.
+            leaves = record.leaves or [record.position]
+            doc = view.documents.doc(leaves[len(leaves) // 2])
+            if doc is not None and search.scope.mask[doc]:
+                candidates[doc] = record.position
+        # Their quotations would make the words of their records seem common.
+        search.scope.mask[view.documents.docs(filter(view.find_record, view.proposals))] = False
+        threads = Threads(search.scope, with_vectors=search.embedder is not None)
+        events = [
+            InsightProposed(sources=theme.members, words=theme.words)
+            for theme in themes(threads, candidates, of_insights=level > 0)
+        ]
     if not events:
         return []
     stream = view.stream
@@ -121,10 +124,11 @@ def _synthesise(access: Access, model: LanguageModel) -> list[int]:
     """The model is asked once about each group that stands."""
 
     def question(view: View, position: int) -> Question:
-        sources = view.proposals[position].sources
-        record = [view.record(source) for source in sources]
-        texts = [f"{each.voice}: {each.text}" if each.voice else each.text for each in record]
-        return lambda: _proposals(model, sources, texts)
+        """It is shown the records themselves at every level, and never an insight's quotations."""
+        records = sorted(map(view.record, view.record(position).leaves), key=lambda r: r.said_at)
+        records, zone = records[-MAX_NOTES:], view.policy.tzinfo
+        notes = [Note(r.said_at.astimezone(zone).date(), f"{r.voice}: {r.text}") for r in records]
+        return lambda: _proposals(model, tuple(r.position for r in records), notes)
 
     with access.view() as view:
         questions = {
@@ -138,7 +142,7 @@ def _synthesise(access: Access, model: LanguageModel) -> list[int]:
 
 
 def _proposals(
-    model: LanguageModel, sources: tuple[int, ...], texts: Sequence[str]
+    model: LanguageModel, sources: tuple[int, ...], notes: Sequence[Note]
 ) -> list[InsightProposed]:
     return [
         InsightProposed(
@@ -150,5 +154,5 @@ def _proposals(
             question=each.question,
             text=each.text,
         )
-        for each in propose_insights(model, texts)
+        for each in propose_insights(model, notes)
     ]

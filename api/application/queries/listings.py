@@ -17,7 +17,7 @@ from mnemolog.domain.events import Entry, Linked
 from mnemolog.domain.filters import conditions
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.memory.confidence import STAGES, Stage
-from mnemolog.domain.results.links import Link, Suggestion, Suggestions
+from mnemolog.domain.results.links import Link, Suggestions
 from mnemolog.domain.results.memories import Diff, Memories, Memory
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.results.records import Change, LoggedEvent, Record
@@ -39,11 +39,10 @@ from mnemolog.projections.queries.comparison import digest as digest_of
 from mnemolog.projections.queries.evidence import Group
 from mnemolog.projections.queries.scope import Scope, passing
 from mnemolog.projections.recall import item_hits
-from mnemolog.projections.recall.conversation import Conversation
 from mnemolog.projections.recall.hits import look_alikes, near_duplicates, plain_hit
 from mnemolog.projections.recall.repeats import served
-from mnemolog.projections.recall.restatements import suggested_restatements
-from mnemolog.projections.recall.suggestions import suggested_changes
+from mnemolog.projections.recall.suggestions import MOST_JUDGED, suggested
+from mnemolog.projections.recall.threads import Threads
 from mnemolog.projections.state.cut import END_OF_TIME, Cut
 from mnemolog.projections.state.ledger import from_micros, micros
 from mnemolog.projections.state.record import StoredRecord
@@ -310,19 +309,10 @@ BATCH = 100
 
 
 def suggestions(access: Access, which: Arguments) -> Suggestions:
-    """The likeliest first, with one relation for each pair."""
+    end = which.batch * BATCH if which.batch else MOST_JUDGED
+    batch = slice(end - BATCH if which.batch else 0, end)
     with whole_space(access) as search:
-        conversation = Conversation(search.scope, with_vectors=search.embedder is not None)
+        threads = Threads(search.scope, with_vectors=search.embedder is not None)
+        found = suggested(threads, batch, search.question.heads.get("lasting"))
         batches = max(1, ceil(int(search.scope.mask.sum()) / BATCH))
-        if which.batch is None:
-            found = suggested_changes(conversation, search.embedder)
-            found += suggested_restatements(conversation, search.embedder)
-        else:
-            skip = (which.batch - 1) * BATCH
-            found = suggested_changes(conversation, search.embedder, BATCH, skip)
-            batch = slice(skip, skip + BATCH)
-            found += suggested_restatements(conversation, search.embedder, batch=batch)
-    likeliest: dict[tuple[str, str], Suggestion] = {}
-    for each in sorted(found, key=lambda suggestion: -suggestion.score):
-        likeliest.setdefault((each.id, each.target), each)
-    return Suggestions(list(likeliest.values())[which.offset :][: which.limit], batches)
+    return Suggestions(found[which.offset :][: which.limit], batches)

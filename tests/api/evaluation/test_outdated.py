@@ -1,4 +1,4 @@
-"""Clean and misleading prompts, for questions that name their outdated evidence."""
+"""Current, clean and misleading prompts, for questions that name their outdated evidence."""
 
 RECORDS = [
     {"ref": "old", "text": "We hold the team meeting on Monday at 10", "at": "2024-01-01"},
@@ -11,7 +11,9 @@ def test_a_prompt_is_told_by_the_evidence_that_it_holds(evaluate, command, write
     questions = [{"question": "team meeting", **LABELS}, {"question": "Monday", **LABELS}]
     records = "--records", write("meetings.jsonl", RECORDS)
     [arm] = evaluate(questions, *records)["arms"]
-    assert arm["questions"][0]["prompt"] == "mixed"
+    assert [each["prompt"] for each in arm["questions"]] == ["mixed", "mixed"]
+    values = [arm["measures"][name]["value"] for name in ("current", "clean", "misleading")]
+    assert values == [1, 0, 0]
     assert "Misleading prompts" in command(questions, *records).out
 
 

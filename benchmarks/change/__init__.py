@@ -1,1 +1,0 @@
-"""Measures what prompts say about change, and fits the detector of likely changes."""

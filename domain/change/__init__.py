@@ -1,1 +1,0 @@
-"""Judges from words and vectors whether a later statement probably changes an earlier one."""
