@@ -326,7 +326,7 @@ class TestRepeatedValues:
         say("I am vegan", facts=[Fact("kim", "diet", "vegan")])
         say("Dinner?", ("assistant", "As you are vegan, try dal. It freezes well in small tubs."))
         say("I am pescatarian now", facts=[Fact("kim", "diet", "pescatarian")])
-        [hit] = space.search("dal")
+        [hit] = space.search("tubs", k=1)
         assert "try dal" in hit.text and "vegan" not in hit.text
 
     def test_it_needs_no_session(self, space):

@@ -67,10 +67,10 @@ def test_an_updated_fact_holds_no_more(space):
 def test_an_updated_value_is_withheld_from_the_reply_too(space, turn, reply, replaces, value):
     old = space.remember(turn, session="a")
     space.remember(reply, session="a", source="assistant")
-    assert reply in space.recall(value, session="a").text
+    assert reply in [hit.text for hit in space.search(value, session="a")]
     new = space.remember("Scrap that", session="a")
     space.link(new.id, "updates", old.id, replaces=replaces, actor="ana")
-    assert value not in space.recall(value, session="a").text
+    assert not any(value in hit.text for hit in space.search(value, session="a"))
 
 
 def test_history_and_corrections_name_the_link_and_its_author(space, van, sold):
