@@ -81,7 +81,7 @@ class Trust(Projection):
         return event_of(position) not in self._untrusted
 
     def apply(self, entry: Entry) -> None:
-        if getattr(entry.event, "source", "user") not in TRUSTED:
+        if vars(entry.event).get("source", "user") not in TRUSTED:
             self._untrusted.add(event_of(entry.position))
 
     def forget(self, erased: Erased) -> None:

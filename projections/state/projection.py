@@ -125,14 +125,13 @@ class RowProjection(Projection, Generic[_Row]):
     def blank_rows(self, erased: Erased) -> dict[int, _Row]:
         """Read the erased events' rows again, and give what they were before."""
         before = {}
-        for position, entry in erased.entries.items():
-            if position in self.rows:
-                before[position] = self.rows[position]
-                row = self.read(entry)
-                if row is None:
-                    del self.rows[position]
-                else:
-                    self.rows[position] = row
+        for position in filter(self.rows.__contains__, erased.entries):
+            before[position] = self.rows[position]
+            row = self.read(erased.entries[position])
+            if row is None:
+                del self.rows[position]
+            else:
+                self.rows[position] = row
         return before
 
     def save(self) -> Iterator[bytes]:
