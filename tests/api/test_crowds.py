@@ -72,8 +72,11 @@ def eventful(space, clock, seed, steps):
     def undo():
         life.ids.append(space.retract(life.pick(life.ids[-8:]), actor="Ana").id)
 
+    def limit():
+        space.grant_consent(actor="Ana", retention=timedelta(days=12))
+
     kinds = [life.remember, life.amend, dated, wait] * 3
-    kinds += [life.link, life.link, undo, undo, life.recall, life.other, life.erase]
+    kinds += [life.link, life.link, undo, undo, life.recall, life.other, life.erase, limit]
     for step in life.chance.choices(kinds, k=steps):
         life.go(step)
         clock.advance(seconds=life.pick([0, 1]))
@@ -82,11 +85,13 @@ def eventful(space, clock, seed, steps):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_page_of_corrections_is_a_slice_of_all_of_them(space, clock, seed):
+    longest = 0
     for life in eventful(space, clock, seed, 80):
         limit, offset = life.pick([0, 1, 2, 5]), life.pick([0, 0, 1, 4])
         whole = space.corrections()
+        longest = max(longest, len(whole))
         assert space.corrections(limit=limit, offset=offset) == whole[offset : offset + limit]
-    assert len(whole) > 5
+    assert longest > 5
 
 
 @pytest.mark.parametrize("seed", range(2))
