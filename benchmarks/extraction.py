@@ -124,11 +124,11 @@ def _restatements(life: Life, space: Space, ids: dict[str, str]) -> Iterator[Che
     for name in dict.fromkeys(label.name for label in life.labels if label.kind == "same"):
         group = {ids[label.ref] for label in life.labels if label.name == name}
         for pair in combinations(sorted(group), 2):
-            yield Check("joined", any(memory.issuperset(pair) for memory in memories), name)
+            yield Check("joined", any(memory.issuperset(pair) for memory in memories))
         for memory in memories:
             if len(memory & group) > 1:
                 for pair in combinations(memory, 2):
-                    yield Check("pure", group.issuperset(pair), name)
+                    yield Check("pure", group.issuperset(pair))
 
 
 def _characters(life: Life) -> int:

@@ -83,9 +83,9 @@ def _words(threads: Threads, docs: list[int]) -> tuple[str, ...]:
         own = {stem(search_form(word)): word for word in said if _is_topical(word)}
         counts.update(own.keys())
         forms = own | forms
-    worth = {term: count * threads.rarity(term) ** 0.5 for term, count in counts.items()}
     shared = [term for term, count in counts.items() if 2 * count > len(docs)]
-    best = sorted(shared, key=lambda term: (-worth[term], term))
+    rarities = dict(zip(shared, threads.rarities(shared) ** 0.5, strict=True))
+    best = sorted(shared, key=lambda term: (-counts[term] * rarities[term], term))
     return tuple(forms[term] for term in best[:MAX_THEME_WORDS])
 
 

@@ -76,7 +76,8 @@ def telling_terms(text: str) -> set[str]:
 def names_and_numbers(text: str) -> set[str]:
     """Those of its `telling_terms` that may be a value."""
     spelled = NUMBER_WORDS.intersection(content_words(text))
-    return telling_terms(" ".join([*_NAME_OR_NUMBER.findall(text), *spelled]))
+    values = [*_NAME_OR_NUMBER.findall(text), *spelled]
+    return telling_terms(" ".join(values)) if values else set()
 
 
 class Threads:
@@ -87,7 +88,6 @@ class Threads:
         self._documents = documents = scope.view.documents
         self._corpus, self._vectors = documents.index.corpus, documents.index.vectors
         self.with_vectors = with_vectors and self._vectors.dimension is not None
-        self._users: dict[str, Array] = {}
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -186,7 +186,7 @@ class Threads:
         """
         asked = self._exchange_of.take(docs)
         own = [self._passages(each, query)[0] for each in asked[:, None]]
-        shared = np.stack([self._rare_words(passages) for passages in own])
+        shared = self._rare_words(own)
         is_open = among.take(self._row.take(self._starts[:-1]))
         found = [best(shared.max(axis=0) * is_open, _FOUND_BY_WORDS), self._exchange_of[list(also)]]
         if self.with_vectors:
@@ -266,11 +266,12 @@ class Threads:
         scores = self._cosines(slice(first, last), direction) * among.take(docs)
         return self._holding(docs.take(best(scores, _FOUND_BY_MEANING)))
 
-    def _holding(self, docs: Array) -> Array:
-        """The exchanges that have any of these documents."""
+    def _holding(self, docs: Array, offsets: Array | int = 0) -> Array:
+        """The exchanges that have any of these documents, each raised by the document's offset."""
         exchanges = self._exchange_of.take(docs)
-        answers = exchanges[self._is_question.take(docs)] + 1
-        return distinct(np.concatenate([exchanges[exchanges >= 0], answers]))
+        raised = exchanges + offsets
+        answers = raised[self._is_question.take(docs)] + 1
+        return distinct(np.concatenate([raised[exchanges >= 0], answers]))
 
     def _calibrated(self, values: Array) -> Array:
         """Cosines on one scale for all embedders, some of which find any two texts alike."""
@@ -287,24 +288,40 @@ class Threads:
         pairs = np.sort(vectors @ vectors.T, axis=None)
         return min(float(pairs[len(pairs) // 10]), 0.95)
 
-    def _rare_words(self, passages: Array) -> Array:
-        """For each exchange, the words that it shares with some passages. The rarest count 1."""
-        corpus, shared = self._corpus, np.zeros(len(self._starts) - 1)
+    def _rare_words(self, subjects: list[Array]) -> Array:
+        """For each group of passages and each exchange, the worth of the words that they share."""
+        own = [self._terms(passages) for passages in subjects]
+        terms = sorted(set().union(*own))
+        which, users = self._using(terms)
+        worth = self._rarities(np.bincount(which, minlength=len(terms)))
+        worth *= [_NUMBER_SHARE if term.isdecimal() else 1 for term in terms]
+        shared = np.zeros((len(own), len(self._starts) - 1))
+        for row, wanted in zip(shared, own, strict=True):
+            weights = worth * [term in wanted for term in terms]
+            row += np.bincount(users, weights.take(which), len(row))
+        return shared
+
+    def _terms(self, passages: Array) -> set[str]:
+        corpus = self._corpus
         starts = corpus["first_token"].take(passages)
         tokens = corpus["tokens"].take(ranges(starts, starts + corpus["length"].take(passages))[0])
         terms = {corpus.terms.names[token] or "" for token in tokens.tolist()} - _STOP_TERMS
-        for term in sorted(terms, key=lambda term: (-len(term), term))[:_MOST_TERMS]:
-            share = _NUMBER_SHARE if term.isdecimal() else 1
-            shared[self._using(term)] += share * self.rarity(term)
-        return shared
+        return set(sorted(terms, key=lambda term: (-len(term), term))[:_MOST_TERMS])
 
-    def rarity(self, term: str) -> float:
+    def rarities(self, terms: Sequence[str]) -> Array:
         """1 for a term that only two exchanges have, and less the more have it."""
-        among = len(self._starts) - 1 + _IMAGINED_EXCHANGES
-        return (math.log(among / max(len(self._using(term)), 2)) / math.log(among / 2)) ** 2
+        return self._rarities(np.bincount(self._using(terms)[0], minlength=len(terms)))
 
-    def _using(self, term: str) -> Array:
-        if term not in self._users:
-            passages = self._corpus.occurrences(term) >> 1
-            self._users[term] = self._holding(self._corpus["doc"].take(passages))
-        return self._users[term]
+    def _rarities(self, users: Array) -> Array:
+        among = len(self._starts) - 1 + _IMAGINED_EXCHANGES
+        rarities: Array = (np.log(among / np.maximum(users, 2)) / math.log(among / 2)) ** 2
+        return rarities
+
+    def _using(self, terms: Sequence[str]) -> tuple[Array, Array]:
+        """For each time that an exchange has a term: the term's place, and the exchange."""
+        postings = [self._corpus.occurrences(term) for term in terms]
+        passages = np.concatenate([np.zeros(0, np.int32), *postings]) >> 1
+        docs, count = self._corpus["doc"].take(passages), len(self._starts)
+        offsets = np.repeat(np.arange(len(terms)) * count, list(map(len, postings)))
+        which, users = np.divmod(self._holding(docs, offsets), count)
+        return which, users

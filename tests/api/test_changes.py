@@ -103,6 +103,12 @@ def test_another_persons_statement_does_not_take_the_only_place(space, say):
     assert space.recall("750", k=1).admitted == (own.id,)
 
 
+@pytest.mark.parametrize("names", [("Harbour", "Lighthouse"), ("204", "207")])
+def test_nor_does_a_like_statement_on_another_thing(space, say, names):
+    asked, _ = (say(f"The reference for order {name} is in the blue folder") for name in names)
+    assert space.recall(f"What is the {names[0]} reference?", k=1).admitted == (asked.id,)
+
+
 def test_a_thread_is_found_among_thousands_of_records(space, say):
     old = say(OLD)
     space.remember_many({"text": f"Parcel {n} left the depot", "actor": "kim"} for n in range(2100))

@@ -143,7 +143,7 @@ def _hits(search: Search, k: int, *, joint: bool = False) -> Threaded:
     matches = search.hits(max(k, FEWEST_MATCHES))
     if joint:
         matches = on_shared_scale(matches)
-    return with_threads(search.scope, matches, k, search.vector)
+    return with_threads(search.scope, matches, k, search.query, search.vector)
 
 
 def targets_of(view: View, hits: list[Hit], others: Iterable[str] = ()) -> dict[str, Target]:
