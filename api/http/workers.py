@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from mnemolog.api.http import server
+from mnemolog.domain.errors import StorageError
 
 _logger = logging.getLogger(__name__)
 _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -32,8 +33,11 @@ class _Supervisor(Multiprocess):
 
     def init_processes(self) -> None:
         super().init_processes()
-        if all(each.wait_until_ready(_SILENT_SECONDS) for each in self.processes):
-            self.on_ready()
+        if not all(each.wait_until_ready(_SILENT_SECONDS) for each in self.processes):
+            self.terminate_all()
+            self.join_all()
+            raise StorageError("A worker ended as it started")
+        self.on_ready()
 
     def keep_subprocess_alive(self) -> None:
         before = list(self.processes)

@@ -100,6 +100,20 @@ def test_a_killed_worker_is_replaced_and_none_outlives_the_server(path, monkeypa
         assert not listens(url)
 
 
+def test_a_worker_that_cannot_start_stops_the_server(path):
+    (path.parent / "rule.py").write_text(
+        "import multiprocessing, mnemolog\n"
+        "assert multiprocessing.parent_process() is None\n"
+        "class Own(mnemolog.Rule):\n"
+        "    name = 'own'\n"
+        "    def find(self, work): return []\n"
+    )
+    command = [sys.executable, "-m", "mnemolog.api.cli", "serve", "--workers", "2", "--port", "0"]
+    command += ["--db", path, "--no-embedder", "--no-atlas", "--rule", "rule:Own"]
+    ran = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, timeout=120)
+    assert ran.returncode == 1 and "A worker ended as it started" in ran.stderr
+
+
 @pytest.mark.parametrize(
     "memory", [":memory:", "sqlite://", "sqlite:///file::memory:?cache=shared&uri=true"]
 )
