@@ -7,13 +7,14 @@ from itertools import count, islice
 import numpy as np
 
 from mnemolog.domain.language.parse import Parse
+from mnemolog.domain.language.spans import REPLACED
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet, head, parts
 from mnemolog.projections.queries.proposals import Outside
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.repeats import served
-from mnemolog.projections.recall.threads import Threads, telling_terms
+from mnemolog.projections.recall.threads import Threads, names_and_numbers, telling_terms
 from mnemolog.projections.state.claims import Claim
 from mnemolog.projections.state.index.arrays import Array, best
 from mnemolog.projections.state.record import StoredRecord
@@ -27,10 +28,13 @@ EXCERPT_CHARS = 300
 MOST_FACTS = 12
 FACT_CHARS = 800
 _TURNS_BEFORE = 3
+_SHOWN_WHOLE = 8
+"""Of further neighbours, only the replies that may hold a value are worth their room."""
 _RECORDS_OF_A_FACT = 8
 _CLAIMS_TRIED = 50
 _NOT_OWN = re.compile(f"{BLANK}+")
 _LEFT_OUT = "[…]"
+_OUR_NOTE = re.compile(r"\[replaced\]|\[since replaced: [^\]\n]{0,200}\]")
 
 
 def sheets(scope: Scope, positions: Sequence[int], *, with_vectors: bool) -> list[Sheet]:
@@ -59,7 +63,11 @@ def _readable(record: StoredRecord, text: str) -> str:
     """Of a trusted text, only its speaker's own words: the rest must not get the record's trust."""
     if not record.trusted:
         return text
-    return _NOT_OWN.sub(_LEFT_OUT, own_words(Parse(text), record.voice))
+    own = own_words(Parse(text), record.voice)
+    for note in _OUR_NOTE.finditer(text):
+        if note[0] == REPLACED or note[0] not in record.text:
+            own = own[: note.start()] + note[0] + own[note.end() :]
+    return _NOT_OWN.sub(_LEFT_OUT, own)
 
 
 def _neighbours(threads: Threads, docs: Sequence[int], earlier: Array) -> list[int]:
@@ -129,8 +137,11 @@ class _Context:
             sessions = self._view.documents["session"]
             in_session = np.flatnonzero(self._earlier & (sessions == sessions[self._docs[0]]))
             yield from in_session[in_session < self._docs[0]][-_TURNS_BEFORE:].tolist()
-        for doc in self._near:
-            yield from self._threads.exchange(doc)
+        for rank, doc in enumerate(self._near):
+            yield doc
+            for reply in self._threads.exchange(doc)[1:]:
+                if rank < _SHOWN_WHOLE or names_and_numbers(self._threads.record(reply).text):
+                    yield reply
             if (question := self._threads.question(doc)) is not None:
                 yield question
 

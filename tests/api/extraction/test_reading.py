@@ -276,3 +276,12 @@ def test_the_schema_bounds_every_string_so_that_a_quote_cannot_run_on(space):
     fields = [field for each in lists for field in each["items"]["properties"].values()]
     strings = [field for field in fields if field["type"] == "string" and "enum" not in field]
     assert {field.get("maxLength") for field in strings} == {60, 160}
+
+
+def test_a_model_sees_where_a_value_was_replaced(space):
+    shown = []
+    model = ScriptedModel(lambda material, _: shown.append(material) or {"facts": []})
+    space.remember("I live in Leeds and my rent is steep", actor="ana")
+    space.remember("I moved to York", actor="ana")
+    space.extract(model=model)
+    assert "ana: I live in [replaced] and my rent is steep" in shown[0]["text"]
