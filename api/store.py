@@ -239,7 +239,7 @@ class MemoryStore:
         spaces: Sequence[str],
         query: str,
         *,
-        k: int = 10,
+        k: int | None = None,
         budget: int | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,

@@ -179,7 +179,7 @@ class SpaceView:
         self,
         query: str,
         *,
-        k: int = 10,
+        k: int | None = None,
         budget: int | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,

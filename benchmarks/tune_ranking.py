@@ -27,13 +27,12 @@ from mnemolog.projections.recall.ranking.question import Part, Question
 from mnemolog.projections.recall.ranking.shortlist import SEEDS, around
 from mnemolog.projections.recall.ranking.signals import signals
 from mnemolog.projections.recall.ranking.visible import VisibleCorpus
-from mnemolog.projections.recall.ranking.weights import CHOSEN
 from mnemolog.projections.state.index.arrays import Array, best
 from mnemolog.projections.state.index.search_index import SearchIndex
 
 K = 10
 # The chats with an assistant have far fewer questions, so each counts for several.
-DATA_SETS = {"locomo": 1, "longmemeval": 4, "beam": 4}
+DATA_SETS = {"locomo": 1, "longmemeval": 3, "beam": 3}
 # Weights are drawn towards a small positive value, so that signals which say much the same
 # share the credit and none is left out by chance.
 PRIOR_WEIGHT = 0.5
@@ -112,11 +111,10 @@ def examples(asked: list[Labelled]) -> tuple[list[str], list[Example]]:
 
 def fit(names: list[str], training: list[Example]) -> Array:
     """Non-negative weights under which a softmax over each shortlist best predicts its evidence."""
-    weights = np.array([CHOSEN.get(name, PRIOR_WEIGHT) for name in names])
-    fitted = np.array([name not in CHOSEN for name in names])
+    weights = np.full(len(names), PRIOR_WEIGHT)
     for step in range(NEWTON_STEPS):
         slope, curvature = derivatives(weights, training)
-        free = fitted & ((weights > 0) | (slope < 0))
+        free = (weights > 0) | (slope < 0)
         move = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
         # Full steps overshoot while the weights are still far off.
         weights[free] = np.maximum(weights[free] - move * min(1, (step + 1) / 6), 0)
@@ -144,8 +142,7 @@ def report_fit(title: str, asked: list[Labelled]) -> None:
         own = [example for example in training if example.data_set == name]
         recalls = [each.credit[np.argsort(-(each.signals @ weights))[:K]].sum() for each in own]
         print(f"# Recall@{K} on the tuned half of {name}: {np.mean(recalls):.3f}")
-    fitted = zip(names, weights.tolist(), strict=True)
-    print(title, "=", json.dumps({name: weight for name, weight in fitted if name not in CHOSEN}))
+    print(title, "=", json.dumps(dict(zip(names, weights.tolist(), strict=True))))
 
 
 def main() -> None:

@@ -165,7 +165,7 @@ def test_a_client_generator_takes_no_optional_field_of_a_request_for_a_required_
         assert [
             key for key, field in schemas[name]["properties"].items() if "default" in field
         ] == []
-    assert schemas["RecallRequest"]["properties"]["k"]["x-default"] == 10
+    assert schemas["SearchRequest"]["properties"]["k"]["x-default"] == 10
 
 
 @pytest.mark.parametrize("name", [name for name in PUBLIC if ">>>" in docstring(PUBLIC[name])])

@@ -134,7 +134,7 @@ class AsyncSpaceView:
         self,
         query: str,
         *,
-        k: int = 10,
+        k: int | None = None,
         budget: int | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,
@@ -724,7 +724,7 @@ class AsyncSpace(AsyncSpaceView):
         self,
         query: str,
         *,
-        k: int = 10,
+        k: int | None = None,
         budget: int | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,
@@ -739,7 +739,8 @@ class AsyncSpace(AsyncSpaceView):
 
         Args:
             query: What to look for, such as the user's last message. Up to 32 KiB.
-            k: The most hits to consider, up to 1,000.
+            k: The most hits to consider, up to 1,000. By default, as many as the budget has room
+                for. Without a budget it is 10, or 100 if the query asks for a list or a total.
             budget: The most tokens that the text may take. By default, there is no limit.
             session: The conversation that asks. Until `grant_consent`, it sees only its own records
                 and those without a session.
@@ -755,7 +756,7 @@ class AsyncSpace(AsyncSpaceView):
         query: str = "",
         *,
         budget: int,
-        k: int = 10,
+        k: int | None = None,
         profile: bool = False,
         style: Style = "default",
         ref: str | None = None,
@@ -769,7 +770,7 @@ class AsyncSpace(AsyncSpaceView):
             session: The conversation.
             query: What to recall for. By default, the session's last turn.
             budget: The most tokens that the whole text may take.
-            k: The most hits to consider.
+            k: The most hits to consider. By default, as many as the budget has room for.
             profile: Start with the `profile`, in up to half of the budget.
             style: `"compact"` writes shorter tags around each record.
             ref: Your own id for this write, which makes it safe to send again.
@@ -1151,7 +1152,7 @@ class AsyncMemoryStore:
         spaces: Sequence[str],
         query: str,
         *,
-        k: int = 10,
+        k: int | None = None,
         budget: int | None = None,
         session: str | None = None,
         where: Mapping[str, Any] | None = None,

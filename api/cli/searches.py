@@ -26,6 +26,9 @@ from mnemolog.domain.events import Style
 from mnemolog.domain.results.recalls import Hit, JointRecall, Recall
 
 Query = Annotated[str, typer.Argument(metavar="QUERY")]
+MostHits = Annotated[
+    int | None, option("-k", "--k", help="The most hits. By default, the budget decides.")
+]
 HitCount = Annotated[int, option("-k", "--k", help="How many hits.")]
 Budget = Annotated[int | None, option(metavar="TOKENS", help="The most to hand out.")]
 BlockStyle = Annotated[Style, option(help="How blocks are written. Compact has shorter tags.")]
@@ -67,7 +70,7 @@ def search(
 def recall(
     query: Query,
     target: SpaceOptions,
-    k: HitCount = 10,
+    k: MostHits = None,
     budget: Budget = None,
     session: Session = None,
     where: Where = None,

@@ -36,7 +36,7 @@ class MnemologSession:
         actor: Who the user is.
         consent: Who allows recall across sessions. It is recorded only if the space's owner has
             never granted or revoked consent.
-        k, budget: The most hits and tokens that `inject_recall` adds.
+        k, budget: The most hits and tokens that `inject_recall` adds, as in `Space.recall`.
         session_settings: The SDK's settings, whose `limit` is the default of `get_items`.
         profile: Whether what `inject_recall` adds starts with the profile.
         style: `"compact"` writes shorter tags around recalled records.
@@ -62,7 +62,7 @@ class MnemologSession:
         *,
         actor: str | None = None,
         consent: str | None = None,
-        k: int = 10,
+        k: int | None = None,
         budget: int = 1000,
         session_settings: SessionSettings | None = None,
         profile: bool = True,

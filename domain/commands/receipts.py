@@ -13,11 +13,23 @@ from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.events import DeliveryChecked, Entry, FeedbackGiven, Recalled, Style
 from mnemolog.domain.fields import Count, HitCount, JsonObject, Name, Query, Source
 from mnemolog.domain.ids import event_id
+from mnemolog.domain.language.questions import asks_for_all
 from mnemolog.domain.memory.strength import RECALLS_REACHED, Outcome
+
+WHOLE_LIST_HITS = 100
+_USUAL_HITS = 10
+_MOST_HITS = 300
+_TOKENS_OF_A_SHORT_BLOCK = 25
+
+
+def _enough_hits(query: str, budget: int | None) -> int:
+    """The `k` of a recall that names none: more than the budget has room for."""
+    fitting = min((budget or 0) // _TOKENS_OF_A_SHORT_BLOCK, _MOST_HITS)
+    return max(_USUAL_HITS + fitting, WHOLE_LIST_HITS if asks_for_all(query) else 0)
 
 
 class Question(Request):
-    """What a search and a recall ask."""
+    """What a search asks."""
 
     query: Query
     k: HitCount = 10
@@ -25,14 +37,21 @@ class Question(Request):
     where: JsonObject | None = None
 
 
-class MakeRecall(Question, Command[Recalled]):
+class MakeRecall(Command[Recalled]):
     """Search, fit what is relevant into a budget, and append the receipt."""
 
     event = Recalled
 
+    query: Query
+    k: HitCount | None = None
+    session: Name | None = None
+    where: JsonObject | None = None
     budget: Count | None = None
     profile: bool = False
     style: Style = "default"
+
+    def event_fields(self) -> dict[str, Any]:
+        return {**super().event_fields(), "k": self.k or _enough_hits(self.query, self.budget)}
 
 
 class Compact(Command[Recalled]):
@@ -43,12 +62,13 @@ class Compact(Command[Recalled]):
     session: Name
     query: Query = ""
     budget: Count
-    k: HitCount = 10
+    k: HitCount | None = None
     profile: bool = False
     style: Style = "default"
 
     def event_fields(self) -> dict[str, Any]:
-        return {**super().event_fields(), "kind": "compact"}
+        k = self.k or _enough_hits(self.query, self.budget)
+        return {**super().event_fields(), "kind": "compact", "k": k}
 
 
 class MakeProfile(Command[Recalled]):

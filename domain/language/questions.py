@@ -31,6 +31,11 @@ def language_of(said: Sequence[str]) -> Lexicon | None:
     return LEXICONS[counts.index(most)] if most > _LEAST_SHARE * len(said) else None
 
 
+def asks_for_all(text: str) -> bool:
+    """Whether it asks for a list, a count or a total."""
+    return WHOLE_LIST.regex.search(search_form(text)) is not None
+
+
 def unrelated_samples(text: str) -> tuple[str, ...]:
     """Sentences that have only their language in common with the text."""
     language = language_of(words(search_form(text))) or ENGLISH

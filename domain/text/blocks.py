@@ -69,6 +69,9 @@ _LINE_END = re.compile(r"\r?\n|\\n")
 _PART_OF_CLOSE = re.compile(r"(?:\r?\n|\\n)(?:<|&lt;)(?:/(?:m|me|mem|memo|memory?)?)?(?![\w/])")
 _WORD_START = re.compile(r"(?<!\w)\w*\Z")
 _EXCERPT_PROBE = 24
+_SHORTFALL = re.compile(
+    r"(?:<|&lt;)memory: (?:at least )?\d+ more relevant records? did not fit(?:>|&gt;)"
+)
 
 Origin = int | str
 """What a block was written from: a record's position, or else the id that the block has."""
@@ -95,6 +98,12 @@ def write_block(id: str, labels: list[str], text: str, *, joint: bool = False) -
 def write_compact_block(id: str, labels: list[str], text: str, *, joint: bool = False) -> str:
     safe = [_UNSAFE_IN_COMPACT_LABEL.sub(" ", label) for label in labels]
     return f"‹{'+' * joint}{' '.join([short_id(id), *safe])}|{_compact_body(text)}›"
+
+
+def write_shortfall(count: int, *, at_least: bool) -> str:
+    """The last line of a text that had no room for all that is relevant."""
+    records = "record" if count == 1 else "records"
+    return f"<memory: {'at least ' * at_least}{count} more relevant {records} did not fit>"
 
 
 def _body(text: str) -> str:
@@ -161,7 +170,7 @@ def without_echoes(text: str, stream: str) -> tuple[str, tuple[Origin, ...]]:
         return ""
 
     own = _replace_echoes(text, stream, drop)
-    return (own.strip(), tuple(echoed)) if echoed else (text, ())
+    return (_SHORTFALL.sub("", own).strip(), tuple(echoed)) if echoed else (text, ())
 
 
 def unclosed_ids(text: str) -> set[str]:

@@ -61,6 +61,9 @@ class CopyCounts:
 # Turns the index's matches into candidates that say what holds now, one for each memory.
 
 
+_FIRST_PAGE = 24
+_MOST_IN_VAIN = 50
+"""After this many irrelevant matches in a row, a prompt needs no more of them."""
 _SPARE = 12
 _VALUES_RANKED = 16
 _TWINS_RANKED = 6
@@ -88,33 +91,38 @@ class Candidate:
 
 
 def from_records(
-    scope: Scope,
-    question: Question,
-    wanted: int,
-    *,
-    history: bool,
-    copies: CopyCounts | None = None,
-) -> list[Candidate]:
-    """The best `wanted`, and some below them that may yet be lifted among them."""
+    scope: Scope, question: Question, wanted: int, *, history: bool, for_prompt: bool
+) -> Iterator[list[Candidate]]:
+    """Ever longer pages of candidates, best first. A page is the same however many are wanted."""
     view, documents = scope.view, scope.view.documents
+    copies = CopyCounts(scope) if for_prompt and view.policy.collapse else None
     crowds = (
-        Crowds(documents["memory"], _TWINS_RANKED),
-        Crowds(documents["attribute"], _VALUES_RANKED),
+        Crowds(documents["memory"], _TWINS_RANKED, _TWINS_RANKED),
+        Crowds(documents["attribute"], _VALUES_RANKED, max(_VALUES_RANKED, wanted + _TWINS_RANKED)),
     )
-    query = question.parts[0].text
-    found: dict[tuple[str, bool], Candidate] = {}
+    query, size = question.parts[0].text, _FIRST_PAGE
+    page: dict[tuple[str, bool], Candidate] = {}
+    given: set[tuple[str, bool]] = set()
+    in_vain = 0
     followed: dict[int, float] = {}
     for match in _ranked(view, documents.index, question, scope.mask, crowds):
+        in_vain = 0 if match.relevant else in_vain + 1
+        if for_prompt and given and in_vain:
+            if in_vain > _MOST_IN_VAIN:
+                break
+            continue
         record = view.record(documents.positions[match.doc])
         for candidate in _standing_for(scope, record, match, query, history, followed):
             key = (candidate.memory, candidate.replaced)
             if copies and candidate.record and (counted := copies.of(candidate.record)):
                 key, candidate.copies = (counted[0], candidate.replaced), counted[1]
-            if key not in found or found[key].score < candidate.score:
-                found[key] = candidate
-        if len(found) >= 2 * wanted + _SPARE:
-            break
-    return sorted(found.values(), key=lambda candidate: -candidate.score)
+            if key not in given and (key not in page or page[key].score < candidate.score):
+                page[key] = candidate
+        if len(page) >= size:
+            yield sorted(page.values(), key=lambda candidate: -candidate.score)
+            given.update(page)
+            page, size = {}, size * 2
+    yield sorted(page.values(), key=lambda candidate: -candidate.score)
 
 
 def _ranked(

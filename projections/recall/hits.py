@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from heapq import heappush, heappushpop
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -33,7 +33,6 @@ from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall import item_hits
 from mnemolog.projections.recall.candidates import (
     Candidate,
-    CopyCounts,
     from_items,
     from_patterns,
     from_records,
@@ -104,8 +103,8 @@ _NEUTRAL_STRENGTH = 0.5
 _COMPARABLE = 0.6
 """The share of a score within which two statements on one attribute are ordered by date."""
 _JUST_ABOVE = 1.001
-_MAY_RISE = 2
-"""Places below the top `k` whose near duplicates are looked for, as strength may lift them."""
+_SHOWN_THOUGH_IRRELEVANT = 10
+"""Past this many hits, a recall lists only those that may go into its text."""
 # Each of these is less than the record that it stands beside, by this share of its score.
 _DISCOUNTS = {"insight": 0.15, "disputed": 0.2, "replaced": 0.2}
 
@@ -134,28 +133,51 @@ class _Ranked(NamedTuple):
 
 
 def find(scope: Scope, request: SearchRequest) -> list[Hit]:
-    view, (question, k, pattern_vectors, history, for_prompt, items) = scope.view, request
-    query, vector, _ = question.parts[0]
-    copies = CopyCounts(scope) if for_prompt and view.policy.collapse else None
-    candidates = from_records(scope, question, k, history=history, copies=copies)
-    if not scope.filtered:
-        candidates = _interleave(candidates, from_patterns(view, question, pattern_vectors, k))
-    if items is not None:
-        candidates = _interleave(candidates, from_items(view, question, items, k))
-    _pass_over_small_talk(query, candidates)
+    """The best `k` hits. They are the first `k` of any longer list."""
+    view, k = scope.view, request.k
+    ranked: list[_Ranked] = []
     related: dict[str, list[str]] = {}
-    if vector is not None and view.policy.collapse:
-        candidates, related = _collapse(view, candidates, k)
-    ranked = _strengthen(view, candidates, k)
-    _current_first(view, [each.candidate for each in ranked])
-    ranked.sort(key=lambda each: -each.score)
-    hits = []
+    for page in _pages(scope, request):
+        if request.question.parts[0].vector is not None and view.policy.collapse:
+            page = _collapse(view, [each.candidate for each in ranked], page, related)
+        strengthened = _strengthen(view, page, k - len(ranked))
+        _current_first(view, [each.candidate for each in strengthened])
+        strengthened.sort(key=lambda each: -each.score)
+        if ranked and strengthened:
+            _keep_below(ranked[-1].score, [each.candidate for each in strengthened])
+        ranked += strengthened
+        if len(ranked) >= k:
+            break
+    hits: list[Hit] = []
     for candidate, found, appraisal in takewhile(lambda e: e.score >= ranked[:k][-1].score, ranked):
+        if request.for_prompt and not candidate.relevant and len(hits) >= _SHOWN_THOUGH_IRRELEVANT:
+            continue
         memory = scope.concealed(build(view, found, candidate.text, appraisal))
         if memory.id in related:
             memory = replace(memory, related=tuple(related[memory.id]))
         hits.append(as_hit(scope, candidate, memory))
     return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.retention))[:k]
+
+
+def _pages(scope: Scope, request: SearchRequest) -> Iterator[list[Candidate]]:
+    """The candidates among the records. Patterns and items join the first page."""
+    view, (question, k, pattern_vectors, history, for_prompt, items) = scope.view, request
+    pages = from_records(scope, question, k, history=history, for_prompt=for_prompt)
+    first = next(pages)
+    if not scope.filtered:
+        first = _interleave(first, from_patterns(view, question, pattern_vectors, k))
+    if items is not None:
+        first = _interleave(first, from_items(view, question, items, k))
+    for page in chain([first], pages):
+        _pass_over_small_talk(question.parts[0].text, page)
+        yield page
+
+
+def _keep_below(score: float, page: list[Candidate]) -> None:
+    """Strength reorders a page, but lifts nothing onto the page before it."""
+    excess = 1 - score / (page[0].score * _JUST_ABOVE)
+    for each in page if excess > 0 else ():
+        each.add("later page", -each.score * excess)
 
 
 def _pass_over_small_talk(query: str, candidates: list[Candidate]) -> None:
@@ -187,19 +209,19 @@ def _interleave(records: list[Candidate], patterns: list[Candidate]) -> list[Can
 
 
 def _collapse(
-    view: View, candidates: list[Candidate], k: int
-) -> tuple[list[Candidate], dict[str, list[str]]]:
-    whole = [each.record for each in candidates if each.record and not each.replaced]
-    related: dict[str, list[str]] = {}
+    view: View, earlier: list[Candidate], page: list[Candidate], related: dict[str, list[str]]
+) -> list[Candidate]:
+    """The page without near duplicates, which are noted in `related` under the one that stays."""
+    whole = [each.record for each in earlier + page if each.record and not each.replaced]
     gone = set()
-    for first, second in near_duplicates(view, whole, k + _MAY_RISE):
+    for first, second in near_duplicates(view, whole, len(whole)):
         # An echo must not hide the trusted record that it echoes.
         pair = (second, first) if second.trusted > first.trusted else (first, second)
         kept, dropped = map(view.memory_of, pair)
         if kept not in gone and dropped not in gone:
             related.setdefault(kept, []).append(dropped)
             gone.add(dropped)
-    return [each for each in candidates if each.replaced or each.memory not in gone], related
+    return [each for each in page if each.replaced or each.memory not in gone]
 
 
 def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[_Ranked]:

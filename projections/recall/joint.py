@@ -6,7 +6,7 @@ from heapq import merge
 from typing import NamedTuple
 
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.projections.recall.packer import Admitted, Packer, finished
+from mnemolog.projections.recall.packer import Admitted, Packer, finished, with_room_for_shortfall
 from mnemolog.projections.recall.profile import widened
 
 _DIGITS = 6
@@ -55,14 +55,21 @@ def choose(
     # Each space writes its own blocks, since it has its own time zone.
     packers = {hit.record_id: offer.packer for offer in offers for hit in offer.hits}
     packers |= {each.hit.record_id: offer.packer for offer in offers for each in offer.entries}
-    admitted = entries
+    hits = [each.hit for each in entries] + others
     for offer in offers:
-        admitted = widened(admitted, offer.hits, offer.packer)
+        entries = widened(entries, offer.hits, offer.packer)
     waiting = [hit for hit in others if hit.relevant]
-    for hit in waiting:
-        admitted = packers[hit.record_id].pack([hit], admitted, is_last=hit is waiting[-1])
-    admitted = finished(admitted, lambda hit: packers[hit.record_id])
-    return Choice([each.hit for each in entries] + others, admitted)
+
+    def pack(budget: int | None) -> list[Admitted]:
+        def packer_of(hit: Hit) -> Packer:
+            return packers[hit.record_id]._replace(budget=budget)
+
+        admitted = entries
+        for hit in waiting:
+            admitted = packer_of(hit).pack([hit], admitted, is_last=hit is waiting[-1])
+        return finished(admitted, packer_of)
+
+    return Choice(hits, with_room_for_shortfall(pack, hits, k, offers[0].packer))
 
 
 def best_first(rankings: Iterable[Sequence[Hit]]) -> list[Hit]:

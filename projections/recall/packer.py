@@ -16,7 +16,14 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.terms import STOP_WORDS, is_unspaced, search_form, stem, terms, words
 from mnemolog.domain.ports import TokenCounter
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.domain.text.blocks import GAP, SEPARATOR, block_hash, write_block, write_compact_block
+from mnemolog.domain.text.blocks import (
+    GAP,
+    SEPARATOR,
+    block_hash,
+    write_block,
+    write_compact_block,
+    write_shortfall,
+)
 
 # Picks the part of a text to show when there is no room for all of it.
 
@@ -187,6 +194,10 @@ _NEVER_CUT = 240
 """A text of up to this many characters goes in whole or not at all: a cut could turn its sense."""
 
 
+_LEAST_PART = 70
+"""In fewer tokens than this, a part of a long text is seldom worth its tag."""
+
+
 class Admitted(NamedTuple):
     hit: Hit
     span: Span
@@ -195,6 +206,42 @@ class Admitted(NamedTuple):
 
 def joined(admitted: Sequence[Admitted]) -> str:
     return SEPARATOR.join(each.block for each in admitted)
+
+
+def shortfall(hits: Sequence[Hit], admitted: Container[str], sought: int) -> str:
+    """The line that counts the relevant hits which are not admitted, if there are any.
+
+    If as many are relevant as were sought, there may be others.
+    """
+    relevant = [hit for hit in hits if hit.relevant]
+    left_out = sum(hit.record_id not in admitted and not hit.profile for hit in relevant)
+    return write_shortfall(left_out, at_least=len(relevant) >= sought) if left_out else ""
+
+
+def with_room_for_shortfall(
+    pack: Callable[[int | None], list[Admitted]], hits: Sequence[Hit], sought: int, whole: "Packer"
+) -> list[Admitted]:
+    """The blocks that `pack` gives for a budget, which is lowered if some hits are left out."""
+    admitted = pack(whole.budget)
+    line = shortfall(hits, {each.hit.record_id for each in admitted}, sought)
+    if (
+        whole.budget is None
+        or not line
+        or whole.count(joined(admitted) + SEPARATOR + line) <= whole.budget
+    ):
+        return admitted
+    longest = write_shortfall(len(hits) + 1, at_least=True)
+    fewer = pack(whole.budget - whole.count(SEPARATOR + longest))
+    had, has = ({each.hit.record_id for each in blocks} for blocks in (admitted, fewer))
+    # The line is not worth the best block.
+    best = next((hit.record_id for hit in hits if hit.record_id in had), None)
+    return fewer if best in has else admitted
+
+
+def ended(text: str, line: str, budget: int | None, count: TokenCounter) -> str:
+    """The text with its last line, unless there is no text or no room for both."""
+    longer = text + SEPARATOR + line
+    return longer if text and line and (budget is None or count(longer) <= budget) else text
 
 
 class Packer(NamedTuple):
@@ -249,7 +296,9 @@ class Packer(NamedTuple):
             return None
         if self.count(self._block(hit, whole)) <= room:
             return whole
-        if len(hit.text) <= _NEVER_CUT:
+        if len(hit.text) <= _NEVER_CUT or (
+            self.budget and room < min(_LEAST_PART, self.budget // 2)
+        ):
             return None
 
         def fits(part: str) -> bool:

@@ -1,5 +1,7 @@
 """A recall answers what was asked: a time, a whole list, a long message, another language."""
 
+import random
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -113,7 +115,7 @@ def test_a_word_is_found_whatever_is_joined_to_it(space, notes, query):
 
 
 @pytest.mark.parametrize(
-    "thanks", ["收到", "没问题", "谢谢", "ありがとうございます", "Muchas gracias"]
+    "thanks", ["收到", "没问题", "谢谢", "ありがとうございます", "Muchas gracias", "Go ahead"]
 )
 def test_thanks_recall_nothing_in_any_language(space, thanks):
     notes = [
@@ -122,7 +124,7 @@ def test_thanks_recall_nothing_in_any_language(space, thanks):
         "谢谢你帮我订了机票",
         "妹は看護師をしています",
     ]
-    remember(space, [*notes, "Tengo muchas plantas"])
+    remember(space, [*notes, "Tengo muchas plantas", "Plan ahead"])
     assert relevant(space, thanks) == []
 
 
@@ -185,3 +187,90 @@ def test_a_total_needs_all_that_the_filter_lets_by(space):
     remember(space, NOTES)
     found = relevant(space, "How much have I spent?", where={"type": "order"}, k=100)
     assert sorted(found) == sorted(bought)
+
+
+ORDERS = [
+    f"Please order {thing}"
+    for thing in [
+        "a kettle",
+        "two towels",
+        "a desk lamp",
+        "printer paper",
+        "coffee beans",
+        "a yoga mat",
+        "socks",
+        "a\n    bike lock",
+        "dog food",
+        "light bulbs",
+        "a frying pan",
+        "batteries",
+        "a phone case",
+        "shampoo",
+    ]
+]
+
+
+def left_out(recall):
+    return int(
+        re.fullmatch(r"<memory: (\d+) more relevant records did not fit>", last_line(recall))[1]
+    )
+
+
+def last_line(recall):
+    return recall.text.splitlines()[-1]
+
+
+def test_a_list_is_given_whole(space):
+    remember(space, [*ORDERS, *NOTES])
+    recall = space.recall("List all my orders")
+    assert sorted(hit.text for hit in recall.hits if hit.relevant) == sorted(ORDERS)
+    assert (len(recall.admitted), last_line(recall)) == (len(ORDERS), "</memory>")
+
+
+@pytest.mark.parametrize("space", ["words", "vectors"], indirect=True)
+def test_the_budget_decides_how_much_is_recalled_and_admits_no_junk(space):
+    remember(space, [*ORDERS, *NOTES])
+    assert len(space.recall("What did I order?", budget=5000).admitted) == len(ORDERS)
+    assert len(space.recall("What did I order?", budget=5000, k=3).admitted) == 3
+
+
+@pytest.mark.parametrize("style", ["default", "compact"])
+@pytest.mark.parametrize("limit", [{"budget": 150}, {"budget": 220}, {"k": 4}])
+def test_a_partial_list_says_how_many_more_there_are(store, limit, style):
+    space = store.space("ana")
+    remember(space, [*ORDERS, *NOTES])
+    recall = space.recall("List all my orders", style=style, **limit)
+    assert len(recall.admitted) + left_out(recall) == len(ORDERS)
+    assert recall.tokens <= limit.get("budget", recall.tokens)
+    assert space.replay(recall.id).text == recall.text
+    assert space.confirm(recall.id, recall.text, model="m").submitted == recall.admitted
+    space.remember(f"{recall.text}\nThanks, and the gate is stuck")
+    assert space.search("relevant records fit") == []
+
+
+def test_a_partial_list_from_several_spaces_says_so_too(store):
+    remember(store.space("ana"), ORDERS[:7])
+    remember(store.space("team"), ORDERS[7:])
+    recall = store.recall(["ana", "team"], "List all my orders", budget=250)
+    assert len(recall.admitted) + left_out(recall) == len(ORDERS)
+    assert recall.tokens <= 250
+
+
+def test_a_count_that_may_be_short_says_so(store):
+    space = store.space("ana")
+    remember(space, ORDERS)
+    assert "at least" in last_line(space.recall("What did I order?", k=8, budget=200))
+
+
+def test_the_order_of_hits_does_not_depend_on_how_many_are_asked_for(space):
+    chance = random.Random(0)
+    things = " ".join([*ORDERS, *NOTES]).split()
+    turns = [
+        {"text": " ".join(chance.sample(things, 6)), "session": f"s{n // 9}", "actor": "ab"[n % 2]}
+        for n in range(300)
+    ]
+    space.remember_many(turns)
+    for query in "order dog food", "Who is the dentist?":
+        longest = [(hit.record_id, hit.score) for hit in space.search(query, k=1000)]
+        for k in 1, 4, 10, 23, 30, 120:
+            assert [(hit.record_id, hit.score) for hit in space.search(query, k=k)] == longest[:k]

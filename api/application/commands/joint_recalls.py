@@ -26,6 +26,7 @@ from mnemolog.domain.results.recalls import Delivery, Hits, JointRecall
 from mnemolog.domain.text.blocks import SEPARATOR, find_blocks
 from mnemolog.infrastructure.event_store.directory import get_head
 from mnemolog.projections.recall.joint import best_first, choose
+from mnemolog.projections.recall.packer import ended, shortfall
 
 _Result = TypeVar("_Result")
 _LOCK_SECONDS = 0.1
@@ -110,10 +111,13 @@ def _together(runtime: Runtime, found: dict[str, Answer], entries: dict[str, Ent
     hits = {hit.record_id: hit for part in parts.values() for hit in part.hits}
     in_profile = [hits[id] for _, id, _ in placed if hits[id].profile]
     others = best_first([hit for hit in part.hits if not hit.profile] for part in parts.values())
+    admitted, call = tuple(id for _, id, _ in placed), next(iter(found.values())).receipt
+    line = shortfall(in_profile + others, admitted, call.k)
+    text = ended(text, line, call.budget, runtime.count_tokens)
     return JointRecall(
         id=joint_id(places.values()),
         hits=Hits(in_profile + others, notices),
-        admitted=tuple(id for _, id, _ in placed),
+        admitted=admitted,
         text=text,
         tokens=runtime.count_tokens(text) if text else 0,
         notices=tuple(notices),

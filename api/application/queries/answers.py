@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from mnemolog.api.application.access import Access
 from mnemolog.api.application.queries.searches import Search, searching
+from mnemolog.domain.commands.receipts import WHOLE_LIST_HITS
 from mnemolog.domain.events import Block, Omission, Recalled, Target
+from mnemolog.domain.language.questions import asks_for_all
 from mnemolog.domain.results.recalls import Hit, Hits, Recall
 from mnemolog.domain.text.blocks import block_hash
 from mnemolog.projections.queries import lookup
@@ -15,7 +17,14 @@ from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall import offers
 from mnemolog.projections.recall.joint import Choice, Offer, on_shared_scale
-from mnemolog.projections.recall.packer import Admitted, Packer, joined
+from mnemolog.projections.recall.packer import (
+    Admitted,
+    Packer,
+    ended,
+    joined,
+    shortfall,
+    with_room_for_shortfall,
+)
 from mnemolog.projections.recall.profile import Profile, pack_profile, widened
 from mnemolog.projections.recall.profile_entries import ProfileQuestion
 from mnemolog.projections.recall.threaded import FEWEST_MATCHES, Threaded, with_threads
@@ -51,17 +60,18 @@ def answer(access: Access, call: Recalled, *, by_words: bool = False) -> Answer:
         packer = Packer(query, call.budget, count, view.policy.tzinfo, call.style)
         profile = profile_for(search, call, packer)
         call = as_asked_of(search, call)
+        line = ""
         if call.kind == "compact":
             found, admitted = _compact(search, call, packer, profile)
         elif call.kind == "surface":
             found = Threaded(offers.reusable(search.scope, call.context), {})
             admitted = packer.finished(packer.pack(found.hits))
         else:
-            found, admitted = _recall(search, call, packer, profile)
+            found, admitted, line = _recall(search, call, packer, profile)
         targets = targets_of(view, found.hits, found.omitted)
     receipt = receipt_for(call, targets, found, admitted, profile.positions_left_out)
     notices = (*search.notices, *profile.notices_beside(admitted))
-    return Answer(view.stream, receipt, recall_of(found.hits, admitted, notices, packer))
+    return Answer(view.stream, receipt, recall_of(found.hits, admitted, notices, packer, line))
 
 
 def as_asked_of(search: Search, call: Recalled) -> Recalled:
@@ -72,9 +82,13 @@ def as_asked_of(search: Search, call: Recalled) -> Recalled:
 
 
 def recall_of(
-    hits: list[Hit], admitted: list[Admitted], notices: tuple[str, ...], packer: Packer
+    hits: list[Hit],
+    admitted: list[Admitted],
+    notices: tuple[str, ...],
+    packer: Packer,
+    last_line: str = "",
 ) -> Recall:
-    text = joined(admitted)
+    text = ended(joined(admitted), last_line, packer.budget, packer.count)
     return Recall(
         id="",
         hits=Hits(hits, notices),
@@ -105,14 +119,23 @@ def profile_for(search: Search, call: Recalled, packer: Packer) -> Profile:
 
 def _recall(
     search: Search, call: Recalled, packer: Packer, profile: Profile
-) -> tuple[Threaded, list[Admitted]]:
-    """The profile, if any, then the hits that it does not hold already."""
-    found, omitted = ([], {}) if call.kind == "profile" else _hits(search, call.k)
-    entries = widened(profile.admitted, found, packer)
+) -> tuple[Threaded, list[Admitted], str]:
+    """The profile, if any, the hits that it does not hold already, and how many had no room."""
+    sought = max(call.k, WHOLE_LIST_HITS) if asks_for_all(search.query) else call.k
+    found, omitted = ([], {}) if call.kind == "profile" else _hits(search, sought)
+    entries = widened(profile.admitted, found[: call.k], packer)
     shown = {each.hit.memory.id for each in entries}
-    others = [hit for hit in found if hit.memory.id not in shown]
+    others = [hit for hit in found[: call.k] if hit.memory.id not in shown]
     hits = [each.hit for each in entries] + others
-    return Threaded(hits, omitted), packer.finished(packer.pack(others, entries))
+    counted = hits + [hit for hit in found[call.k :] if hit.memory.id not in shown]
+
+    def pack(budget: int | None) -> list[Admitted]:
+        within = packer._replace(budget=budget)
+        return within.finished(within.pack(others, entries))
+
+    admitted = with_room_for_shortfall(pack, counted, sought, packer)
+    line = shortfall(counted, {each.hit.record_id for each in admitted}, sought)
+    return Threaded(hits, omitted), admitted, line
 
 
 def _compact(

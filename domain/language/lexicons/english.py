@@ -510,7 +510,7 @@ ENGLISH = Lexicon(
         morning afternoon evening night day weekend take care luck problem worries lot well hear
         makes sense true know like love keep going go way interesting fun funny one everyone guys
         man buddy mate catch how's happy help helpful works thing meet pleasure bunch million many
-        chat next time
+        chat next time continue proceed ahead carry
     """),
     answers=word_set("yes yeah yep yup no nope nah never always sure"),
     hedges=word_set("""
@@ -525,7 +525,7 @@ ENGLISH = Lexicon(
     denies_nothing=r"""(?:can't|cannot|couldn't) (?:wait|believe)|not (?:only|just)
         |stopped (?:by|at)|no (?:doubt|matter|wonder|worries)|nothing (?:beats|like|better)""",
     courtesies=r"""good (?:morning|afternoon|evening|night)|how are you|how's it going|what's up
-        |see you""",
+        |see you|continue|proceed|go ahead|go on|carry on|keep going""",
     hedging=r"""not (?:\w+ )?(?:sure|certain)|pretty sure|(?:may|could) (?:be|have)|i believe
         |i heard|don't know|or something""",
     asking=r"""(?:what|where|when|who|why|how) (?:is|are|was|do|does|did|can|should)

@@ -266,6 +266,7 @@ class FirstPass(NamedTuple):
     question: Question
     query: Query
     scope: VisibleCorpus
+    vectors: Vectors
     keywords: Keywords
     meaning: Meaning | None
     timing: Timing | None
@@ -304,10 +305,12 @@ def gather(
     words = scope.best_of_passages(shares)
     meaning = None if direction is None else Meaning(scope, vectors, direction, part.unrelated)
     if meaning is None or not meaning.count:
-        return FirstPass(question, query, scope, keywords, None, timing, shares, words, None)
+        return FirstPass(
+            question, query, scope, vectors, keywords, None, timing, shares, words, None
+        )
     standing = meaning.standing(scope, shares)
     standing /= STANDING_UNIT
     best = scope.best_of_passages(standing)
     return FirstPass(
-        question, query, scope, keywords, meaning, timing, shares + standing, words, best
+        question, query, scope, vectors, keywords, meaning, timing, shares + standing, words, best
     )

@@ -22,7 +22,7 @@ from mnemolog.projections.recall.ranking.shortlist import (
 )
 from mnemolog.projections.recall.ranking.signals import signals
 from mnemolog.projections.recall.ranking.visible import VisibleCorpus
-from mnemolog.projections.recall.ranking.weights import CHOSEN, WITH_VECTORS, WORDS_ALONE
+from mnemolog.projections.recall.ranking.weights import WITH_VECTORS, WORDS_ALONE
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import local_day
 from mnemolog.projections.state.index.search_index import SearchIndex
@@ -80,7 +80,7 @@ def _matches(evidence: FirstPass, crowds: Sequence[Crowds]) -> Iterator[Match]:
     if not len(seeds):
         return
     found = around(evidence, seeds)
-    weights = CHOSEN | (WITH_VECTORS if evidence.meaning else WORDS_ALONE)
+    weights = WITH_VECTORS if evidence.meaning else WORDS_ALONE
     values = signals(found)
     table = np.array(list(values.values()), np.float64) * [[weights[name]] for name in values]
     scores = table.sum(axis=0)
@@ -89,15 +89,18 @@ def _matches(evidence: FirstPass, crowds: Sequence[Crowds]) -> Iterator[Match]:
     yield from _as_matches(found, ranked, list(values), table, relevance)
 
     lowest = scores[ranked].min(initial=1) / promise[seeds].max()
-    given, count = found.docs, SEEDS
-    while len(seeds) == count:
+    promise, widened = evidence.promise(), [each.widened() for each in crowds]
+    given, count = found.docs[ranked], SEEDS
+    while True:
         count *= _WIDENING
-        seeds = best_of_crowds(promise, count, crowds)
+        seeds = best_of_crowds(promise, count, widened)
         docs = seeds[~np.isin(seeds, given)]
         if len(docs):
             rest = Shortlist(evidence, Threads(evidence.scope, docs), docs)
             table = lowest * promise[docs][None].astype(np.float64)
             yield from _as_matches(rest, np.arange(len(docs)), ["first_pass"], table, relevance)
+        if len(seeds) < count:
+            return
         given = np.concatenate([given, docs])
 
 

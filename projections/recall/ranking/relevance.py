@@ -25,7 +25,7 @@ LEADERS = 30
 BAR_PER_DOUBLING = 0.01
 HIGHEST_BAR = 0.35
 # Words that are only spelt alike, as "boiler" and "boiling" are, come nearly this close.
-LOWEST_BAR_WITH_VECTORS = 0.31
+LOWEST_BAR_WITHOUT_WORDS = 0.31
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
 # What is left of the weight of a word that nearly every record has.
@@ -33,6 +33,7 @@ COMMON_WORD_SHARE = 0.1
 SURE_COSINE = 0.92
 # Where there is a cosine, it says more than the words do.
 COSINE_SHARE = 0.7
+WORD_SHARE = 0.42
 # Words count in full from this share on, since identifiers and rare names embed badly.
 WORDS_SUFFICE = 0.6
 # What a turn keeps of the relevance of the turn that many steps away.
@@ -49,10 +50,9 @@ class Relevance:
         self._found = found
         self._values = _values(found)
         bar = _bar(found.evidence.scope.passage_count)
-        if found.evidence.meaning:
-            bar = max(bar, LOWEST_BAR_WITH_VECTORS)
-        on_topic = self._values[1][ranked[:LEADERS]].max(initial=0) >= bar
-        self._bar = RELEVANT_FROM if on_topic else bar
+        without_words = max(bar, LOWEST_BAR_WITHOUT_WORDS)
+        clears = self._values[1] >= np.where(found.held(-1, 0) > 0, bar, without_words)
+        self._bar = RELEVANT_FROM if clears[ranked[:LEADERS]].any() else without_words
 
     def of(self, found: Shortlist) -> tuple[Array, Array]:
         """For each document, a value from 0 to 1, and whether it is enough."""
@@ -82,6 +82,8 @@ def _bar(passages: int) -> float:
 def _follows(found: Shortlist, step: int) -> Array:
     """Notes that merely share a session do not continue each other."""
     linked = found.in_dialogue | (found.has(document.ASKS, -1) if step == -1 else False)
+    if step == -2:  # After an assistant's reply, people go on to anything at all.
+        linked &= ~found.has(document.BY_ASSISTANT, -1)
     follows: Array = linked & found.has_turn(step)
     return follows
 
@@ -94,7 +96,7 @@ def _own(evidence: FirstPass, docs: Array, held: Array) -> Array:
     floor = _floor(evidence.meaning, evidence.query)
     nearness = np.maximum(cosine - floor, 0) / max(SURE_COSINE - floor, (1 - floor) / 2)
     # The nearer that an embedder puts unrelated texts, the more is left for the words to say.
-    blended = COSINE_SHARE * nearness + (1 - COSINE_SHARE * (1 - floor)) * share
+    blended = COSINE_SHARE * nearness + (WORD_SHARE + (1 - WORD_SHARE) * floor) * share
     both = np.maximum(np.maximum(blended, nearness), share * (share >= WORDS_SUFFICE))
     return np.where(cosine == ABSENT, share, np.minimum(both, 1))
 

@@ -23,9 +23,14 @@ class Crowds(NamedTuple):
 
     keys: Array
     most: int
+    most_in_all: int
+    """How many may be listed at all, the rest of them after the shortlist."""
+
+    def widened(self) -> "Crowds":
+        return self._replace(most=self.most_in_all)
 
     def among(self, docs: Array) -> "Crowds":
-        return Crowds(self.keys.take(docs), self.most)
+        return self._replace(keys=self.keys.take(docs))
 
 
 def best_of_crowds(scores: Array, count: int, all_crowds: Sequence[Crowds]) -> Array:
@@ -134,6 +139,10 @@ class Shortlist:
         """The document that many turns on, or the document itself where there is none."""
         docs: Array = self._turns[REACH + step]
         return docs
+
+    def turns(self, first: int, last: int) -> Array:
+        """The same, with a row for each step."""
+        return self._turns[REACH + first : REACH + last + 1]
 
     def has_turn(self, step: int) -> Array:
         exists: Array = self._exists[REACH + step]

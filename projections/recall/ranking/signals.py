@@ -1,4 +1,8 @@
-"""The second pass: the named signals whose weighted sum is a document's score."""
+"""The second pass: the named signals whose weighted sum is a document's score.
+
+None is negative. A note without a session is its own window and its own session, so it competes
+on equal terms with the turns of a conversation.
+"""
 
 from itertools import pairwise
 
@@ -10,7 +14,6 @@ from mnemolog.projections.state.index import document
 from mnemolog.projections.state.index.arrays import (
     Array,
     best,
-    bits_between,
     distinct,
     ranges,
     runs,
@@ -21,7 +24,164 @@ LEADING_HITS = 3
 FEWEST_TO_COMPARE = 20
 
 
-def shared_with_leaders(found: Shortlist, topical: Array) -> Array:
+Signals = dict[str, Array]
+
+# What a speaker or a date is worth to a document that is off the topic.
+OFF_TOPIC_SHARE = 0.3
+LATER_NAMED_SHARE = 0.5
+# A phrase with another word inside it.
+GAPPED_SHARE = 0.5
+# With one voice, what follows a question is more often the next thought than its answer.
+OWN_REPLY_SHARE = 0.2
+OPENING_TURNS = 3
+# In words. A shorter turn is likelier to be an aside.
+FULL_TURN = 30
+# A name or a date sets a turn apart from small talk. A note is no small talk, with or without.
+NOTE_FIT = (0.5, 0.75)
+# Nearness fades smoothly to nothing below the mean, so that it keeps its order there.
+SHARPNESS = 4.0
+
+
+def signals(found: Shortlist) -> Signals:
+    topical = _by_words(found) | _by_meaning(found)
+    # Manner multiplies a match and cannot replace one: not every dated note answers "when".
+    on_topic = _on_topic(found, topical)
+    lenient = OFF_TOPIC_SHARE + (1 - OFF_TOPIC_SHARE) * on_topic
+    return (
+        topical
+        | {name: value * lenient for name, value in (_by_speaker(found) | _by_date(found)).items()}
+        | {"leaders_words": _shared_with_leaders(found, on_topic) * lenient}
+        | {name: value * on_topic for name, value in _by_manner(found).items()}
+    )
+
+
+def _by_words(found: Shortlist) -> Signals:
+    evidence = found.evidence
+    keywords, words = evidence.keywords, evidence.words
+    if not keywords.terms:
+        return {}
+    asked = evidence.scope.across_passages(np.maximum, keywords.asked, found.turn(-1))
+    values = {
+        "words": words.take(found.docs),
+        "phrase": _phrases(found),
+        "coverage": keywords.coverage(found.held()),
+        "answers_words": asked / keywords.top * _replies(found),
+        "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
+        "nearby_words": keywords.coverage(found.held(-2, 1)),
+        "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
+        "session_words": found.threads.highest(words, found.places),
+    }
+    # A query in words that the space does not use is a paraphrase, and meaning should decide.
+    share = min(keywords.known_share(), 1) if evidence.meaning else 1
+    return {name: value * share for name, value in values.items()}
+
+
+def _by_meaning(found: Shortlist) -> Signals:
+    standing = found.evidence.standing
+    if standing is None:
+        return {}
+    two_back, before, own, after = _nearness(standing.take(found.turns(-2, 1)))
+    earlier = np.maximum(two_back * found.has_turn(-2), before * found.has_turn(-1))
+    is_answered = found.has(document.BY_ASSISTANT, 1) & ~found.has(document.BY_ASSISTANT)
+    values = {
+        "meaning": own / own.max(),
+        "new_subject": np.maximum(own - earlier * found.in_dialogue, 0),
+        "answers_meaning": before * found.has(document.ASKS, -1) * _replies(found),
+        "reply_meaning": after * is_answered,
+        "session_meaning": _nearness(found.threads.highest(standing, found.places)),
+    }
+    if head := found.evidence.question.heads.get("need"):
+        chances = found.evidence.vectors.chances(head, found.passages)
+        values["standing_need"] = own * chances * found.has(document.IS_TRUSTED)
+    return values
+
+
+def _replies(found: Shortlist) -> Array:
+    shares: Array = found.has_turn(-1) * np.where(found.in_dialogue, 1, OWN_REPLY_SHARE)
+    return shares
+
+
+def _by_speaker(found: Shortlist) -> Signals:
+    """Whether the document is by, or speaks of, someone whom the query names."""
+    query, keywords = found.evidence.query, found.evidence.keywords
+    about = np.zeros(len(found.docs))
+    for order, person in enumerate(query.people):
+        mentions = found.held() & keywords.bits({stem(word) for word in person.name}) > 0
+        theirs = person.spoke.take(found.docs) | mentions
+        about = np.maximum(about, theirs * (LATER_NAMED_SHARE if order else 1))
+    values = {"speaker": about} if query.people else {}
+    if query.of_assistant is not None and not query.people:
+        values["role"] = found.has(document.BY_ASSISTANT) == query.of_assistant
+    if not query.of_assistant:
+        values["source"] = found.has(document.IS_TRUSTED)
+    return values
+
+
+def _by_date(found: Shortlist) -> Signals:
+    timing = found.evidence.timing
+    if timing is None:
+        return {}
+    said, mentioned = timing.said.take(found.docs), timing.mentioned.take(found.docs)
+    in_session = found.threads.highest(timing.mentioned, found.places)
+    return {
+        "date": np.maximum(said, in_session),
+        "date_said": said,
+        "date_mentioned": np.maximum(mentioned, said * found.has(document.HAS_DATE)),
+    }
+
+
+def _by_manner(found: Shortlist) -> Signals:
+    query, corpus = found.evidence.query, found.evidence.scope.corpus
+    turns_before = (found.places - found.threads.starts(found.places)) * found.in_dialogue
+    passages = corpus["first_passage"].take(found.docs + 1) - corpus["first_passage"].take(
+        found.docs
+    )
+    fullness = np.minimum(corpus["length"].take(found.passages) / FULL_TURN, 1)
+    manner = {
+        "statement": ~found.has(document.ENDS_ASKING),
+        "opening": OPENING_TURNS / (OPENING_TURNS + turns_before),
+        "substance": np.where(found.in_dialogue, fullness, 1),
+        # A long text has a passage on almost anything.
+        "focus": passages**-0.5,
+    }
+    if query.expects:
+        fits = np.mean([found.has(trait) for trait in query.expects], axis=0)
+        manner["answer_type"] = np.where(found.in_dialogue, fits, np.interp(fits, (0, 1), NOTE_FIT))
+    return manner
+
+
+def _on_topic(found: Shortlist, topical: Signals) -> Array:
+    total: Array = sum(topical.values(), np.zeros(len(found.docs)))
+    return np.sqrt(total / total.max()) if total.any() else np.ones_like(total)
+
+
+def _nearness(standing: Array) -> Array:
+    softened: Array = np.logaddexp(0, SHARPNESS * standing.astype(np.float64))
+    return softened / SHARPNESS
+
+
+def _phrases(found: Shortlist) -> Array:
+    """The share of the query whose terms follow each other as they do there, or one word apart."""
+    corpus, keywords = found.evidence.scope.corpus, found.evidence.keywords
+    shares = np.zeros(len(found.docs))
+    held = keywords.held.take(found.passages)
+    rows = (held & held >> 1).nonzero()[0]
+    starts = corpus["first_token"].take(found.passages[rows])
+    sizes = corpus["length"].take(found.passages[rows])
+    tokens, owners = corpus["tokens"].take(ranges(starts, starts + sizes)[0]), rows.repeat(sizes)
+    for one, other in pairwise(keywords.terms if len(rows) else []):
+        at = (tokens == corpus.terms.numbers.get(one.text, -1)).nonzero()[0]
+        after = np.minimum(at + np.array([[1], [2]]), len(tokens) - 1)
+        follows = tokens.take(after) == corpus.terms.numbers.get(other.text, -1)
+        follows &= owners.take(after) == owners.take(at)
+        closeness = np.zeros(len(shares))
+        closeness[owners.take(at[follows[1]])] = GAPPED_SHARE
+        closeness[owners.take(at[follows[0]])] = 1
+        shares += closeness * (one.weight + other.weight) / 2
+    return shares / sum(term.weight for term in keywords.terms)
+
+
+def _shared_with_leaders(found: Shortlist, topical: Array) -> Array:
     """From 0 to 1: the rare terms, other than the query's, that each shares with another leader.
 
     Rarity is judged within the shortlist, which holds visible documents only.
@@ -52,160 +212,3 @@ def shared_with_leaders(found: Shortlist, topical: Array) -> Array:
     shared = np.bincount(rows, rarity * others, count) / np.sqrt(np.maximum(sizes, 1))
     shares: Array = shared / (shared.max() or 1)
     return shares
-
-
-# The second pass: the named signals whose weighted sum is a document's score.
-#
-# None is negative. A note without a session is its own window and its own session, so it competes
-# on equal terms with the turns of a conversation.
-
-
-Signals = dict[str, Array]
-
-# What a speaker or a date is worth to a document that is off the topic.
-OFF_TOPIC_SHARE = 0.3
-LATER_NAMED_SHARE = 0.5
-# A phrase with another word inside it.
-GAPPED_SHARE = 0.5
-# With one voice, what follows a question is more often the next thought than its answer.
-OWN_REPLY_SHARE = 0.2
-OPENING_TURNS = 3
-# A name or a date sets a turn apart from small talk. A note is no small talk, with or without.
-NOTE_FIT = (0.5, 0.75)
-# Nearness fades smoothly to nothing below the mean, so that it keeps its order there.
-SHARPNESS = 4.0
-
-
-def signals(found: Shortlist) -> Signals:
-    topical = _by_words(found) | _by_meaning(found)
-    # Manner multiplies a match and cannot replace one: not every dated note answers "when".
-    on_topic = _on_topic(found, topical)
-    lenient = OFF_TOPIC_SHARE + (1 - OFF_TOPIC_SHARE) * on_topic
-    return (
-        topical
-        | {name: value * lenient for name, value in (_by_speaker(found) | _by_date(found)).items()}
-        | {"leaders_words": shared_with_leaders(found, on_topic) * lenient}
-        | {name: value * on_topic for name, value in _by_manner(found).items()}
-    )
-
-
-def _by_words(found: Shortlist) -> Signals:
-    evidence = found.evidence
-    keywords, words = evidence.keywords, evidence.words
-    if not keywords.terms:
-        return {}
-    asked = evidence.scope.across_passages(np.maximum, keywords.asked, found.turn(-1))
-    values = {
-        "words": words.take(found.docs),
-        "phrase": _phrases(found),
-        "first_mention": keywords.coverage(_first_mentions(found)),
-        "answers_words": asked / keywords.top * _replies(found),
-        "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
-        "nearby_words": keywords.coverage(found.held(-2, 1)),
-        "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
-        "session_words": found.threads.highest(words, found.places),
-    }
-    # A query in words that the space does not use is a paraphrase, and meaning should decide.
-    share = min(keywords.known_share(), 1) if evidence.meaning else 1
-    return {name: value * share for name, value in values.items()}
-
-
-def _by_meaning(found: Shortlist) -> Signals:
-    standing = found.evidence.standing
-    if standing is None:
-        return {}
-    earlier = found.has_turn(-2) & found.in_dialogue
-    answers = found.has(document.ASKS, -1) * _replies(found)
-    return {
-        "meaning": _nearness(standing.take(found.docs)),
-        "answers_meaning": _nearness(standing.take(found.turn(-1))) * answers,
-        "earlier_meaning": _nearness(standing.take(found.turn(-2))) * earlier,
-        "session_meaning": _nearness(found.threads.highest(standing, found.places)),
-    }
-
-
-def _replies(found: Shortlist) -> Array:
-    shares: Array = found.has_turn(-1) * np.where(found.in_dialogue, 1, OWN_REPLY_SHARE)
-    return shares
-
-
-def _by_speaker(found: Shortlist) -> Signals:
-    """Whether the document is by, or speaks of, someone whom the query names."""
-    query, keywords = found.evidence.query, found.evidence.keywords
-    about = np.zeros(len(found.docs))
-    for order, person in enumerate(query.people):
-        mentions = found.held() & keywords.bits({stem(word) for word in person.name}) > 0
-        theirs = person.spoke.take(found.docs) | mentions
-        about = np.maximum(about, theirs * (LATER_NAMED_SHARE if order else 1))
-    return {"speaker": about} if query.people else {}
-
-
-def _by_date(found: Shortlist) -> Signals:
-    timing = found.evidence.timing
-    if timing is None:
-        return {}
-    said, mentioned = timing.said.take(found.docs), timing.mentioned.take(found.docs)
-    in_session = found.threads.highest(timing.mentioned, found.places)
-    return {
-        "date": np.maximum(said, in_session),
-        "date_said": said,
-        "date_mentioned": np.maximum(mentioned, said * found.has(document.HAS_DATE)),
-    }
-
-
-def _by_manner(found: Shortlist) -> Signals:
-    query = found.evidence.query
-    turns_before = (found.places - found.threads.starts(found.places)) * found.in_dialogue
-    manner = {
-        "statement": ~found.has(document.ENDS_ASKING),
-        "first_person": found.has(document.SPEAKS_OF_SELF) | ~found.in_dialogue,
-        "opening": OPENING_TURNS / (OPENING_TURNS + turns_before),
-        "source": found.has(document.IS_TRUSTED),
-    }
-    if query.expects:
-        fits = np.mean([found.has(trait) for trait in query.expects], axis=0)
-        manner["answer_type"] = np.where(found.in_dialogue, fits, np.interp(fits, (0, 1), NOTE_FIT))
-    if query.of_assistant is not None and not query.people:
-        manner["role"] = found.has(document.BY_ASSISTANT) == query.of_assistant
-    return manner
-
-
-def _on_topic(found: Shortlist, topical: Signals) -> Array:
-    total: Array = sum(topical.values(), np.zeros(len(found.docs)))
-    return np.sqrt(total / total.max()) if total.any() else np.ones_like(total)
-
-
-def _nearness(standing: Array) -> Array:
-    softened: Array = np.logaddexp(0, SHARPNESS * standing.astype(np.float64))
-    return softened / SHARPNESS
-
-
-def _first_mentions(found: Shortlist) -> Array:
-    """The terms that each turn is the first of its dialogue to use: news is told once."""
-    keywords, threads = found.evidence.keywords, found.threads
-    held = found.held()
-    rows = ((held > 0) & found.in_dialogue).nonzero()[0]
-    by_place = found.evidence.scope.across_passages(np.bitwise_or, keywords.held, threads.docs)
-    held[rows] &= ~bits_between(by_place, threads.starts(found.places[rows]), found.places[rows])
-    return held
-
-
-def _phrases(found: Shortlist) -> Array:
-    """The share of the query whose terms follow each other as they do there, or one word apart."""
-    corpus, keywords = found.evidence.scope.corpus, found.evidence.keywords
-    shares = np.zeros(len(found.docs))
-    held = keywords.held.take(found.passages)
-    rows = (held & held >> 1).nonzero()[0]
-    starts = corpus["first_token"].take(found.passages[rows])
-    sizes = corpus["length"].take(found.passages[rows])
-    tokens, owners = corpus["tokens"].take(ranges(starts, starts + sizes)[0]), rows.repeat(sizes)
-    for one, other in pairwise(keywords.terms if len(rows) else []):
-        at = (tokens == corpus.terms.numbers.get(one.text, -1)).nonzero()[0]
-        after = np.minimum(at + np.array([[1], [2]]), len(tokens) - 1)
-        follows = tokens.take(after) == corpus.terms.numbers.get(other.text, -1)
-        follows &= owners.take(after) == owners.take(at)
-        closeness = np.zeros(len(shares))
-        closeness[owners.take(at[follows[1]])] = GAPPED_SHARE
-        closeness[owners.take(at[follows[0]])] = 1
-        shares += closeness * (one.weight + other.weight) / 2
-    return shares / sum(term.weight for term in keywords.terms)

@@ -73,14 +73,3 @@ def best(scores: Array, count: int) -> Array:
         kept = scores[places]
         places = places[kept >= np.partition(kept, -count)[-count]]
     return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
-
-
-def bits_between(bits: Array, starts: Array, ends: Array) -> Array:
-    """The union of the bits in each range. Every end must be a valid place."""
-    # Ranges overlap, so the stretches between their edges are each read once.
-    edges = distinct(np.concatenate([starts, ends]))
-    stretches = np.bitwise_or.reduceat(bits, edges)
-    pairs = edges.searchsorted(np.stack([starts, ends], axis=1).ravel())
-    # `reduceat` also gives what lies between two ranges, and one item for an empty range.
-    unions: Array = np.bitwise_or.reduceat(stretches, pairs)[::2] * (starts < ends)
-    return unions
