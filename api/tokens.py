@@ -343,7 +343,7 @@ class Tokens:
             secret: What `create` gave.
         """
         row = self._table.standing(_secret_hash(secret))
-        if row is None or (row.expires and datetime.fromisoformat(row.expires) <= self._clock()):
+        if row is None or self._has_expired(row):
             return None
         hashed = _HashedSpaces(self._database.salt, frozenset(row.spaces or ()))
         spaces = None if row.spaces is None else hashed
@@ -354,6 +354,18 @@ class Tokens:
             sources=tuple(row.sources),
             consent=row.consent,
         )
+
+    def has_expired(self, secret: str) -> bool:
+        """Tell whether a secret is that of a token whose time is up.
+
+        Args:
+            secret: What `create` gave.
+        """
+        row = self._table.standing(_secret_hash(secret))
+        return row is not None and self._has_expired(row)
+
+    def _has_expired(self, row: TokenRow) -> bool:
+        return row.expires is not None and datetime.fromisoformat(row.expires) <= self._clock()
 
 
 def _described(row: TokenRow, names: dict[str, str]) -> Token:

@@ -162,7 +162,7 @@ class _Atlas:
             if address.page not in PAGES:
                 address = Address("", address.given)
             tried = request.method == "POST" or COOKIE in request.cookies
-            response = _page(request, "sign_in", address, {"failed": tried}, status)
+            response = _page(request, "sign_in", address, {"refusal": tried and str(error)}, status)
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         if visit := getattr(request.state, "frame", {}).get("visit"):

@@ -1,6 +1,6 @@
 """One request for a page of a space: which space, at which point in time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
@@ -126,6 +126,8 @@ class Visit:
 
     def address_of(self, event: LoggedEvent | Mention) -> str | None:
         """The address of what an event made or changed, if that is there."""
+        if event.topic == "authored" and (target := event.data.get("target")):
+            return self.address_of(self.event(target))
         if event.topic == "tracked":
             id = event.data.get("id")
             is_there = not self.damage and id in self.items
@@ -138,6 +140,16 @@ class Visit:
         while record.corrects and (earlier := self.record(record.corrects)):
             record = earlier
         return record
+
+    def event(self, position: int) -> LoggedEvent:
+        return self.space.events(position - 1, limit=1, check=True)[0]
+
+    def damaged_events(self, ids: Iterable[str]) -> list[LoggedEvent]:
+        """Of the events that gave these records their words, those that fail their hashes."""
+        positions = set()
+        for record in filter(None, map(self.record, ids)):
+            positions.update([record.position, self.original(record).position])
+        return [event for event in map(self.event, sorted(positions)) if event.damage]
 
     def is_there_live(self) -> bool:
         """Whether the record, memory, recall, link or item in the address is in the live view."""

@@ -75,9 +75,8 @@ class Guard:
             raise Refusal("Send a token as `Authorization: Bearer TOKEN`", HTTPStatus.UNAUTHORIZED)
         if principal := self._tokens.holder(secret):
             return principal
-        raise Refusal(
-            "This token is unknown or was revoked, or has expired", HTTPStatus.UNAUTHORIZED
-        )
+        fault = "has expired" if self._tokens.has_expired(secret) else "is unknown or was revoked"
+        raise Refusal(f"This token {fault}", HTTPStatus.UNAUTHORIZED)
 
 
 def guard_for(store: MemoryStore, host: str = LOOPBACK) -> Guard:

@@ -119,9 +119,14 @@ def search_form(text: str) -> str:
     return normalize("NFC", _ODD_LETTER.sub(lambda m: _PLAIN_LETTERS[m[0]], bare))
 
 
+_BETWEEN_SOUGHT_WORDS = re.compile(r"""[\s,;!?¿¡()"'‘’“”„«»「」、。،]+""")
+
+
 def finder_of_words(wanted: str | None) -> Callable[[str], bool]:
-    """A test of whether a text holds all these words, whatever the case and accents."""
-    if not (forms := search_form(wanted or "").split()):
+    """A test of whether a text holds all these words, whatever the case, accents or punctuation."""
+    typed = search_form(wanted or "")
+    parts = (part.strip(".:-") for part in _BETWEEN_SOUGHT_WORDS.split(typed))
+    if not (forms := [part for part in parts if part] or typed.split()):
         return lambda _: True
     return lambda text: all(map(search_form(text).__contains__, forms))
 

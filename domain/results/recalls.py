@@ -9,11 +9,11 @@ from mnemolog.domain.events import EntryKind, RecallKind, Style
 from mnemolog.domain.fields import Source
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.results.memories import Memory
+from mnemolog.domain.results.records import Fate
 from mnemolog.domain.work.items import Item
 
 State = Literal["stored", "eligible", "recalled", "admitted", "submitted"]
 Check = Literal["unchecked", "missing", "confirmed"]
-Fate = Literal["corrected", "replaced", "retracted", "expired", "fallen"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,6 +12,7 @@ from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.work.items import Kind
 
 RecordKind = Literal["note", "correction", "observation", "signal", "insight", "link", "item"]
+Fate = Literal["corrected", "replaced", "retracted", "expired", "fallen", "damaged"]
 ChangeKind = Literal[
     "stated",
     "corrected",
@@ -231,6 +232,8 @@ class Mention:
         matched: The fields that hold a name, such as `actor` or `metadata.owner`, or else `reply`.
         text: A record's text, an item's title, a query or a reason.
         data: The event's content, as `events` gives it.
+        changed: For a record that no longer holds as it was written, what became of it, such as
+            `corrected`, `replaced` or `retracted`.
     """
 
     id: str
@@ -242,6 +245,7 @@ class Mention:
     matched: tuple[str, ...]
     text: str | None
     data: dict[str, Any]
+    changed: Fate | None = None
 
 
 class Mentions(list[Mention]):

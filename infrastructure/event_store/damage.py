@@ -1,6 +1,6 @@
 """Reads a log in which some events are damaged, and remembers where that is so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from mnemolog.domain.errors import StorageError
 from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.infrastructure.database.schema import events
+from mnemolog.infrastructure.event_store.directory import get_head
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import (
     GENESIS,
@@ -37,16 +38,17 @@ def has_lost_content(log: Log, position: int) -> bool:
     if link(previous, *place, stored.ref_hash, stored.state) != stored.hash:
         return False
     if stored.content is None:
-        return not _was_forgotten(log, position)
+        return position not in _forgotten(log)
     return not _is_whole(log, stored)
 
 
-def _was_forgotten(log: Log, position: int) -> bool:
+def _forgotten(log: Log) -> set[int]:
+    """The positions that an erasure accounts for."""
+    found: set[int] = set()
     for entry in of_topic(log, Forgotten.topic):
-        event = entry.event
-        if isinstance(event, Forgotten) and (event.everything or position in event.positions):
-            return True
-    return False
+        if isinstance(event := entry.event, Forgotten):
+            found.update(range(1, entry.position + 1) if event.everything else event.positions)
+    return found
 
 
 def _is_whole(log: Log, stored: StoredEvent) -> bool:
@@ -128,39 +130,75 @@ class KnownDamage:
 
 
 class Inspected(NamedTuple):
-    """One position. `entry` is `None` if nothing there can be read."""
+    """One position. `event` is decrypted, and is `None` if nothing there can be read."""
 
     position: int
-    entry: Entry | None
+    event: ChainedEvent | None
     damage: str | None = None
+    """Words that can follow "The event"."""
 
 
-def inspected(log: Log, after: int, until: int) -> Iterator[Inspected]:
-    """Each position once. An event's link is checked only if the one before it is sound."""
-    position = max(0, after - 1)
-    previous = None if position else GENESIS
-    for stored in log.stored(position, until):
-        for missing in range(max(position, after) + 1, stored.originator_version):
-            yield Inspected(missing, None, "It is missing.")
-        if stored.originator_version != position + 1:
-            previous = None
-        position = stored.originator_version
-        try:
-            opened = log.mapper.opened(stored)
-            found = Inspected(position, log.mapper.decode(opened), _damage(opened, previous))
-        except StorageError as error:
-            found = Inspected(position, None, str(error))
-        previous = found.entry.hash if found.entry and not found.damage else None
-        if position > after:
-            yield found
-    for missing in range(max(position, after) + 1, until + 1):
-        yield Inspected(missing, None, "It is missing.")
+class Inspection:
+    """Checks events against their hashes, and their blanks against the erasures."""
 
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._last_erasure = 0
+        self._forgotten: set[int] = set()
+        self._read_erasures()
 
-def _damage(event: ChainedEvent, previous: bytes | None) -> str | None:
-    place = (str(event.originator_id), event.originator_version, event.topic)
-    if previous is not None and link(previous, *place, event.ref_hash, event.state) != event.hash:
-        return "It was edited or moved: its hash does not match the chain."
-    if event.content is not None and content_hash(event.content).encode() not in event.state:
-        return "It was edited: its content does not match its hash."
-    return None
+    def between(self, after: int, until: int) -> Iterator[Inspected]:
+        """Each position once. An event's link is checked only if the one before it is sound."""
+        position = max(0, after - 1)
+        previous = None if position else GENESIS
+        for stored in self._log.stored(position, until):
+            for missing in range(max(position, after) + 1, stored.originator_version):
+                yield Inspected(missing, None, "is missing")
+            if stored.originator_version != position + 1:
+                previous = None
+            position = stored.originator_version
+            try:
+                opened = self._log.mapper.opened(stored)
+                found = Inspected(position, opened, self._damage(opened, previous))
+            except StorageError:
+                found = Inspected(position, None, "cannot be read")
+            previous = found.event.hash if found.event and not found.damage else None
+            if position > after:
+                yield found
+        for missing in range(max(position, after) + 1, until + 1):
+            yield Inspected(missing, None, "is missing")
+
+    def all_damage(self) -> dict[int, str]:
+        found = self.between(0, self._log.head.position)
+        return {position: damage for position, _, damage in found if damage}
+
+    def damage_at(self, positions: Iterable[int]) -> dict[int, str]:
+        found = (each for at in sorted(positions) for each in self.between(at - 1, at))
+        return {position: damage for position, _, damage in found if damage}
+
+    def _damage(self, event: ChainedEvent, previous: bytes | None) -> str | None:
+        position = event.originator_version
+        place = (str(event.originator_id), position, event.topic, event.ref_hash, event.state)
+        if previous is not None and link(previous, *place) != event.hash:
+            return "was edited or moved: its hash does not match the chain"
+        if event.content is None:
+            if position not in self._forgotten:
+                self._read_erasures()
+            is_erased = position in self._forgotten
+            return None if is_erased else "was blanked, and no erasure accounts for it"
+        if content_hash(event.content).encode() not in event.state:
+            return "was edited: its content does not match its hash"
+        if position in self._forgotten and self._has_content(position):
+            return "was erased, and has its content back"
+        return None
+
+    def _read_erasures(self) -> None:
+        """Another process may erase something while the log is being inspected."""
+        head = get_head(self._log.connection, self._log.head.stream)
+        if head and head.erased != self._last_erasure:
+            self._last_erasure, self._forgotten = head.erased, _forgotten(self._log)
+
+    def _has_content(self, position: int) -> bool:
+        """Read again, since the row in hand may be older than the erasure."""
+        rows = self._log.stored(position - 1, position)
+        return any(getattr(row, "content", None) is not None for row in rows)

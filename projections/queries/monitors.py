@@ -1,5 +1,6 @@
 """The health monitors. Each has a value, a verdict and a remedy."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mnemolog.domain.fields import future_notice, is_future
@@ -24,6 +25,8 @@ class Upkeep(NamedTuple):
     unembedded: int = 0
     embedder_error: str | None = None
     scrub_pending: bool = False
+    damaged: Sequence[int] = ()
+    """The positions of the events that fail their hashes."""
 
 
 def health(view: View, upkeep: Upkeep) -> Health:
@@ -90,12 +93,16 @@ def _bytes(view: View) -> Monitor:
 
 
 def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
-    lag, error, pending = upkeep
+    lag, error, pending, damaged = upkeep
     repair = "Run `mnemolog health --repair`."
     scrubbing = (
         "erased text may still be in the database's files" if pending else "nothing is pending"
     )
+    damage = "every event matches its hashes"
+    if damaged:
+        damage = f"{len(damaged)} event(s) are damaged; the first is at position {damaged[0]}"
     return (
+        _monitor("damage", len(damaged), damaged, damage, "Run `mnemolog audit`, which lists them."),
         _monitor("cache_lag", lag, lag, f"{lag} records have no stored vector", repair),
         _monitor(
             "embedder",

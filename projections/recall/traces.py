@@ -287,7 +287,7 @@ def with_blocks(today: View, trace: Trace) -> Trace:
             break
         record = lookup.record(today, step.record_id)
         step = replace(step, span=spans.get(step.record_id), block=blocks.get(step.record_id))
-        steps[index] = replace(step, changed=_fate(today, record, step.text) if record else None)
+        steps[index] = replace(step, changed=fate(today, record, step.text) if record else None)
     return replace(trace, steps=tuple(steps))
 
 
@@ -345,7 +345,7 @@ def _hit(scope: Scope, record: StoredRecord | None, id: str, text: str) -> Hit |
     return plain_hit(scope, found, record, text) if found else None
 
 
-def _fate(today: View, record: StoredRecord, served: str) -> Fate | None:
+def fate(today: View, record: StoredRecord, served: str) -> Fate | None:
     if today.expired(record):
         return "expired"
     status = today.status(record)

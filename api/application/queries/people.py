@@ -14,6 +14,7 @@ from mnemolog.domain.results.records import Mention, Mentions
 from mnemolog.infrastructure.event_store.log import Log, events_with
 from mnemolog.projections.queries import cascade
 from mnemolog.projections.queries.replies import replies_to
+from mnemolog.projections.recall.traces import fate
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
@@ -115,6 +116,7 @@ def _mention(view: View, entry: Entry, matched: list[str]) -> Mention:
         matched=tuple(matched),
         text=record.text if record else _main_text(data),
         data=data,
+        changed=fate(view, record, record.text) if record else None,
     )
 
 

@@ -18,7 +18,7 @@ from mnemolog.domain.ids import event_id, event_of
 from mnemolog.domain.results.records import LoggedEvent
 from mnemolog.domain.results.reports import Audit, Problem
 from mnemolog.infrastructure.event_store.audits import BrokenChain, ChainCheck
-from mnemolog.infrastructure.event_store.damage import has_lost_content, inspected
+from mnemolog.infrastructure.event_store.damage import Inspection, has_lost_content
 from mnemolog.infrastructure.event_store.directory import Head, get_head
 from mnemolog.infrastructure.event_store.log import Log, last_recorded
 from mnemolog.infrastructure.event_store.mapper import REMEDY, DamagedEvent
@@ -31,6 +31,7 @@ from mnemolog.projections.state.view import View
 
 _ANCHOR = re.compile(r"([0-9a-f]*):([0-9]{1,15}):([0-9a-f]*)")
 _TRIES = 3
+_MOST_PROBLEMS = 1000
 
 
 class Anchor(NamedTuple):
@@ -87,11 +88,11 @@ def audit(runtime: Runtime, log: Log) -> tuple[str | None, list[Problem]]:
     try:
         state.fold(_checked(log))
     except BrokenChain as broken:
-        return None, [_with_remedy(runtime, log, broken.problem)]
+        return None, _all_damage(runtime, log, broken.problem)
     except DamagedEvent as error:
         position = error.position or state.ledger.position + 1
         message = str(error).removesuffix(f". {REMEDY}")
-        return None, [_with_remedy(runtime, log, Problem(message=message, position=position))]
+        return None, _all_damage(runtime, log, Problem(message=message, position=position))
     except StorageError as error:
         return None, [Problem(message=str(error), position=state.ledger.position + 1)]
     rebuilt = at_last_event(View(state, Cut(head.position, runtime.now(head)), runtime.rules))
@@ -110,13 +111,27 @@ def audit(runtime: Runtime, log: Log) -> tuple[str | None, list[Problem]]:
     return expected, problems
 
 
-def _with_remedy(runtime: Runtime, log: Log, problem: Problem) -> Problem:
+def _all_damage(runtime: Runtime, log: Log, first: Problem) -> list[Problem]:
+    """A rebuild stops at the first problem. This adds every other damaged event."""
     try:
         if runtime.directory.name_of(log.connection, log.head) is None:
-            return problem
+            return [first]
     except StorageError:
         # The fault lies with the key, and nothing should be given up.
-        return problem
+        return [first]
+    found = [first]
+    for position, damage in Inspection(log).all_damage().items():
+        if position != first.position:
+            found.append(BrokenChain(position, damage).problem)
+    found.sort(key=lambda problem: problem.position or 0)
+    problems = [_with_remedy(log, problem) for problem in found[:_MOST_PROBLEMS]]
+    if rest := found[_MOST_PROBLEMS:]:
+        message = f"{len(rest):,} more events are damaged, from position {rest[0].position} on."
+        problems.append(Problem(message=message, position=rest[0].position))
+    return problems
+
+
+def _with_remedy(log: Log, problem: Problem) -> Problem:
     remedy = "Restore a backup, or erase the space"
     if problem.position and has_lost_content(log, problem.position):
         id = event_id(log.head.stream, problem.position)
@@ -170,10 +185,20 @@ def checked_events(access: Access, after: int, limit: int | None) -> list[Logged
         with access.runtime.connection() as connection:
             log = access.open_log(connection)
             last = log.head.position
-            entries = [each.entry for each in inspected(log, 0, last) if each.entry]
+            entries = [entry for _, entry, _ in _decoded(log, 0, last) if entry]
             hidden = _may_have_expired(entries, access.runtime.now(log.head))
             known = min(last, access.past.cut.known) if access.past else last
             return _listed(log, after, limit, known, hidden)
+
+
+def _decoded(log: Log, after: int, until: int) -> Iterator[tuple[int, Entry | None, str | None]]:
+    """Each position, its entry if that can be read, and its damage as a sentence."""
+    for position, event, damage in Inspection(log).between(after, until):
+        sentence = damage and f"It {damage}."
+        try:
+            yield position, log.mapper.decode(event) if event else None, sentence
+        except StorageError as error:
+            yield position, None, sentence or str(error)
 
 
 def _listed(
@@ -181,9 +206,10 @@ def _listed(
 ) -> list[LoggedEvent]:
     until = known if limit is None else min(known, after + limit)
     found: list[LoggedEvent] = []
-    for position, entry, damage in inspected(log, min(after, until), until):
+    for position, entry, damage in _decoded(log, min(after, until), until):
         if entry:
-            found.append(logged(entry, hidden=position in hidden, damage=damage))
+            event = logged(entry, hidden=position in hidden, damage=damage)
+            found.append(replace(event, erased=False) if damage else event)
             continue
         unreadable = LoggedEvent(
             id=event_id(log.head.stream, position),

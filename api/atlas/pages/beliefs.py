@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from mnemolog.api.atlas.address import PAGE_SIZE, sliced
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain.errors import EmbedderError, NotFound
+from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.results.links import Suggestions
 from mnemolog.domain.results.records import Insight, Record
+from mnemolog.domain.text.blocks import find_blocks
 
 # What holds, what was corrected, and what is in dispute.
 
@@ -22,12 +24,9 @@ def conflicts(visit: Visit) -> Content:
 
 
 def facts(visit: Visit) -> Content:
-    words = (visit.address.get("q") or "").casefold().split()
-    found = [
-        fact
-        for fact in visit.view.facts()
-        if all(word in f"{fact.subject} {fact.attribute} {fact.value}".casefold() for word in words)
-    ]
+    has_words = finder_of_words(visit.address.get("q"))
+    held = visit.view.facts()
+    found = [each for each in held if has_words(f"{each.subject} {each.attribute} {each.value}")]
     return {"page": sliced(visit.address, found)}
 
 
@@ -114,4 +113,9 @@ def profile(visit: Visit) -> Content:
         )
     except EmbedderError as error:
         return {"profile": None, "notices": [str(error)]}
-    return {"profile": found, "notices": found.notices, "page": sliced(address, found.hits)}
+    return {
+        "profile": found,
+        "notices": found.notices,
+        "page": sliced(address, found.hits),
+        "blocks": dict(find_blocks(found.text)),
+    }

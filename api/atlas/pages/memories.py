@@ -19,7 +19,6 @@ from mnemolog.domain.results.recalls import Hits
 from mnemolog.domain.results.records import Change
 from mnemolog.domain.work.items import Item
 
-_HITS = 10
 _RELATED = 10
 _BEHIND_AN_OCCURRENCE = 12
 
@@ -40,7 +39,7 @@ def memories(visit: Visit) -> Content:
 def _ranked(visit: Visit, words: str) -> Hits:
     """Atlas may be opened without the store's embedder. The plain listing serves all the same."""
     try:
-        return visit.view.search(words, k=_HITS, session=visit.address.get("session"))
+        return visit.view.preview_recall(words, session=visit.address.get("session")).hits
     except EmbedderError as error:
         return Hits(notices=[str(error)])
 

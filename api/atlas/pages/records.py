@@ -7,6 +7,7 @@ from mnemolog.api.atlas.address import PAGE_SIZE, around, counted, fetched, leng
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.domain import fields
 from mnemolog.domain.errors import InvalidInput, NotFound
+from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.results.recalls import Receipt, Step
 from mnemolog.domain.results.records import Change, Mentions, Record
 
@@ -126,8 +127,8 @@ def _neighbours(visit: Visit, record: Record) -> Content:
 
 
 def about(visit: Visit) -> Content:
-    """`q` holds the person's names, between commas. One that cannot be used keeps the form."""
-    typed = (visit.address.get("q") or "").split(",")
+    """`q` holds the person's names, one to a line. One that cannot be used keeps the form."""
+    typed = (visit.address.get("q") or "").splitlines()
     names = [name.strip() for name in typed if name.strip()]
     page, mistake = sliced(visit.address, Mentions()), None
     try:
@@ -148,12 +149,12 @@ def changes(visit: Visit) -> Content:
 
 def work(visit: Visit) -> Content:
     address, items = visit.address, visit.view.items()
-    words = (address.get("q") or "").casefold().split()
+    has_words = finder_of_words(address.get("q"))
     found = [
         item
         for item in reversed(items)
         if address.get("kind") in (None, item.kind)
-        and all(w in f"{item.id} {item.title or ''} {item.team or ''}".casefold() for w in words)
+        and has_words(f"{item.id} {item.title or ''} {item.team or ''}")
     ]
     return {
         "kinds": Counter(item.kind for item in items),
@@ -171,8 +172,12 @@ def item(visit: Visit) -> Content:
     parts = []
     for items in visit.items.values():
         parts += [each for each in items if each.parent == id]
+    history = visit.view.history(id)[::-1]
+    # `Item.started` will not do: it is also set for one that went straight to done.
+    starts = {each.item_kind: each.at for each in history if each.fields.get("status") == "started"}
     return {
         "items": visit.items[id],
-        "page": sliced(address, visit.view.history(id)[::-1]),
+        "starts": starts,
+        "page": sliced(address, history),
         "parts": sliced(address, parts, "parts"),
     }

@@ -25,12 +25,13 @@ def overview(visit: Visit) -> Content:
 
 
 def health(visit: Visit) -> Content:
-    """A log that cannot be folded has no monitors. An audit then says where it is damaged."""
+    """Monitors mean little over a damaged log, so an audit then says where the damage is."""
     view = visit.view
-    if visit.damage:
+    found = None if visit.damage else view.health()
+    if found is None or found["damage"].value:
         return {"health": None, "audit": visit.space.verify()}
     return {
-        "health": view.health(),
+        "health": found,
         "audit": visit.store.last_audit(view.name),
         "consent": view.consent(),
         "policy": view.policy().model_dump(mode="json"),
