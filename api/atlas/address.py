@@ -12,7 +12,7 @@ from mnemolog.domain.errors import InvalidInput
 
 TIME = ("known", "now")
 _CARRIED = ("space", *TIME)
-_CHOICES = ("id", "stage", "q", "session", "state", "kind", "recall", "whole", "budget")
+_CHOICES = ("id", "stage", "q", "session", "state", "kind", "recall", "thread", "whole", "budget")
 _PLACES = ("page", "evidence", "signals", "uses", "parts", "after", "batch")
 _UNDERSTOOD = (*_CARRIED, *_CHOICES, *_PLACES)
 _MOST_DIGITS = 12

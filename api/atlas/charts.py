@@ -265,7 +265,7 @@ def _tracks(trace: Trace, places: list[int]) -> list[RecordPath]:
         y, stops = _PATH_TOP + _ROW_HEIGHT * len(tracks), places[: STATES.index(state) + 1]
         tracks.append(RecordPath(state, y, stops, tone, step, count))
 
-    ranked = [step for step in trace.steps[:MOST_TRACKS] if step.rank]
+    ranked = [step for step in trace.steps[:MOST_TRACKS] if step.record_id in trace.receipt.ranked]
     for step in ranked:
         add(step.state, verdict(step, trace.receipt) or "stopped", step)
     for state in reversed(STATES):

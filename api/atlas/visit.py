@@ -99,16 +99,10 @@ class Visit:
             found.setdefault(item.id, []).append(item)
         return found
 
-    def item_of(self, id: str, then: SpaceView | None = None) -> str | None:
-        """The item that a hit with this id stands for, here or in the view that found it."""
-        view = then or self.view
-        try:
-            if view.record(id).kind != "item":
-                return None
-        except NotFound:
-            return None
-        item_id = view.history(id)[-1].item_id
-        return item_id if item_id in self.items else None
+    def item_of(self, id: str) -> str | None:
+        """The item that a hit with this id stands for."""
+        record = self.record(id)
+        return self.view.history(id)[-1].item_id if record and record.kind == "item" else None
 
     def page_of(self, id: str) -> str | None:
         """The page of the record, insight, link or recall with this id, if it is there."""

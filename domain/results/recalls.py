@@ -228,7 +228,7 @@ class Receipt:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """How far one record got in one recall, and why it stopped there.
+    """How far one record, item or pattern got in one recall, and why it stopped there.
 
     Attributes:
         record_id: The record.
@@ -237,17 +237,21 @@ class Step:
             filter), `recalled` (in the top `k`), `admitted` (in the text) and `submitted` (seen in
             a request to a model).
         reason: Why it stopped there, in words.
-        rank: Its place among the hits, if it was one.
+        rank: Its place among the hits. For an `eligible` one, its place after them when the same
+            recall is taken further, as far as 200 places past `k`.
         check: For an admitted record: `unchecked` if no request was checked, `missing` if none held
             its block, or else `confirmed`.
         brought_by: The id of the match whose thread brought it along.
+        thread: A name that the hits of one thread share.
+        folded_into: The id of the twin, copy or near duplicate that was ranked in its place.
+        item_id: For a tracked item, your own id for it.
         outdated_by: The id of the later record, if release 0.2 marked this one as outdated.
         models: The models whose requests held its block.
         span: For an admitted record, the part of `text` that its block held.
         block: That block, exactly as it was handed out. None if it can no longer be written again.
         changed: For a ranked record, why it would not be handed out in the same words today: it was
             `corrected`, `replaced` or `retracted`, has `expired`, or is an insight that has
-            `fallen`.
+            `fallen`. If its event or the receipt is `damaged`, `text` need not be what was sent.
     """
 
     record_id: str
@@ -262,6 +266,9 @@ class Step:
     span: Span | None = None
     block: str | None = None
     changed: Fate | None = None
+    thread: str | None = None
+    folded_into: str | None = None
+    item_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -270,10 +277,12 @@ class Trace:
 
     Attributes:
         receipt: The recall's receipt.
-        steps: One for each record, those that got furthest first.
-        counts: How many records stopped in each state, whether or not `steps` lists them.
+        steps: One for each record, item and pattern, those that got furthest first.
+        counts: How many stopped in each state, whether or not `steps` lists them.
+        damage: By position, what is wrong with the receipt, its checks or the records that it ranked.
     """
 
     receipt: Receipt
     steps: tuple[Step, ...]
     counts: dict[str, int]
+    damage: dict[int, str] = field(default_factory=dict)

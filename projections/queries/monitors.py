@@ -102,7 +102,9 @@ def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
     if damaged:
         damage = f"{len(damaged)} event(s) are damaged; the first is at position {damaged[0]}"
     return (
-        _monitor("damage", len(damaged), damaged, damage, "Run `mnemolog audit`, which lists them."),
+        _monitor(
+            "damage", len(damaged), damaged, damage, "Run `mnemolog audit`, which lists them."
+        ),
         _monitor("cache_lag", lag, lag, f"{lag} records have no stored vector", repair),
         _monitor(
             "embedder",

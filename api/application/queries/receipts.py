@@ -10,12 +10,10 @@ from mnemolog.domain.errors import EmbedderError
 from mnemolog.domain.events import Entry, Recalled
 from mnemolog.domain.ids import event_id, position_of
 from mnemolog.domain.results.recalls import Hits, Recall, Receipt, Trace
-from mnemolog.domain.text.blocks import block_hash, find_blocks
+from mnemolog.infrastructure.event_store.damage import Inspection
 from mnemolog.infrastructure.event_store.log import Log
-from mnemolog.infrastructure.event_store.mapper import damaged
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.recall import traces
-from mnemolog.projections.recall.traces import with_blocks
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.view import View
 
@@ -40,7 +38,7 @@ def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
             id="", hits=Hits((), notices), admitted=(), text="", tokens=0, notices=notices
         )
         return Answer(entry.stream, receipt, empty)
-    then = access.at(entry.stream, Cut.present(receipt.known, receipt.now or entry.recorded))
+    then = _then(access, entry)
     by_words = receipt.embedder is None
     if receipt.brought is None:
         again = as_handed_out(then, receipt)
@@ -54,19 +52,18 @@ def replayed(access: Access, entry: Entry, query: str = "") -> Answer:
     return again._replace(recall=again.as_recall("", _DIFFERS))
 
 
+def _then(access: Access, entry: Entry) -> Access:
+    assert isinstance(entry.event, Recalled)
+    cut = Cut.present(entry.event.known, entry.event.now or entry.recorded)
+    return access.at(entry.stream, cut)
+
+
 def receipt_entry(log: Log, id: str, known: int) -> Entry:
     position = position_of(log.head.stream, id) or 0
     entry = log.at([position]).get(position) if position <= known else None
     if entry is None or entry.topic != Recalled.topic:
         raise lookup.not_found(id, "recall")
     return entry
-
-
-def _entries(log: Log, positions: list[int]) -> dict[int, Entry]:
-    found = log.at(positions)
-    if missing := set(positions).difference(found):
-        raise damaged(min(missing), "it is missing")
-    return found
 
 
 def _positions(view: View, session: str | None, using: str | None) -> list[int]:
@@ -89,7 +86,8 @@ def _positions(view: View, session: str | None, using: str | None) -> list[int]:
 def _with_checks(reading: Reading, entries: list[Entry]) -> list[Receipt]:
     view = reading.view
     checks = {entry.position: view.checks(entry.position) for entry in entries}
-    found = _entries(reading.log, [at for each in checks.values() for at in each])
+    positions = [at for each in checks.values() for at in each]
+    found = dict(zip(positions, reading.log.exactly(positions), strict=True))
     receipts = []
     for entry in entries:
         receipt = traces.as_receipt(entry, [found[at] for at in checks[entry.position]])
@@ -108,8 +106,7 @@ def listed(access: Access, which: Arguments, *, newest_first: bool) -> list[Rece
 
 
 def receipts_at(reading: Reading, positions: list[int]) -> list[Receipt]:
-    found = _entries(reading.log, positions)
-    return _with_checks(reading, [found[position] for position in positions])
+    return _with_checks(reading, reading.log.exactly(positions))
 
 
 def one(access: Access, id: str) -> Receipt:
@@ -120,27 +117,39 @@ def one(access: Access, id: str) -> Receipt:
 def trace(access: Access, which: Arguments) -> Trace:
     with access.read() as reading:
         entry = receipt_entry(reading.log, which.id, reading.view.happened)
+    # The space is let go of while the embedder works, and the receipt may be erased meanwhile.
+    rerun = _rerun(access, entry, which)
+    with access.read() as reading:
+        view, log = reading.view, reading.log
+        entry = receipt_entry(log, which.id, view.happened)
         [receipt] = _with_checks(reading, [entry])
-        found = traces.trace(reading.view, entry, receipt, which.limit, which.containing)
-        found = with_blocks(reading.view, found)
-    if any(step.span and step.text and not step.block for step in found.steps):
-        return _with_replayed_blocks(access, entry, found)
-    return found
+        damage = Inspection(log).damage_at(traces.events_behind(view, entry))
+        if entry.erased:
+            return traces.erased_trace(receipt, damage)
+        assert isinstance(entry.event, Recalled)
+        tracer = traces.Tracer(view, entry.event, receipt, rerun)
+        return tracer.trace(which.limit, which.containing, damage)
 
 
-def _with_replayed_blocks(access: Access, entry: Entry, found: Trace) -> Trace:
-    """A block's labels can rest on the rest of its recall. Only a matching hash is believed."""
+def _rerun(access: Access, entry: Entry, which: Arguments) -> traces.Rerun | None:
+    """None unless today's code and embedder rank just what the receipt names."""
+    call = entry.event
+    assert isinstance(call, Recalled)
+    if entry.erased or call.brought is None:
+        return None
     try:
-        text = replay_entry(access, entry).text
+        again = replayed(access, entry)
+        if (again.receipt.ranked, again.receipt.embedder) != (call.ranked, call.embedder):
+            return None
+        rerun = traces.Rerun(again.recall.hits, again.recall.text)
+        lists_more = which.containing or which.limit is None or which.limit > len(call.ranked)
+        if not lists_more or call.joint is not None or call.kind in ("profile", "surface"):
+            return rerun
+        further = call.model_copy(update={"k": call.k + traces.FURTHER_RANKS})
+        longer = answer(_then(access, entry), further, by_words=call.embedder is None)
     except EmbedderError:
-        return found
-    by_hash = {block_hash(block): block for _, block in find_blocks(text)}
-    blocks = {each.record_id: by_hash.get(each.hash) for each in found.receipt.blocks}
-    steps = []
-    for step in found.steps:
-        lacks_block = step.span and step.text and not step.block
-        steps.append(replace(step, block=blocks[step.record_id]) if lacks_block else step)
-    return replace(found, steps=tuple(steps))
+        return None
+    return rerun._replace(further=longer.recall.hits, omitted=longer.receipt.omitted)
 
 
 def replay(access: Access, id: str) -> Recall:

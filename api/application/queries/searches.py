@@ -122,9 +122,7 @@ def searching(
 
 
 def _items(view: View, call: Recalled) -> Sequence[Condition] | None:
-    """A replay looks for items only if the recall found one, since 0.1 did not search them."""
-    titles, is_replay = view.titles.by_position, call.now is not None
-    if not titles or (is_replay and not any(target in titles for target in call.ranked)):
+    if not view.titles.by_position:
         return None
     return conditions(call.where, lambda: view.policy.tzinfo)
 

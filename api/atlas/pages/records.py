@@ -5,7 +5,6 @@ from functools import partial
 
 from mnemolog.api.atlas.address import PAGE_SIZE, around, counted, fetched, length, sliced
 from mnemolog.api.atlas.visit import Content, Visit
-from mnemolog.domain import fields
 from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.results.recalls import Receipt, Step
@@ -105,7 +104,7 @@ def _sent(visit: Visit, record: Record) -> Step | None:
     if (recall := visit.address.get("recall")) is None:
         return None
     try:
-        steps = visit.view.trace(recall, limit=fields.HITS).steps
+        steps = visit.view.trace(recall, limit=len(visit.view.receipt(recall).ranked)).steps
     except NotFound:
         return None
     return next((step for step in steps if step.record_id == record.id and step.span), None)
