@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from mnemolog.api.atlas.address import Address, sliced
@@ -93,6 +93,8 @@ class _Atlas:
             if address.get("space") and request.headers.get("sec-fetch-site") != "cross-site":
                 return self.audit(request)
             return _redirect(address.to("health"))
+        if address.page == "report":
+            return _download(self._visit(request, address))
         if address.page in PAGES and address.get("space"):
             return self._of_space(request, address, PAGES[address.page])
         principal = visitor(self._guard, request)
@@ -112,14 +114,18 @@ class _Atlas:
     def audit(self, request: Request) -> Response:
         return self._of_space(request, _address(request), upkeep.audit)
 
-    def _of_space(
-        self, request: Request, address: Address, read: Callable[[Visit], Content]
-    ) -> Response:
+    def _visit(self, request: Request, address: Address) -> Visit:
         visitor(self._guard, request).require(address.required("space"), "read")
         visit = Visit.begin(self._store, address)
         request.state.frame = {"visit": visit, "zone": visit.zone}
         if visit.damage and address.page not in OPEN_WHEN_DAMAGED:
             raise StorageError(visit.damage)
+        return visit
+
+    def _of_space(
+        self, request: Request, address: Address, read: Callable[[Visit], Content]
+    ) -> Response:
+        visit = self._visit(request, address)
         # A hit's id can be an item's, whose page is neither a record's nor a memory's.
         if address.page in ("record", "memory") and (item := visit.item_of(address.required("id"))):
             return _redirect(visit.address.to("item", id=item))
@@ -168,6 +174,16 @@ class _Atlas:
         if visit := getattr(request.state, "frame", {}).get("visit"):
             address = visit.address
         return _page(request, "error", address, {"message": str(error), "status": status}, status)
+
+
+def _download(visit: Visit) -> Response:
+    """The report on a memory, a pattern or a recall, as a file to hand over."""
+    if visit.mistake:
+        raise InvalidInput(visit.mistake)
+    id = visit.address.required("id")
+    html = visit.view.report(id).html()
+    disposition = f'attachment; filename="report-{quote(id, safe="")}.html"'
+    return HTMLResponse(html, headers={**HEADERS, "Content-Disposition": disposition})
 
 
 def _failed(request: Request, error: Exception) -> Response:

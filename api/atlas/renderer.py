@@ -52,8 +52,10 @@ def asset(name: str, path: str) -> Route:
 
 
 @pass_context
-def _when(context: Context, moment: date, pattern: str = "%Y-%m-%d %H:%M") -> str:
+def _when(context: Context, moment: date | str, pattern: str = "%Y-%m-%d %H:%M") -> str:
     """In the space's zone, which is also the one that the time control is read in."""
+    if isinstance(moment, str):
+        moment = (datetime if "T" in moment else date).fromisoformat(moment)
     if not isinstance(moment, datetime):
         return moment.isoformat()
     return moment.astimezone(context.get("zone", UTC)).strftime(pattern)

@@ -169,7 +169,7 @@ def place(step: Step, verbatim: str) -> Span | None:
 # The requests that a recall was checked against, as every page and the graph name them.
 
 
-Verdict = Literal["confirmed", "partly", "missing", "unchecked"]
+Verdict = Literal["confirmed", "partly", "missing", "unchecked", "damaged"]
 
 
 @dataclass(frozen=True)
@@ -196,5 +196,7 @@ def checked_requests(receipt: Receipt) -> list[Checked]:
 
 def verdict(step: Step, receipt: Receipt) -> Verdict | None:
     """A block is `confirmed` only if every request that was checked held it."""
+    if step.changed == "damaged":
+        return "damaged"
     lacking = any(step.record_id in delivery.missing for delivery in receipt.deliveries)
     return "partly" if step.check == "confirmed" and lacking else step.check

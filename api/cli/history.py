@@ -183,12 +183,15 @@ def trace(
     target: SpaceOptions,
     past: PastOptions,
     limit: Limit = None,
+    containing: Annotated[
+        str | None, option(metavar="WORDS", help="Only what has these words, this id or this ref.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show each record's furthest state in a recall and why it stopped, as it was then."""
     page = _STEPS_SHOWN if limit is None and not as_json else limit
     with target.existing() as space:
-        found = past.view(space).trace(recall_id, limit=page)
+        found = past.view(space).trace(recall_id, limit=page, containing=containing)
     if as_json:
         output.print_json(found)
         return
@@ -204,7 +207,7 @@ def trace(
                 s.rank,
                 s.record_id,
                 s.state,
-                s.check,
+                "damaged" if s.changed == "damaged" else s.check,
                 s.reason,
                 output.excerpt(s.text[slice(*s.span)] if s.span else s.text),
             )
@@ -212,7 +215,9 @@ def trace(
         ),
     )
     output.say(", ".join(f"{count:,} {state}" for state, count in found.counts.items() if count))
-    if len(found.steps) < sum(found.counts.values()):
+    for position, damage in found.damage.items():
+        output.say(f"The event at position {position} {damage}.", style="bold red")
+    if len(found.steps) == page and page < sum(found.counts.values()):
         output.say(f"The furthest {len(found.steps):,} are listed. See --limit.")
 
 

@@ -279,7 +279,7 @@ class Trace:
         receipt: The recall's receipt.
         steps: One for each record, item and pattern, those that got furthest first.
         counts: How many stopped in each state, whether or not `steps` lists them.
-        damage: By position, what is wrong with the receipt, its checks or the records that it ranked.
+        damage: By position, what is wrong with the receipt, its checks or the ranked records.
     """
 
     receipt: Receipt

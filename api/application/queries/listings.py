@@ -23,6 +23,7 @@ from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.results.records import Change, LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
 from mnemolog.infrastructure import erasure
+from mnemolog.infrastructure.event_store.damage import Inspection
 from mnemolog.projections.queries import (
     beliefs,
     cascade,
@@ -208,6 +209,7 @@ def health(access: Access) -> Health:
             unembedded=caches.count_unembedded(reading) if indexed else 0,
             embedder_error=error,
             scrub_pending=erasure.is_pending(reading.log),
+            damaged=list(Inspection(reading.log).all_damage()),
         )
         return monitors.health(reading.view, upkeep)
 

@@ -45,11 +45,17 @@ def test_the_profile_gives_each_entrys_reason_and_leaves_no_receipt(space, page)
     ]
 
 
-def test_a_block_that_a_thread_brought_names_its_match(space, page, moved):
-    page.goto(f"recall?id={space.recall('Monday').id}")
-    [brought] = texts(page, "li:has(.brought)")
-    assert NEW in brought
-    assert f"Came with a match in its thread: {OLD}" in brought
+def test_a_thread_and_its_reason_are_reached_from_each_of_its_records(space, page, moved):
+    space.remember("The gym is closed on Monday.")
+    space.recall("Monday")
+    for record, label, other in zip(moved, ("Brought", "Came with"), (NEW, OLD), strict=True):
+        page.goto(f"record?id={record.id}")
+        assert text(page, ".uses .brought").startswith(f"{label} {other}")
+        follow(page, "Why, and its thread")
+        old, new = texts(page, ".steps > li")
+        assert OLD in old
+        assert f"it brought {moved[1].id}" in old
+        assert f"it came with {moved[0].id}, " in new
 
 
 def test_a_suggestions_command_makes_the_link_and_its_withdrawal_shows(space, page, moved, path):
@@ -128,8 +134,8 @@ def test_all_about_a_person_says_where_each_event_matched(space, page):
         "a reply to them",
         "by them",
     ]
-    assert text(page, ".mentions .lead").startswith("an item or a setting changed in event 5 by")
-    search(page, "Names", "ana, ar@example.org")
+    assert text(page, ".mentions .lead").startswith("settings changed by Ana")
+    search(page, "Names", "ana\nar@example.org")
     assert "named in metadata.owner" in text(page, ".mentions")
     follow(page, "tracked")
     assert text(page, "h1") == "Call Ana back"

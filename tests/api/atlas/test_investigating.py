@@ -50,7 +50,7 @@ def test_each_request_has_its_own_result_on_both_pages_and_on_a_phone(space, pag
     assert texts(page, ".request") == results
     follow(page, "boiler")
     assert texts(page, ".request") == results
-    assert texts(page, ".steps .checks") == ["✓ a ✕ b ✓ c ✓ d", "✕ a ✕ b ✓ c ✓ d"]
+    assert texts(page, ".steps .checks") == ["✓ a ✕ b ✓ c ✓ d ×2", "✕ a ✕ b ✓ c ✓ d ×2"]
     counts = [page.locator(f".path {each}").count() for each in (".track.partly", ".edge", ".gap")]
     assert counts == [2, 5, 3]
     assert page.locator(".path .track.confirmed").count() == 0
@@ -230,7 +230,7 @@ def test_one_record_is_found_on_a_recall_with_its_rank_and_what_became_of_it(spa
     assert page.evaluate(LINES_OF_THE_TENTH_RANK) == 1
     for words, expected in [
         (last.record_id, ["#25", "did not fit the budget", "changed since: retracted"]),
-        (beyond.memory.id, ["not in the top 25", "ranks #30"]),
+        (beyond.memory.id, ["not in the top 25", "#30"]),
         ("KEY lost", [secret.text, "of another session"]),
     ]:
         search(page, "Find a record", words)
