@@ -201,7 +201,8 @@ def test_a_hit_names_its_speaker_and_leads_into_its_conversation(space, page):
 def test_evidence_names_its_signals_and_finish_dates_and_opens_in_full(space, page):
     for number in range(20):
         space.track("task", f"T-{number}", due="2026-02-03", status="done", at="2026-02-10")
-    space.track("incident", "I-1", title="Backlog cleared", status="done", at="2026-02-20")
+    space.track("incident", "I-1", title="Backlog cleared", at="2026-02-05")
+    space.track("incident", "I-1", status="done", at="2026-02-20")
     [late] = space.memories()
     space.signal(late.id, actor="bob")
     page.set_viewport_size(PHONE)
