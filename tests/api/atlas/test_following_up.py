@@ -46,8 +46,8 @@ def test_the_profile_gives_each_entrys_reason_and_leaves_no_receipt(space, page)
 
 
 def test_a_thread_and_its_reason_are_reached_from_each_of_its_records(space, page, moved):
-    space.remember("The gym is closed on Monday.")
-    space.recall("Monday")
+    space.remember("The parrot needs a new cage.")
+    assert len(space.recall("Monday parrot").admitted) == 3
     for record, label, other in zip(moved, ("Brought", "Came with"), (NEW, OLD), strict=True):
         page.goto(f"record?id={record.id}")
         assert text(page, ".uses .brought").startswith(f"{label} {other}")
@@ -137,7 +137,7 @@ def test_all_about_a_person_says_where_each_event_matched(space, page):
     assert text(page, ".mentions .lead").startswith("settings changed by Ana")
     search(page, "Names", "ana\nar@example.org")
     assert "named in metadata.owner" in text(page, ".mentions")
-    follow(page, "tracked")
+    follow(page, "task T-1 changed")
     assert text(page, "h1") == "Call Ana back"
     page.go_back()
     search(page, "Names", "?!")

@@ -20,7 +20,9 @@ def test_an_item_a_copy_and_a_ref_are_found_on_a_recall_with_their_true_fate(spa
     assert text(page, ".steps li").startswith(f"#{step.rank} Task T-2")
     assert "eligible: it was not in the top 1" in text(page, ".steps li")
     search(page, "Find a record", "“ledger ran”")
-    assert [each[:32] for each in texts(page, ".folded")] == ["Folded into Backup of the ledger"] * 2
+    assert [each[:32] for each in texts(page, ".folded")] == [
+        "Folded into Backup of the ledger"
+    ] * 2
     search(page, "Find a record", "D1:7")
     assert "the kids are ill" in text(page, ".steps")
 
@@ -111,7 +113,11 @@ def test_a_report_on_a_memory_a_pattern_or_a_recall_downloads_and_checks(story, 
         space.track("task", f"L-{number}", due="2026-06-02", team="Home")
     [late] = [each for each in space.memories() if not each.record_ids]
     position = space.position
-    for address in (f"memory?id={story.pattern.id}", f"memory?id={late.id}", f"recall?id={story.recall.id}"):
+    for address in (
+        f"memory?id={story.pattern.id}",
+        f"memory?id={late.id}",
+        f"recall?id={story.recall.id}",
+    ):
         page.goto(address)
         with page.expect_download() as download:
             page.get_by_role("link", name="Download a report").click()
