@@ -39,9 +39,10 @@ def memories(visit: Visit) -> Content:
 def _ranked(visit: Visit, words: str) -> Hits:
     """Atlas may be opened without the store's embedder. The plain listing serves all the same."""
     try:
-        return visit.view.preview_recall(words, session=visit.address.get("session")).hits
+        recall = visit.view.preview_recall(words, session=visit.address.get("session"))
     except EmbedderError as error:
         return Hits(notices=[str(error)])
+    return Hits(recall.hits, recall.notices)
 
 
 def memory(visit: Visit) -> Content:
