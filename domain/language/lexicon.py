@@ -276,6 +276,37 @@ class Voice:
 
 
 @dataclass(frozen=True, eq=False)
+class Cues:
+    """How needs, rules and tastes are put. Each `str` is a pattern, without capitals or accents."""
+
+    allergies: frozenset[str] = frozenset()
+    conditions: frozenset[str] = frozenset()
+    diets: frozenset[str] = frozenset()
+    owns: str = ""
+    """Shortly before a word of those three, it shows that someone has it."""
+    triggers: frozenset[str] = frozenset()
+    """The next six patterns are tried only beside one of these words."""
+    impaired: str = ""
+    """A safety need in words that have other senses too."""
+    unable: str = ""
+    rules: str = ""
+    orders: str = ""
+    """Opens a sentence that is a rule in a short note, and a task's terms in a long text."""
+    prefers: str = ""
+    likes: str = ""
+    """Opens a clause that is a taste in a short note, and a passing remark in a long text."""
+    supposing: str = ""
+    passing: str = ""
+    """The clause is about one occasion, the past or what was just said."""
+    contrast: str = ""
+    fillers: frozenset[str] = frozenset()
+    """Two wordings of one rule may differ in these."""
+    leans_back: str = ""
+    """Opens a sentence whose subject is in the one before."""
+    secret: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """Every field may be left out. A judge then knows nothing of that in this language."""
 
@@ -325,5 +356,6 @@ class Lexicon:
     """Opens a question, which may then lack its mark."""
 
     questions: Questions = field(default_factory=Questions)
+    cues: Cues = field(default_factory=Cues)
     voice: Voice = field(default_factory=Voice)
     grammar: Grammar | None = None

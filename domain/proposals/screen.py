@@ -10,9 +10,9 @@ from mnemolog.domain.events import Event, FactsProposed, Linked
 from mnemolog.domain.facts.attributes import MANY_VALUES, ONE_VALUE
 from mnemolog.domain.facts.fact import FIRST_PERSON, QuotedFact
 from mnemolog.domain.language import spans
+from mnemolog.domain.language.cues import speaks_of_safety
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import STOP_WORDS, content_words, match_key, words
-from mnemolog.domain.profile.sentences import speaks_of_safety
 from mnemolog.domain.proposals.sheet import (
     Findings,
     FoundEnding,

@@ -23,6 +23,7 @@ from mnemolog.projections.queries.appraisal import all_weighed, build
 from mnemolog.projections.queries.patterns import patterns, possible_names
 from mnemolog.projections.state.claims import HOLDS, Claim, contradicts, may_displace, value_of
 from mnemolog.projections.state.dependants import Dependant
+from mnemolog.projections.state.index.document import CUED
 from mnemolog.projections.state.items import ItemKey
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import size_of
@@ -253,7 +254,6 @@ def _lineages(view: View, records: list[StoredRecord]) -> Iterator[_Lineage]:
     versions: dict[int, list[StoredRecord]] = {}
     for record in records:
         versions.setdefault(record.origin, []).append(record)
-    safety_needs = view.profile_parts.safety_needs()
     cited = _under_pinned_insights(view)
     for origin, lineage in versions.items():
         is_pinned = origin in cited or view.is_pinned(lineage[0])
@@ -264,9 +264,16 @@ def _lineages(view: View, records: list[StoredRecord]) -> Iterator[_Lineage]:
             retention = appraisal.record_retention(view, record)
             worth = essence + memory.strength * retention if memory else -1
             faded = not essence and retention < view.policy.fade_below
-            if memory and record.position in safety_needs:
+            if memory and _is_a_safety_need(view, record):
                 worth, faded = math.inf, False  # It never fades, and a cap takes it last.
             yield _Lineage(worth, origin, len(lineage), sum(map(size_of, lineage)), faded)
+
+
+def _is_a_safety_need(view: View, record: StoredRecord) -> bool:
+    doc = view.documents.doc(record.position)
+    if doc is not None and view.documents.index.corpus["traits"][doc] & CUED["safety"]:
+        return True
+    return record.trusted and any(claim.is_allergy for claim in view.claims(record))
 
 
 def _under_pinned_insights(view: View) -> set[int]:

@@ -1,6 +1,5 @@
 """What counts as evidence for a memory?"""
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -8,13 +7,14 @@ from typing import NamedTuple
 
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_of
+from mnemolog.domain.language.cues import cued_sentences
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.memory import strength
 from mnemolog.domain.memory.confidence import Evidence, Occurrence
 from mnemolog.domain.memory.strength import DIGITS, Outcome
 from mnemolog.domain.memory.uncertainty import assess
 from mnemolog.domain.policy import INSIGHT, OBSERVED, STATED
-from mnemolog.domain.profile.sentences import leads
 from mnemolog.domain.work.rule import Pattern
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.signals import Reaction, StoredSignal
@@ -44,10 +44,8 @@ def best_first(view: View, records: Iterable[StoredRecord]) -> list[StoredRecord
 
 def _clarity(record: StoredRecord) -> float:
     """How plainly it reads as a lasting statement and names its subject, less its uncertainty."""
-    plainness = 0.0
-    for lead in leads(record.text[:_CHARACTERS_READ]):
-        share = (lead.end - lead.start) / len(record.text)
-        plainness = max(plainness, share / (1 + math.exp(-lead.odds)))
+    cued = cued_sentences(Parse(record.text[:_CHARACTERS_READ]), record.voice)
+    plainness = max((len(range(*each.span)) for each in cued), default=0) / len(record.text)
     words = len(set(content_words(record.text[:_CHARACTERS_READ])))
     detail = _WORTH_OF_A_WORD * min(words, _ENOUGH_WORDS)
     doubt = assess(record.traits, record.source, disputed=False, corroborations=0)

@@ -3,33 +3,34 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from heapq import merge
 from itertools import chain, islice
 from typing import NamedTuple
 
 from mnemolog.domain.events import ENTRY_KINDS, EntryKind
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.results.recalls import Hit
+from mnemolog.projections.queries import lookup
 from mnemolog.projections.queries.appraisal import weighed
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.recall import offers, profile_entries
+from mnemolog.projections.recall import offers
 from mnemolog.projections.recall.hits import plain_hit
 from mnemolog.projections.recall.packer import BLOCK_TOKENS, Admitted, Packer
 from mnemolog.projections.recall.profile_entries import (
     PRIORITY,
+    Entries,
     ProfileQuestion,
     ProfileRecord,
-    Ranking,
 )
 
-_MISSES = 4
+_MISSES = 3
 """After this many entries that did not fit, no shorter one is looked for."""
-_COUNTED = 15
+_COUNTED = 5
 """How many of the entries that are left out are looked at, to say what they are."""
 _WIDENED = 3
 """For this many of a query's best hits, an entry is widened to hold what the query matched."""
 _NEVER_CUT = 100
 """No block holds less of a text than this many characters."""
+_LEAST_TAGS = 8
 _DIGITS = 6
 _NOUNS = {
     "pinned": "pinned record(s)",
@@ -68,29 +69,36 @@ class Profile(NamedTuple):
 def pack_profile(scope: Scope, question: ProfileQuestion, packer: Packer, most: int) -> Profile:
     """The best entries that fit the packer's budget: all pinned ones, and `most` others."""
     waiting = _best_first(scope, question)
-    admitted: list[Admitted] = []
+    taken: dict[object, Admitted] = {}
     left_out: list[ProfileRecord | Hit] = []
     room, misses = packer.budget, 0
-    tags = 0  # The fewest tokens that a block has taken besides its text.
     while misses < _MISSES and most and (entry := next(waiting, None)):
+        wording = entry.wording if isinstance(entry, ProfileRecord) else entry.memory.id
+        rival = taken.get(wording)
+        if rival and isinstance(entry, ProfileRecord) and _is_later(scope, rival.hit, entry):
+            continue
+        free = room if room is None or not rival else room + packer.cost(rival)
         # Most that are passed over end here, before their memory is weighed.
-        may_fit = room is None or tags + _least_tokens(entry, packer) <= room
-        block = _block(scope, entry, packer, room) if may_fit else None
+        may_fit = free is None or _least_tokens(entry, packer) <= free
+        block = _block(scope, entry, packer, free) if may_fit else None
         if block is None:
             left_out.append(entry)
         else:
-            admitted.append(block)
-            room = None if room is None else room - packer.cost(block)
-            around = packer.cost(block) - packer.count(block.hit.text[slice(*block.span)])
-            tags = min(tags or around, around)
+            taken[wording] = block
+            room = None if free is None else free - packer.cost(block)
         if _kind(entry) != "pinned":
             misses += block is None
-            most -= block is not None
+            most -= block is not None and not rival
     left_out += islice(waiting, max(0, _COUNTED - len(left_out)))
-    admitted = packer.trim(admitted)
-    if not question.query.strip():
+    admitted = packer.trim(list(taken.values()))
+    if not question.question.parts[0].text.strip():
         admitted = _in_lasting_order(admitted)
     return Profile(admitted, left_out)
+
+
+def _is_later(scope: Scope, hit: Hit, entry: ProfileRecord) -> bool:
+    record, other = lookup.record(scope.view, hit.record_id), entry.record
+    return record is None or (record.said_at, record.origin) > (other.said_at, other.origin)
 
 
 def _in_lasting_order(admitted: list[Admitted]) -> list[Admitted]:
@@ -117,15 +125,12 @@ def widened(admitted: Sequence[Admitted], hits: Sequence[Hit], packer: Packer) -
 
 
 def _best_first(scope: Scope, question: ProfileQuestion) -> Iterator[ProfileRecord | Hit]:
-    """Each memory once: the pinned ones, then the others by their scores."""
-    ranking = Ranking(scope, question)
-    others: Iterator[ProfileRecord | Hit] = merge(
-        profile_entries.unpinned(scope, ranking),
-        _reusable(scope),
-        key=lambda e: -sum(e.why.values()),
+    """Each memory once: pins, standing needs, reusable memories, then lasting subjects."""
+    entries, seen = Entries(scope, question), set()
+    every: Iterator[ProfileRecord | Hit] = chain(
+        entries.pinned(), entries.standing(), _reusable(scope), entries.latest_words()
     )
-    seen = set()
-    for entry in chain(profile_entries.pinned(scope, ranking), others):
+    for entry in every:
         if _memory(entry) not in seen:
             seen.add(_memory(entry))
             yield entry
@@ -150,10 +155,8 @@ def _kind(entry: ProfileRecord | Hit) -> EntryKind:
 
 
 def _least_tokens(entry: ProfileRecord | Hit, packer: Packer) -> int:
-    start, end = (
-        profile_entries.excerpts(entry)[-1] if isinstance(entry, ProfileRecord) else entry.span
-    )
-    return packer.count(entry.text[start : min(end, start + _NEVER_CUT)])
+    start, end = entry.spans[-1] if isinstance(entry, ProfileRecord) else entry.span
+    return _LEAST_TAGS + packer.count(entry.text[start : min(end, start + _NEVER_CUT)])
 
 
 def _block(
@@ -161,7 +164,7 @@ def _block(
 ) -> Admitted | None:
     """The fullest excerpt that fits. A long text without one is cut as a hit would be."""
     if isinstance(entry, ProfileRecord):
-        spans = profile_entries.excerpts(entry)
+        spans = entry.spans
         hit = replace(_as_hit(scope, entry), span=spans[-1])
     else:
         spans, hit = [entry.span], entry
@@ -177,11 +180,11 @@ def _block(
 def _as_hit(scope: Scope, found: ProfileRecord) -> Hit:
     memory = weighed(scope.view, found.memory)
     assert memory, "a record that is served has a memory that counts"
-    why = {term: round(amount, _DIGITS) for term, amount in found.why.items()}
     return replace(
         plain_hit(scope, memory, found.record, found.text),
         profile=found.kind,
-        reason=profile_entries.reason(scope.view, found),
-        why=why,
-        score=round(sum(why.values()), _DIGITS),
+        reason=found.reason,
+        thread=found.thread,
+        why=found.why,
+        score=round(sum(found.why.values()), _DIGITS),
     )

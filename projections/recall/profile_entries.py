@@ -1,170 +1,81 @@
-"""Which records belong in a profile, in what order, and why?"""
+"""Which records belong in a profile, in what order, and why?
+
+Every document is scored at once from the index. Only those that come first are then read.
+"""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from mnemolog.domain.events import ENTRY_KINDS, EntryKind
-from mnemolog.domain.language import spans
+from mnemolog.domain.facts.attributes import is_property
+from mnemolog.domain.language.cues import (
+    cued_sentences,
+    subject_terms,
+    tells_a_secret,
+    with_context,
+)
+from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.profile import weights
-from mnemolog.domain.profile.sentences import Lead, leads, with_context
-from mnemolog.domain.profile.wording import cues_in
+from mnemolog.domain.language.terms import STOP_WORDS, search_form, stem, words
+from mnemolog.domain.language.voice import BLANK, own_words
+from mnemolog.domain.language.words import match_key
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.state.index.arrays import Array
+from mnemolog.projections.recall.ranking.question import Question
+from mnemolog.projections.recall.threads import Threads
+from mnemolog.projections.state.claims import Claim
+from mnemolog.projections.state.index.arrays import Array, ranges
+from mnemolog.projections.state.index.document import CUED, IS_TRUSTED, SPEAKS_OF_SELF
 from mnemolog.projections.state.index.vectors import cosines
-from mnemolog.projections.state.profile_parts import NO_CLAIM, terms_of
 from mnemolog.projections.state.record import StoredRecord
-from mnemolog.projections.state.view import View
-
-# Scores every part that is in scope at once, to say which come first in a profile.
-
 
 PRIORITY: dict[EntryKind, float] = {
     "pinned": 2.0,
-    "safety": 0.3,
-    "need": 0.2,
-    "rule": 0.15,
-    "reusable": 0.15,
+    "safety": 1.1,
+    "need": 1.0,
+    "rule": 1.0,
+    "reusable": 0.5,
     "preference": 0.1,
     "fact": 0.1,
 }
-"""On the scale of a cosine, so a preference that bears on the query passes a rule that does not."""
+STANDING: tuple[EntryKind, ...] = ("safety", "need", "rule")
 
-_PER_ODDS = 0.04
-_SURE = 2.5
-"""Odds beyond these add nothing. A fact counts as half of them."""
-_PER_TERM = 0.15
-_MOST_FOR_TERMS = 0.3
-_QUERY_CHARACTERS = 2000
-_CHANCE_BEARING = 0.2
-_ODDS_PER_BEARING = 5
-"""A doubtful sentence gains this for its bearing beyond chance, and may so become an entry."""
+# Bars on the chances that the heads give.
+_SURE_NEED = 0.7
+_MAY_BE_A_NEED = 0.15
+_LASTING = 0.8
+_LASTING_UNASKED = 0.98
+"""Without a query, nothing else speaks for a statement."""
+_NOT_CHATTER = 0.25
+"""Below this, a cue other than that of a need is overruled."""
+_PER_CHANCE = 0.15
 
-
-class ProfileQuestion(NamedTuple):
-    """What a profile is asked for."""
-
-    query: str
-    vector: Array | None
-    embedder: str | None
-    """The embedder whose stored vectors are loaded, if any are."""
-
-
-class ScoredPart(NamedTuple):
-    """A sentence or a fact of a record, with the terms of its score."""
-
-    position: int
-    span: Span
-    claim: int
-    kind: EntryKind
-    by_vector: float
-    """What its vector added to the odds of its words."""
-    why: dict[str, float]
-
-
-class Ranking:
-    """The parts that are likely enough, best first."""
-
-    def __init__(self, scope: Scope, question: ProfileQuestion) -> None:
-        rows, docs = _in_scope(scope)
-        self._rows = rows
-        self._meaning, self._by_vector = _by_vectors(scope, question, rows, docs)
-        self._words = _by_terms(question.query, rows)
-        odds = np.where(rows["claim"] == NO_CLAIM, rows["odds"] + self._by_vector, _SURE / 2)
-        bearing = self._meaning + self._words
-        lifted = odds + _ODDS_PER_BEARING * np.maximum(bearing - _CHANCE_BEARING, 0)
-        self._wording = _PER_ODDS * np.minimum(odds, _SURE)
-        priority = np.array([PRIORITY[kind] for kind in ENTRY_KINDS])[rows["kind"]]
-        scores = (priority + self._wording + bearing).round(6)
-        self._likely = np.flatnonzero(lifted >= weights.LIKELY)
-        # Of two that score the same, the later comes first.
-        self._order = self._likely[np.argsort(scores[self._likely], kind="stable")[::-1]]
-        self._positions = rows["position"][self._order]
-
-    def positions(self) -> Iterator[int]:
-        """Each record once, by its best part."""
-        seen = set()
-        for position in map(int, self._positions):
-            if position not in seen:
-                seen.add(position)
-                yield position
-
-    def parts_of(self, position: int) -> list[ScoredPart]:
-        """One record's parts, best first."""
-        return [self._part(index) for index in self._order[self._positions == position].tolist()]
-
-    def _part(self, index: int) -> ScoredPart:
-        _, position, _, start, end, claim, number, *_ = self._rows[index].tolist()
-        kind = ENTRY_KINDS[number]
-        why = {kind: PRIORITY[kind], "wording": float(self._wording[index])}
-        for name, amounts in (("meaning", self._meaning), ("words", self._words)):
-            if amounts[index]:
-                why[name] = float(amounts[index])
-        return ScoredPart(position, (start, end), claim, kind, float(self._by_vector[index]), why)
-
-
-def _in_scope(scope: Scope) -> tuple[Array, Array]:
-    """The rows that the read may see, and the document of each."""
-    view = scope.view
-    rows, orders = view.profile_parts.rows, view.documents["order"]
-    docs = orders.searchsorted(rows["order"])
-    known = np.flatnonzero(docs < len(scope.mask))
-    seen = known[scope.mask[docs[known]]]
-    return (rows, docs) if len(seen) == len(rows) else (rows[seen], docs[seen])
-
-
-def _by_vectors(
-    scope: Scope, question: ProfileQuestion, rows: Array, docs: Array
-) -> tuple[Array, Array]:
-    """Each row's cosine with the query, and what its vector says of its being an entry."""
-    index = scope.view.documents.index
-    meaning, by_vector = np.zeros((2, len(rows)))
-    direction = index.vectors.direction(question.vector)
-    probes = question.embedder == weights.PROBE_EMBEDDER and index.dimension == len(weights.PROBE)
-    if direction is None and not probes:
-        return meaning, by_vector
-    places = index.corpus["first_passage"][docs] + rows["passage"]
-    vectors, inverse = index.vectors.rows[places], index.vectors.inverse[places]
-    if direction is not None:
-        meaning[:] = np.maximum(cosines(vectors, inverse, direction), 0)
-    if probes:
-        probe = np.array(weights.PROBE)
-        products = cosines(vectors, inverse, probe) * np.linalg.norm(probe) * rows["share"]
-        by_vector[:] = products.clip(*weights.PROBE_RANGE)
-    return meaning, by_vector
-
-
-def _by_terms(query: str, rows: Array) -> Array:
-    """What each row gains for the words and subjects that it shares with the query."""
-    gains = np.zeros(len(rows))
-    asked = terms_of(query[:_QUERY_CHARACTERS])
-    if not asked:
-        return gains
-    terms = np.ascontiguousarray(rows["terms"])
-    holders, columns = np.isin(terms, np.array(asked, terms.dtype)).nonzero()
-    _, which, counts = np.unique(terms[holders, columns], return_inverse=True, return_counts=True)
-    # A term that many rows have says less about each.
-    np.add.at(gains, holders, _PER_TERM / counts[which] ** 0.25)
-    capped: Array = np.minimum(gains, _MOST_FOR_TERMS)
-    return capped
-
-
-# Turns the ranked parts into entries: records that still hold, each with its reason.
-
-
-SHOWN_WHOLE = 140
-"""A text of up to this many characters is not cut down to its sentences."""
-_LONGEST_EXCERPT = 400
-_LONGEST_FOR_A_NEED = 1500
+_BEARS = 0.25
+"""The meaning and words from which a statement bears on a task."""
+_PER_WORD, _PER_WORD_ALONE, _MOST_WORDS = 0.05, 0.3, 2
+_QUERY_TERMS = 24
+_SAME_SUBJECT = 0.8
+"""Higher than a thread needs, since the latest word takes the earlier one's place."""
+_SHOWN_WHOLE = 140
+_LONGEST_EXCERPT = 1500
 _DESCRIPTIONS: dict[EntryKind, str] = {
     "safety": "a safety need",
     "need": "a standing need",
     "rule": "a rule",
     "preference": "a lasting preference",
-    "fact": "a fact",
+    "fact": "a lasting fact",
 }
+
+
+class ProfileQuestion(NamedTuple):
+    """What a profile is asked for."""
+
+    question: Question
+    with_vectors: bool
+    most_subjects: int | None
 
 
 class ProfileRecord(NamedTuple):
@@ -174,109 +85,281 @@ class ProfileRecord(NamedTuple):
     memory: str
     text: str
     kind: EntryKind
-    parts: list[ScoredPart]
-    """Those that still hold, best first. A pinned record may have none."""
+    spans: list[Span]
+    """What to show of the text, the fullest first and the barest last."""
+    why: dict[str, float]
+    reason: str
+    thread: str | None = None
 
     @property
-    def why(self) -> dict[str, float]:
-        terms = dict(self.parts[0].why) if self.parts else {}
-        return {"pinned": PRIORITY["pinned"], **terms} if self.kind == "pinned" else terms
+    def wording(self) -> object:
+        """The same for a rule that was said again with other emphasis, or turned round."""
+        if self.kind != "rule" or len(self.text) > _SHOWN_WHOLE:
+            return self.memory
+        terms = subject_terms(self.text)
+        return (self.record.voice, self.record.context, terms) if terms else self.memory
 
 
-def pinned(scope: Scope, ranking: Ranking) -> list[ProfileRecord]:
-    """Every pinned memory in scope, whatever its source. The best come first, then the latest."""
-    view = scope.view
-    found: dict[str, ProfileRecord] = {}
-    for origin in view.pin_changes:
-        first = view.find_record(origin)
-        if first and view.is_pinned(first):
-            record = view.successor(first) or first
-            if scope.allows(record) and (text := view.serves(record)):
-                parts = _holding(view, record, ranking)
-                memory = view.memory_of(record)
-                found[memory] = ProfileRecord(record, memory, text, "pinned", parts)
-    return sorted(found.values(), key=lambda each: (-sum(each.why.values()), -each.record.origin))
+class _Part(NamedTuple):
+    """A sentence, a fact or a passage that makes its record an entry."""
+
+    span: Span
+    kind: EntryKind
+    reason: str
+    is_given: bool = False
+    """It is a fact from a caller or a model."""
+    is_guess: bool = False
+    """Only a head speaks for it."""
 
 
-def unpinned(scope: Scope, ranking: Ranking) -> Iterator[ProfileRecord]:
-    """The records with a part that still holds, best first."""
-    view = scope.view
-    for position in ranking.positions():
-        record = view.record(position)
-        if (text := view.serves(record)) and (parts := _holding(view, record, ranking)):
-            yield ProfileRecord(record, view.memory_of(record), text, parts[0].kind, parts)
+class Entries:
+    """For one read. Each array has a value for each document."""
+
+    def __init__(self, scope: Scope, asked: ProfileQuestion) -> None:
+        self._scope, self._view, self._asked = scope, scope.view, asked
+        self._index = index = scope.view.documents.index
+        self._is_asked = bool(asked.question.parts[0].text.strip())
+        self._with_vectors = asked.with_vectors and index.vectors.dimension is not None
+        self._first = index.corpus["first_passage"][: len(scope.mask) + 1]
+        self._traits = traits = index.corpus["traits"][: len(scope.mask)]
+        self._of_passages = {name: self._chances(name) for name in ("need", "lasting")}
+        self._need, self._lasting = map(self._highest, self._of_passages.values())
+
+        chance = np.maximum(self._need, self._lasting)
+        self._is_plausible = (chance >= _NOT_CHATTER) | (chance == 0)
+        self._lasting_from = _LASTING if self._is_asked else _LASTING_UNASKED
+        states_need, is_given, has_fact = self._facts()
+        is_standing = (traits & (CUED["safety"] | CUED["need"]) > 0) | states_need
+        is_standing |= (self._need >= _SURE_NEED) | (traits & CUED["rule"] > 0) & self._is_plausible
+        is_lasting = (has_fact | (traits & CUED["preference"] > 0)) & self._is_plausible
+        is_lasting |= is_given | (self._lasting >= self._lasting_from)
+        is_open = scope.mask & (traits & IS_TRUSTED > 0)
+        self._is_standing = is_standing & is_open
+        self._is_candidate = (is_standing | is_lasting) & is_open
+        self._meaning, self._words = self._by_meaning(), self._by_words()
+
+    def _chances(self, name: str) -> Array:
+        """For each passage. It is 0 where no head has judged it."""
+        head, count = self._asked.question.heads.get(name), int(self._first[-1])
+        if head is None or not self._with_vectors:
+            return np.zeros(count)
+        return self._index.vectors.chances(head, slice(count))
+
+    def _highest(self, of_passages: Array) -> Array:
+        highest = np.zeros(len(self._traits))
+        np.maximum.at(highest, self._index.corpus["doc"][: len(of_passages)], of_passages)
+        return highest
+
+    def _facts(self) -> list[Array]:
+        """Which documents have a fact of a need; a fact that was given; any fact."""
+        by_record, documents = self._view.all_claims.by_record, self._view.documents
+        needs, given, stating = [], [], list(by_record)
+        for position in stating:
+            for claim in by_record[position]:
+                if claim.basis != "extracted":
+                    given.append(position)
+                if claim.slot[1] in ("allergy", "diet"):
+                    needs.append(position)
+        docs = np.arange(len(self._traits))
+        return [np.isin(docs, documents.docs(each)) for each in (needs, given, stating)]
+
+    def _by_meaning(self) -> Array:
+        """How much nearer each candidate is to the query than an unrelated text would be."""
+        meaning, vectors = np.zeros(len(self._traits)), self._index.vectors
+        docs = self._is_candidate.nonzero()[0]
+        passages, offsets = ranges(self._first.take(docs), self._first.take(docs + 1))
+        for _, vector, unrelated in self._asked.question.parts if len(passages) else ():
+            if (direction := vectors.direction(vector)) is not None:
+                near = cosines(vectors.rows[passages], vectors.inverse[passages], direction)
+                near = (np.maximum.reduceat(near, offsets) - unrelated) / max(1 - unrelated, 0.01)
+                meaning[docs] = np.maximum(meaning[docs], near)
+        return meaning
+
+    def _by_words(self) -> Array:
+        """What each candidate gains for the query's words. One that many have counts for less."""
+        corpus, shared = self._index.corpus, np.zeros(len(self._traits))
+        said = words(search_form(self._asked.question.parts[0].text))
+        terms = dict.fromkeys(stem(word) for word in said if word not in STOP_WORDS)
+        for term in islice(terms, _QUERY_TERMS):
+            docs = corpus["doc"].take(corpus.occurrences(term) >> 1)
+            docs = docs[docs < len(shared)]
+            docs = np.unique(docs[self._is_candidate.take(docs)])
+            shared[docs] += max(len(docs), 1) ** -0.15
+        weight = _PER_WORD if self._with_vectors else _PER_WORD_ALONE
+        gains: Array = weight * np.minimum(shared, _MOST_WORDS)
+        return gains
+
+    def pinned(self) -> list[ProfileRecord]:
+        """Every pinned memory in scope, whatever its source: the best first, then the latest."""
+        view = self._view
+        found: dict[str, ProfileRecord] = {}
+        for origin in view.pin_changes:
+            first = view.find_record(origin)
+            if first and view.is_pinned(first):
+                record = view.successor(first) or first
+                if self._scope.allows(record) and (text := view.serves(record)):
+                    doc, memory = view.documents.doc(record.position), view.memory_of(record)
+                    entry = self._read(doc) if doc is not None else None
+                    shown = [(0, len(text)), *(entry.spans if entry else ())]
+                    why = {"pinned": PRIORITY["pinned"], **(entry.why if entry else {})}
+                    found[memory] = ProfileRecord(
+                        record, memory, text, "pinned", shown, why, "it is pinned"
+                    )
+        return sorted(found.values(), key=lambda e: (-sum(e.why.values()), -e.record.origin))
+
+    def standing(self) -> Iterator[ProfileRecord]:
+        """Every need and rule, whatever is asked. No later statement takes one out."""
+        is_safety = self._traits & CUED["safety"] > 0
+        for doc in self._best_first(self._is_standing, is_safety):
+            if (entry := self._read(doc)) and entry.kind in STANDING:
+                yield entry
+
+    def latest_words(self) -> Iterator[ProfileRecord]:
+        """The latest word on each lasting subject that bears on the query, if there is one."""
+        bears = (self._meaning + self._words >= _BEARS) | (not self._is_asked)
+        entries = filter(None, map(self._read, self._best_first(self._is_candidate & bears)))
+        for entry in islice(entries, self._asked.most_subjects):
+            latest = self._latest(entry)
+            if latest is None:
+                yield entry
+                continue
+            thread = f"the profile's {latest.record.position}"
+            yield latest._replace(thread=thread)
+            # "Make it 8.5" does not say of what, and a fact holds until another replaces it.
+            is_named = not subject_terms(latest.text).isdisjoint(subject_terms(entry.text))
+            if not is_named or any(map(self._holds, self._view.claims(entry.record))):
+                yield entry._replace(thread=thread)
+
+    def _best_first(self, wanted: Array, is_safety: Array | bool = False) -> Iterator[int]:
+        """Of two that score the same, the later comes first."""
+        scores = self._meaning + self._words + _PER_CHANCE * self._need
+        scores += (PRIORITY["safety"] - PRIORITY["need"]) * is_safety
+        docs = wanted.nonzero()[0]
+        return map(int, docs[scores.take(docs).round(3).argsort(kind="stable")[::-1]])
+
+    @lazy_property
+    def _threads(self) -> Threads:
+        return Threads(self._scope, with_vectors=self._with_vectors)
+
+    def _latest(self, entry: ProfileRecord) -> ProfileRecord | None:
+        """The last lasting statement that the same person made later in an entry's thread."""
+        [doc] = self._view.documents.docs([entry.record.position]).tolist()
+        among = self._threads.said_after(doc) & self._is_candidate
+        if not among.any():
+            return None
+        near = self._threads.near([doc], among)
+        for later in near.turns[(near.total[0] >= _SAME_SUBJECT) & among.take(near.turns)][::-1]:
+            found = self._read(int(later))
+            if found and _whose(found.record) == _whose(entry.record):
+                return found
+        return None
+
+    def _read(self, doc: int) -> ProfileRecord | None:
+        """The entry that a candidate makes, if what made it one is its speaker's own, and holds."""
+        if not self._is_candidate[doc]:
+            return None
+        view = self._view
+        record = view.record(view.documents.positions[doc])
+        if record.kind == "insight" or not (text := view.serves(record)):
+            return None
+        parse = Parse(text)
+        parts = [*self._stated(record, text), *self._cued(doc, record, parse)]
+        if not self._is_plausible[doc]:
+            parts = [each for each in parts if each.kind in ("safety", "need") or each.is_given]
+        parts += self._judged(doc, record, parse)
+        # Words tell the kinds apart better than the heads do.
+        parts.sort(key=lambda p: (p.kind not in STANDING, p.is_guess, ENTRY_KINDS.index(p.kind)))
+        if not parts:
+            return None
+        kind, reason = parts[0].kind, parts[0].reason
+        # A secret is recalled when it is asked for, and not put in every prompt.
+        shown = [each for each in _excerpts(text, parts) if not tells_a_secret(text[slice(*each)])]
+        if not shown:
+            shown = [with_context(text, parts[0].span)]
+            if kind != "safety" and tells_a_secret(text[slice(*shown[0])]):
+                return None
+        terms = {
+            kind: PRIORITY[kind],
+            "chance of a need": _PER_CHANCE * float(self._need[doc]),
+            "meaning": float(self._meaning[doc]),
+            "words": float(self._words[doc]),
+        }
+        why = {term: round(amount, 3) for term, amount in terms.items() if round(amount, 3)}
+        memory = view.memory_of(record)
+        return ProfileRecord(record, memory, text, kind, shown, why, reason)
+
+    def _holds(self, claim: Claim) -> bool:
+        return claim.trusted and self._view.verdict(claim).kind == "holds"
+
+    def _stated(self, record: StoredRecord, text: str) -> Iterator[_Part]:
+        for claim in self._view.claims(record):
+            if (kind := _kind_of_fact(claim)) and self._holds(claim):
+                stated = claim.statement
+                attribute = (stated.negated and stated.negated_attribute) or stated.attribute
+                reason = f"{_DESCRIPTIONS[kind]} that holds: {stated.subject}, {attribute}"
+                span = _place(stated.span, record, text) or (0, len(text))
+                yield _Part(span, kind, reason, is_given=claim.basis != "extracted")
+
+    def _cued(self, doc: int, record: StoredRecord, parse: Parse) -> Iterator[_Part]:
+        if not self._traits[doc] & sum(CUED.values()):
+            return
+        is_no_need = 0 < self._need[doc] < _MAY_BE_A_NEED
+        for span, kind, is_firm in cued_sentences(parse, record.voice):
+            if is_firm or not is_no_need:
+                yield _Part(span, kind, f"it is worded as {_DESCRIPTIONS[kind]}")
+
+    def _judged(self, doc: int, record: StoredRecord, parse: Parse) -> Iterator[_Part]:
+        """A head judges a whole passage, so all of that must be the speaker's own, and stand."""
+        corpus, own = self._index.corpus, None
+        for passage in range(self._first[doc], self._first[doc + 1]):
+            need, lasting = (float(each[passage]) for each in self._of_passages.values())
+            if need < _SURE_NEED and lasting < self._lasting_from:
+                continue
+            whole = int(corpus["start"][passage]), int(corpus["end"][passage])
+            own = own or own_words(parse, record.voice)
+            span = _place(whole, record, parse.text)
+            if span and BLANK not in own[slice(*span)]:
+                kind: EntryKind = "need" if self._traits[doc] & SPEAKS_OF_SELF else "rule"
+                kind, chance = (kind, need) if need >= _SURE_NEED else ("fact", lasting)
+                reason = f"by its meaning it is {_DESCRIPTIONS[kind]} (chance {chance:.2f})"
+                yield _Part(span, kind, reason, is_guess=True)
 
 
-def _holding(view: View, record: StoredRecord, ranking: Ranking) -> list[ScoredPart]:
-    return [part for part in ranking.parts_of(record.position) if _holds(view, record, part)]
+def _whose(record: StoredRecord) -> tuple[str, str | None]:
+    return record.voice, record.context
 
 
-def _holds(view: View, record: StoredRecord, part: ScoredPart) -> bool:
-    claims = view.claims(record)
-    if part.claim != NO_CLAIM:
-        own = [claim for claim in claims if claim.number == part.claim]
-        return bool(own) and own[0].trusted and view.verdict(own[0]).kind == "holds"
-    lapsed = []
-    for claim in claims:
-        if spans.overlap(claim.statement.span, part.span) and view.verdict(claim).kind != "holds":
-            lapsed.append((claim.statement.span, " " * len(range(*claim.statement.span))))
-    for update in view.updates(record):
-        for place in update.spans:
-            if spans.overlap(place, part.span):
-                clause = spans.clause_around(record.text, place)
-                lapsed.append((clause, " " * len(range(*clause))))
-    if not lapsed:
-        # A link, or a correction that was erased, may have taken some of its words.
-        return record.text[slice(*part.span)] in (view.text(record) or "")
-    # "I live in Leeds and I'm coeliac" is still an entry after a move.
-    rest = spans.substitute(record.text, lapsed)[slice(*part.span)]
-    return any(lead.odds >= weights.LIKELY for lead in leads(rest))
+def _kind_of_fact(claim: Claim) -> EntryKind | None:
+    stated = claim.statement
+    subject, attribute = match_key(stated.subject), match_key(stated.attribute)
+    name = subject if attribute == "value" else attribute
+    if (stated.negated and not stated.negated_attribute) or tells_a_secret(f"{name} is 000"):
+        return None
+    if attribute in ("allergy", "diet"):
+        return "safety" if attribute == "allergy" else "need"
+    is_given = claim.basis != "extracted"
+    if attribute == "likes" or attribute.startswith("preferred "):
+        return "preference" if is_given else None
+    is_own = subject == match_key(claim.voice)
+    return "fact" if is_given or stated.is_holding or is_own or is_property(name) else None
 
 
-def excerpts(found: ProfileRecord) -> list[Span]:
-    """The spans of its text to show, the fullest first and the barest last."""
-    text = found.text
-    whole = (0, len(text))
-    # What is said beside a fact is mostly that day's business.
-    if not found.parts or (len(text) <= SHOWN_WHOLE and found.kind != "fact"):
-        return [whole]
-    placed = [(part, span) for part in found.parts if (span := _place(found, part))]
-    if not placed:
-        return [whole]
-    barest = placed[0][1]
-    start, end = with_context(text, barest)
-    for part, span in placed[1:]:
-        first, last = with_context(text, span)
-        longest = _LONGEST_EXCERPT if part.kind in ("preference", "fact") else _LONGEST_FOR_A_NEED
-        if max(end, last) - min(start, first) <= longest:
+def _place(span: Span, record: StoredRecord, text: str) -> Span | None:
+    """Where a part of a record stands in its text, in which replaced values have been blanked."""
+    if text == record.text:
+        return span
+    start = text.find(record.text[slice(*span)])
+    return None if start < 0 else (start, start + span[1] - span[0])
+
+
+def _excerpts(text: str, parts: list[_Part]) -> list[Span]:
+    """All the parts with what they lean on, and failing that, the first alone."""
+    if len(text) <= _SHOWN_WHOLE:
+        return [(0, len(text))]
+    start, end = barest = with_context(text, parts[0].span)
+    for part in parts[1:]:
+        first, last = with_context(text, part.span)
+        is_wanted = part.kind in STANDING or parts[0].kind not in STANDING
+        if is_wanted and max(end, last) - min(start, first) <= _LONGEST_EXCERPT:
             start, end = min(start, first), max(end, last)
-    options = [whole] if found.kind == "pinned" else []
-    return list(
-        dict.fromkeys([*options, (start, end), with_context(text, barest, neighbours=False)])
-    )
-
-
-def _place(found: ProfileRecord, part: ScoredPart) -> Span | None:
-    """Where a part stands in the text, in which replaced values have been blanked."""
-    if found.text == found.record.text:
-        return part.span
-    words = found.record.text[slice(*part.span)]
-    start = found.text.find(words)
-    return None if start < 0 else (start, start + len(words))
-
-
-def reason(view: View, found: ProfileRecord) -> str:
-    """Why it is in the profile. For a sentence, the terms add up to its log-odds."""
-    if found.kind == "pinned":
-        return "it is pinned"
-    part = found.parts[0]
-    if part.claim != NO_CLAIM:
-        [stated] = [c.statement for c in view.claims(found.record) if c.number == part.claim]
-        attribute = (stated.negated and stated.negated_attribute) or stated.attribute
-        return f"{_DESCRIPTIONS[part.kind]} that holds: {stated.subject}, {attribute}"
-    terms = Lead(*part.span, tuple(cues_in(found.record.text[slice(*part.span)]))).terms
-    if part.by_vector:
-        terms["its meaning"] = part.by_vector
-    ordered = sorted(terms.items(), key=lambda term: -term[1])
-    listed = ", ".join(f"{name} {amount:+.1f}" for name, amount in ordered if round(amount, 1))
-    return f"it reads as {_DESCRIPTIONS[part.kind]} ({listed})"
+    return list(dict.fromkeys([(start, end), barest]))

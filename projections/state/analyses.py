@@ -12,19 +12,19 @@ from mnemolog.domain.events import Entry
 from mnemolog.domain.facts.extractor import LONGEST_NOTE, extract
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.ids import memory_id
+from mnemolog.domain.language.cues import cued_sentences
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import match_key, without_stop_words
 from mnemolog.domain.memory.twins import copy_key, merge_key
 from mnemolog.domain.memory.uncertainty import TextTraits, read_text
-from mnemolog.domain.profile.sentences import Lead, leads
-from mnemolog.projections.state.index.document import Document, Stems, read_document
+from mnemolog.projections.state.index.document import CUED, Document, Stems, read_document
 from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.settings import Policies
 
-ANALYSIS_VERSION = 10
+ANALYSIS_VERSION = 11
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
-merge key, the traits, the profile's cues or weights, or how
+merge key, the traits, the profile's cues, or how
 the search index cuts and stems words."""
 
 
@@ -40,8 +40,6 @@ class Analysis(NamedTuple):
     """Its distinct content words, with spaces between them."""
     document: Document | None = None
     """For the search index."""
-    leads: tuple[Lead, ...] = ()
-    """The sentences of a trusted text that may belong in a profile."""
     copy_key: str = ""
 
 
@@ -68,7 +66,9 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
     document = None
     if stems is not None:
         document = read_document(parse, day.toordinal(), record.source, stems)
-    may_lead = record.trusted and record.kind != "insight"
+        if record.trusted and record.kind != "insight":
+            cued = sum({CUED[each.kind] for each in cued_sentences(parse, record.voice)})
+            document = document._replace(traits=document.traits | cued)
     return Analysis(
         checksum=checksum(record, day),
         memory=memory,
@@ -76,7 +76,6 @@ def analyse(stream: str, record: StoredRecord, day: date, stems: Stems | None) -
         traits=read_text(parse),
         words=" ".join(dict.fromkeys(without_stop_words(parse.words))),
         document=document,
-        leads=leads(text, record.voice) if document and may_lead else (),
         copy_key=copy_key(text),
     )
 

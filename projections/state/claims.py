@@ -55,6 +55,10 @@ class Claim:
         return self.source in TRUSTED
 
     @property
+    def is_allergy(self) -> bool:
+        return self.slot[1] == "allergy" and not self.statement.negated
+
+    @property
     def lineage(self) -> Lineage:
         return self.order[1], self.slot, self.value
 

@@ -19,7 +19,6 @@ from mnemolog.projections.state.ledger import Ledger
 from mnemolog.projections.state.links import Links
 from mnemolog.projections.state.novelty import Novelty
 from mnemolog.projections.state.pins import Pins
-from mnemolog.projections.state.profile_parts import ProfileParts
 from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.receipts import Deliveries, Echoes, ErasedTurns, Reuse
 from mnemolog.projections.state.records import Copies, Records
@@ -58,7 +57,6 @@ class State:
     outcomes: Outcomes
     pins: Pins
     policies: Policies
-    profile_parts: ProfileParts
     records: Records
     reuse: Reuse
     revisions: Revisions

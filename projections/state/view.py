@@ -102,7 +102,6 @@ class View:
         self.versions = state.records.versions
         self.expiring = state.records.expiring
         self.copies = state.copies
-        self.profile_parts = state.profile_parts
         self.proposals = state.insights.proposals
         self.amendments = state.amendments
         self.revised = state.revisions.targets

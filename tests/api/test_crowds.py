@@ -7,7 +7,6 @@ import pytest
 
 from mnemolog import Fact
 from mnemolog.projections.queries import evidence
-from mnemolog.projections.state import profile_parts
 from mnemolog.projections.state import view as shortcuts
 from tests.lives import TOWNS, Life
 
@@ -136,11 +135,3 @@ def test_the_latest_of_hundreds_of_values_is_found(space):
         "The tank level is 1299",
         note.text,
     ]
-
-
-def test_a_long_text_is_cut_into_passages_once_for_all_its_facts(space, monkeypatch):
-    cuts, passages = [], profile_parts.passages
-    monkeypatch.setattr(profile_parts, "passages", lambda text: cuts.append(1) or passages(text))
-    space.remember("I live in Porto. " * 100)
-    assert "Porto" in space.profile().text
-    assert len(cuts) == 1

@@ -36,7 +36,7 @@ def test_the_profile_holds_needs_rules_facts_and_preferences_and_no_chatter(spac
         ("fact", "I live in Leeds"),
         ("preference", "I prefer window seats"),
     ]
-    assert "an allergy or intolerance +" in profile.hits[0].reason
+    assert profile.hits[0].reason == "it is worded as a safety need"
     assert profile.hits[2].reason == "a fact that holds: kim, home"
     assert all(hit.score == pytest.approx(sum(hit.why.values())) for hit in profile.hits)
 
@@ -154,18 +154,18 @@ def test_given_facts_and_reusable_memories_are_entries(space):
 @pytest.mark.parametrize("embedder", [None, WordEmbedder(1024)])
 def test_when_room_is_short_pins_come_first_then_what_bears_on_the_query(open_store, embedder):
     space = open_store(embedder=embedder).space("alice")
-    for taste in ("I hate crowded restaurants", "I prefer paper books", "I prefer old cars"):
-        space.remember(taste)
+    for rule in ("Never book loud restaurants", "Always buy paper books", "Never rent old cars"):
+        space.remember(rule)
     space.remember("Gate code is on the fridge", pinned=True)
-    profile = space.profile(budget=100, query="Find somewhere for dinner")
+    profile = space.profile(budget=100, query="Find a restaurant, nothing loud")
     assert [text for _, text in kinds(profile)] == [
         "Gate code is on the fridge",
-        "I hate crowded restaurants",
+        "Never book loud restaurants",
     ]
     assert profile.tokens <= 100
-    assert profile.notices == ("The profile had no room for 2 preference(s).",)
+    assert profile.notices == ("The profile had no room for 2 rule(s).",)
     reasons = {step.text: step.reason for step in space.trace(profile.id).steps}
-    assert reasons["I prefer old cars"] == "it belongs in the profile, which had no room for it"
+    assert reasons["Never rent old cars"] == "it belongs in the profile, which had no room for it"
 
 
 def test_without_a_query_the_text_stays_the_same_between_calls(space, chat, clock):

@@ -15,6 +15,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Event, Linked, ModelAsked, Recalled, Retracted
 from mnemolog.domain.facts.attributes import attribute_key
 from mnemolog.domain.ids import event_id
+from mnemolog.domain.language.cues import safety_spans
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.ports import LanguageModel
@@ -62,7 +63,11 @@ class ProposalReading(Reading):
         return found
 
     def safety_needs(self, position: int) -> list[Span]:
-        return self.view.profile_parts.safety_spans(position)
+        record = self.record(position)
+        if not record.trusted:
+            return []
+        allergies = [each.statement.span for each in self.view.claims(record) if each.is_allergy]
+        return safety_spans(record.text, record.voice) + allergies
 
     def holders(self, subject: str, attribute: str) -> list[tuple[int, str]]:
         found = []

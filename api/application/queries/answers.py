@@ -37,6 +37,8 @@ _MOST_ENTRIES = 100
 """Of a profile, besides the pinned ones."""
 _MOST_ENTRIES_BESIDE_HITS = 8
 """The same, for a recall that has no budget."""
+_MOST_SUBJECTS_BESIDE_HITS = 2
+"""Lasting subjects whose latest word a recall's profile looks for. The search finds the others."""
 
 
 class Answer(NamedTuple):
@@ -112,7 +114,8 @@ def most_entries(call: Recalled) -> int:
 def profile_for(search: Search, call: Recalled, packer: Packer) -> Profile:
     if not call.profile:
         return Profile()
-    question = ProfileQuestion(search.query, search.vector, search.embedder)
+    subjects = None if call.kind == "profile" else _MOST_SUBJECTS_BESIDE_HITS
+    question = ProfileQuestion(search.question, search.embedder is not None, subjects)
     packer = packer._replace(budget=profile_budget(call))
     return pack_profile(search.scope, question, packer, most_entries(call))
 

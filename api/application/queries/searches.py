@@ -10,7 +10,6 @@ from mnemolog.api.application.embedding import Embedding
 from mnemolog.domain.events import Recalled
 from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.language.questions import unrelated_samples
-from mnemolog.domain.profile.weights import PROBE_EMBEDDER
 from mnemolog.domain.results.recalls import Hit, Hits
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.candidates import unembedded_patterns
@@ -90,8 +89,8 @@ def searching(
         visible = VisibleCorpus(reading.view.documents.index.corpus, scope.mask)
         parts = parts_of(query, visible)
         question = Question([Part(text) for text in parts], {}, call.session, scope.filtered)
-        # The profile reads the default embedder's vectors even when nothing is asked.
-        needed = all_vectors or query.strip() or (call.profile and embedding.name == PROBE_EMBEDDER)
+        # The profile reads vectors through an embedder's heads even when nothing is asked.
+        needed = all_vectors or query.strip() or (call.profile and embedding.heads)
         if by_words or not (embedding.name and needed and reading.view.policy.use_vectors):
             yield Search(
                 scope, query, question, {}, scope.notices, None, _items(reading.view, call)

@@ -5,6 +5,7 @@ from mnemolog.domain.language.lexicon import (
     MONEY,
     NAME,
     Calendar,
+    Cues,
     Form,
     Grammar,
     LazyPattern,
@@ -458,6 +459,44 @@ _VOICE = Voice(
     handing=word_set("here please pls help see"),
 )
 
+_CUES = Cues(
+    allergies=word_set("""allergic allergy allergies intolerant intolerance anaphylaxis
+        anaphylactic epipen coeliac celiac"""),
+    conditions=word_set("""asthma asthmatic diabetes diabetic epilepsy epileptic seizures migraines
+        arthritis dyslexia dyslexic adhd autism autistic ptsd bipolar dementia alzheimer's
+        parkinson's crohn's colitis ibs eczema gout copd osteoporosis hypertension haemophilia
+        hemophilia glaucoma pacemaker dialysis chemotherapy warfarin insulin anticoagulants
+        thinners immunocompromised sclerosis palsy lupus cancer pregnant breastfeeding wheelchair
+        crutches deaf colourblind colorblind disability diagnosed"""),
+    diets=word_set("""vegan vegetarian pescatarian halal kosher teetotal phobia claustrophobic"""),
+    owns=r"""(?:i'?m|i'?ve|s?he's|we're|am|is|are|has|gets|uses|takes|as an?|(?:i|we|s?he) \w+
+        (?<!ed)(?<!want)(?<!need))(?! (?:\w+ing|the|no|some)\b)|(?:my|his|her|our)(?: \w+)?$""",
+    triggers=word_set("""always never don't dont not no can't cant cannot stop only avoid must
+        forbidden instead now forward prefer prefers rather hate hates dislike like love enjoy
+        favourite favorite blind sober hearing heart kidney liver pressure reader use keep"""),
+    impaired=r"""(?:i'?m|am|is) (?:\w+ )?(?:blind(?! to)|sober|hard of hearing)
+        |(?:ha(?:ve|s)|i've|my) (?:\w+ ){0,2}(?:(?:heart|kidney|liver) (?:condition|disease|failure)
+        |blood pressure|hearing aids?|screen reader)""",
+    unable=r"""(?:can'?t|cannot|(?:i|we) (?:never|don'?t|do not)) (?:eat|drink|drive|swim|smoke)""",
+    rules=r"""^(?:please )?(?:always|never)(?! (?:mind|\w+ed|been|had|seen|heard|give up|a|good)\b)
+        |from now on|going forward|must (?:always|never)|not allowed|forbidden|no exceptions""",
+    orders=r"""(?:\w+, |and |also )?(?:please )?(?:stop \w+ing|avoid|only use|we use
+        |(?:don'?t|do not)(?! (?:worry|forget|know|think|care|mind|be)\b)
+        |keep (?:your )?(?:answers|replies)|use .{1,40} (?:not|instead of))""",
+    prefers=r"""(?:i|we)(?:'d| \w+ly| much)? (?:prefer|hate|dislike|avoid|can'?t stand)|prefers
+        |i'd rather|my favou?rite \w+ is""",
+    likes=r"i (?:really |don'?t )?(?:like|love|enjoy)(?! the\b)",
+    supposing=r"if|what if|unless|suppose|imagine",
+    passing=r"""today|tonight|tomorrow|yesterday|for now|this time|yet|used to|was|were
+        |(?:prefer|hate|like|love|enjoy) (?:it|that|this|these|those|them|how|your?)""",
+    contrast=r"(?<=\w)(?:, (?:not|never)| not| instead of)(?<! do not)(?<!must not)(?<!should not)",
+    fillers=word_set("""always never don't dont not no stop must use using add adding put write
+        from now again ever remember told said ugh repo repository project"""),
+    leans_back=r"(?:(?:and|but|so) )?(?:he|she|they|it|that|this|those|these)",
+    secret=r"""(?:password|passcode|passphrase|pin)(?: \w+){0,3}(?:'s| is| to|:| =) ?\S+
+        |(?:password|passcode|pin|passport|code|key|token|secret)(?:\W+\w+){0,3}\W+[\w-]*\d[\w-]{2,}""",
+)
+
 ENGLISH = Lexicon(
     calendar=_CALENDAR,
     numbers=numbered(
@@ -531,6 +570,7 @@ ENGLISH = Lexicon(
     asking=r"""(?:what|where|when|who|why|how) (?:is|are|was|do|does|did|can|should)
         |(?:do|does|did|can|could|should|is|are) (?:i|you|we|it|there|the|my)""",
     voice=_VOICE,
+    cues=_CUES,
     grammar=_GRAMMAR,
     questions=Questions(
         function_words=word_set("""the is are was were am be been do does did have has had

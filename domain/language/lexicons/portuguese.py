@@ -5,6 +5,7 @@ from mnemolog.domain.language.lexicon import (
     MONEY,
     NAME,
     Calendar,
+    Cues,
     Form,
     Grammar,
     LazyPattern,
@@ -385,6 +386,28 @@ _VOICE = Voice(
     handing=word_set("favor"),
 )
 
+_CUES = Cues(
+    allergies=word_set("""alergia alergias alérgico alérgica alergico alergica intolerante
+        intolerância intolerancia celíaco celíaca celiaco celiaca"""),
+    conditions=word_set("""asma asmático asmática diabético diabética epilepsia enxaquecas autista
+        dislexia grávida gravida cadeirante surdo surda cego cega daltónico daltônico marcapasso
+        hipertenso hipertensa insulina varfarina anticoagulante deficiência"""),
+    diets=word_set("vegano vegana vegetariano vegetariana fobia"),
+    owns=r"sou|somos|tenho|tem|estou|esta|sofro|tomo|toma|meu|minha|e$",
+    triggers=word_set("""sempre nunca jamais não nao partir diante proibido prefiro prefere odeio
+        detesto gosto adoro cadeira"""),
+    impaired=r"cadeira de rodas",
+    unable=r"nao (?:(?:posso|pode|consigo) (?:comer|beber|tomar|subir)|como|bebo|dirijo|conduzo)",
+    rules=r"""^(?:sempre|nunca|jamais)(?! (?:fui|vi|tinha|que)\b)|a partir de agora|em diante
+        |proibido""",
+    prefers=r"prefiro|prefere|odeio|detesto|nao suporto",
+    likes=r"(?:eu )?(?:nao )?(?:gosto|adoro)",
+    supposing=r"se|caso|imagina",
+    passing=r"hoje|amanha|ontem|des[st]a vez|por agora|foi|d?isso",
+    leans_back=r"ele|ela|isso",
+    secret=r"(?:senha|palavra-passe)(?: \w+){0,3}(?: e|:) \S+",
+)
+
 PORTUGUESE = Lexicon(
     calendar=_CALENDAR,
     numbers=numbered(
@@ -436,6 +459,7 @@ PORTUGUESE = Lexicon(
     hedging=r"n[ãa]o (?:sei|tenho (?:a )?certeza)|se calhar|pode ser|ouvi dizer",
     asking=r"será que|qual|onde",
     voice=_VOICE,
+    cues=_CUES,
     grammar=_GRAMMAR,
     questions=Questions(
         function_words=word_set("""o os as um uma de da do das dos em na no nas nos ao para

@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 from mnemolog.domain.fields import TRUSTED
+from mnemolog.domain.language.cues import CueKind
 from mnemolog.domain.language.dates import NUMBERS, UNITS, mentions
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.passages import passages
@@ -20,6 +21,8 @@ HAS_NAME = 64
 HAS_NUMBER = 128
 IS_TRUSTED = 256
 BY_ASSISTANT = 512
+CUED: dict[CueKind, int] = {"safety": 4096, "need": 8192, "rule": 16384, "preference": 32768}
+"""The traits of a trusted text that has a sentence with such a cue."""
 
 _FULL_STOP = re.compile(r"[.!。！](?:\s|$)")
 _NAME = re.compile(r' (?:(?<=[a-zà-ÿ] )[A-ZÀ-Ý]\w|["“]\w)')

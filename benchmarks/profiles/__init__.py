@@ -1,1 +1,0 @@
-"""The profile: the fitting of its weights, and how often it holds what a task depends on."""

@@ -1,1 +1,0 @@
-"""What an agent should know whatever is asked: needs, rules and lasting preferences."""
