@@ -44,7 +44,7 @@ PRIORITY: dict[EntryKind, float] = {
 STANDING: tuple[EntryKind, ...] = ("safety", "need", "rule")
 
 # Bars on the chances that the heads give.
-_SURE_NEED = 0.7
+_SURE_NEED = 0.5
 _MAY_BE_A_NEED = 0.15
 _LASTING = 0.8
 _LASTING_UNASKED = 0.98
@@ -66,7 +66,7 @@ _DESCRIPTIONS: dict[EntryKind, str] = {
     "need": "a standing need",
     "rule": "a rule",
     "preference": "a lasting preference",
-    "fact": "a lasting fact",
+    "fact": "a fact",
 }
 
 
@@ -263,7 +263,7 @@ class Entries:
         if record.kind == "insight" or not (text := view.serves(record)):
             return None
         parse = Parse(text)
-        parts = [*self._stated(record, text), *self._cued(doc, record, parse)]
+        parts = [*self._cued(doc, record, parse), *self._stated(record, text)]
         if not self._is_plausible[doc]:
             parts = [each for each in parts if each.kind in ("safety", "need") or each.is_given]
         parts += self._judged(doc, record, parse)
@@ -306,7 +306,7 @@ class Entries:
         is_no_need = 0 < self._need[doc] < _MAY_BE_A_NEED
         for span, kind, is_firm in cued_sentences(parse, record.voice):
             if is_firm or not is_no_need:
-                yield _Part(span, kind, f"it is worded as {_DESCRIPTIONS[kind]}")
+                yield _Part(span, kind, f"it reads as {_DESCRIPTIONS[kind]}")
 
     def _judged(self, doc: int, record: StoredRecord, parse: Parse) -> Iterator[_Part]:
         """A head judges a whole passage, so all of that must be the speaker's own, and stand."""

@@ -36,7 +36,7 @@ def test_the_profile_holds_needs_rules_facts_and_preferences_and_no_chatter(spac
         ("fact", "I live in Leeds"),
         ("preference", "I prefer window seats"),
     ]
-    assert profile.hits[0].reason == "it is worded as a safety need"
+    assert profile.hits[0].reason == "it reads as a safety need"
     assert profile.hits[2].reason == "a fact that holds: kim, home"
     assert all(hit.score == pytest.approx(sum(hit.why.values())) for hit in profile.hits)
 
