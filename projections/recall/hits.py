@@ -87,7 +87,7 @@ def look_alikes(view: View, shown: Iterable[StoredRecord]) -> list[list[StoredRe
     wordings = documents["wording"][documents.docs(record.position for record in leading)]
     memories: dict[int, dict[str, None]] = defaultdict(dict)
     for doc in np.isin(documents["wording"], wordings).nonzero()[0].tolist():
-        if record := view.state.records.get(documents.positions[doc]):
+        if record := view.find_record(documents.positions[doc]):
             memories[int(documents["wording"][doc])][record.memory] = None
     found = []
     for record, wording in zip(leading, wordings.tolist(), strict=True):
@@ -230,7 +230,7 @@ def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[_Ranked
     for each in candidates:
         relevance = each.score
         # A statement may yet be lifted above an older one.
-        states = each.record and each.record.position in view.state.claims.by_record
+        states = each.record and each.record.position in view.all_claims.by_record
         if len(top) == k and relevance < top[0] and not states:
             needed = _NEUTRAL_STRENGTH + (top[0] / relevance - 1) / weight if weight else 2
             if not may_reach(view, each.memory, needed):
@@ -291,7 +291,7 @@ def as_hit(scope: Scope, each: Candidate, memory: Memory) -> Hit:
     no_record: Literal["item", "rule"] = "item" if each.item else "rule"
     return Hit(
         record_id=view.id(record.position) if record else memory.id,
-        ref=record.ref or view.state.records[record.origin].ref if record else None,
+        ref=record.ref or view.record(record.origin).ref if record else None,
         text=each.text,
         span=each.span,
         score=round(each.score, _SCORE_DIGITS),

@@ -70,7 +70,7 @@ class View:
     """
 
     def __init__(self, state: State, cut: Cut, rules: Mapping[str, Rule]) -> None:
-        self._state = self.state = state
+        self._state = state
         self.stream = state.stream
         self.rules = rules
         self.consent = state.consents.at(cut.known)
