@@ -6,7 +6,13 @@ from heapq import merge
 from typing import NamedTuple
 
 from mnemolog.domain.results.recalls import Hit
-from mnemolog.projections.recall.packer import Admitted, Packer, finished, with_room_for_shortfall
+from mnemolog.projections.recall.packer import (
+    Admitted,
+    Packer,
+    finished,
+    with_room_for_shortfall,
+    would_mislead,
+)
 from mnemolog.projections.recall.profile import widened
 
 _DIGITS = 6
@@ -66,7 +72,8 @@ def choose(
 
         admitted = entries
         for hit in waiting:
-            admitted = packer_of(hit).pack([hit], admitted, is_last=hit is waiting[-1])
+            if not would_mislead(hit, waiting, admitted):
+                admitted = packer_of(hit).pack([hit], admitted, is_last=hit is waiting[-1])
         return finished(admitted, packer_of)
 
     return Choice(hits, with_room_for_shortfall(pack, hits, k, offers[0].packer))

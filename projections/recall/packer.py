@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Container, Sequence, Set
 from datetime import date, tzinfo
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple, get_args
 
 from mnemolog.domain.events import Style
@@ -244,6 +244,14 @@ def ended(text: str, line: str, budget: int | None, count: TokenCounter) -> str:
     return longer if text and line and (budget is None or count(longer) <= budget) else text
 
 
+def would_mislead(hit: Hit, waiting: Sequence[Hit], packed: Sequence[Admitted]) -> bool:
+    """Whether it would stand alone for its thread, of which a later statement had no room."""
+    if hit.thread is None or any(each.hit.thread == hit.thread for each in packed):
+        return False
+    before = takewhile(lambda other: other is not hit, waiting)
+    return any(other.thread == hit.thread and other.at > hit.at for other in before)
+
+
 class Packer(NamedTuple):
     query: str
     budget: int | None
@@ -264,6 +272,8 @@ class Packer(NamedTuple):
         waiting = [hit for hit in hits if hit.relevant]
         used = self.count(joined(packed)) if packed else 0
         for hit in waiting:
+            if would_mislead(hit, waiting, packed):
+                continue
             room = BLOCK_TOKENS
             if self.budget is not None:
                 takes_the_rest = is_last and hit is waiting[-1]

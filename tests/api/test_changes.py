@@ -53,7 +53,7 @@ def test_with_room_for_one_block_it_is_the_later_one(space, say):
     assert recall.admitted == (new.id,)
     reasons = {step.record_id: step.reason for step in space.trace(recall.id).steps}
     assert "gave its place" in reasons[old.id]
-    seen = {space.recall("Monday", budget=budget).admitted for budget in range(5, 150, 5)}
+    seen = {space.recall("Monday", budget=budget).admitted for budget in range(35, 130)}
     assert seen == {(), (new.id,), (old.id, new.id)}
 
 
