@@ -26,6 +26,8 @@ BAR_PER_DOUBLING = 0.01
 HIGHEST_BAR = 0.35
 # Words that are only spelt alike, as "boiler" and "boiling" are, come nearly this close.
 LOWEST_BAR_WITHOUT_WORDS = 0.31
+# A question with "I" or "my" is hardly one of general knowledge, so its answer is likelier here.
+PERSONAL_BAR = RELEVANT_FROM
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
 # What is left of the weight of a word that nearly every record has.
@@ -51,6 +53,8 @@ class Relevance:
         self._values = _values(found)
         bar = _bar(found.evidence.scope.passage_count)
         without_words = max(bar, LOWEST_BAR_WITHOUT_WORDS)
+        if found.evidence.query.of_assistant is not None:
+            bar = without_words = PERSONAL_BAR
         clears = self._values[1] >= np.where(found.held(-1, 0) > 0, bar, without_words)
         self._bar = RELEVANT_FROM if clears[ranked[:LEADERS]].any() else without_words
 
