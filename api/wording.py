@@ -18,10 +18,13 @@ _TAKES_A_SPACE = re.compile(
 )
 
 
-def command_in_space(code: str, space: str | None) -> str:
-    if space is None or "--space" in code or not _TAKES_A_SPACE.match(code):
+def command_in_space(code: str, space: str | None, db: str = "") -> str:
+    if not _TAKES_A_SPACE.match(code):
         return code
-    return f"{code} --space {shlex.quote(space)}"
+    for option, value in {"--space": space, "--db": db}.items():
+        if value and option not in code:
+            code += f" {option} {shlex.quote(value)}"
+    return code
 
 
 def message_in_space(message: str, space: str | None) -> str:

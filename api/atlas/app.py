@@ -115,8 +115,12 @@ class _Atlas:
         return self._of_space(request, _address(request), upkeep.audit)
 
     def _visit(self, request: Request, address: Address) -> Visit:
-        visitor(self._guard, request).require(address.required("space"), "read")
+        principal = visitor(self._guard, request)
+        principal.require(address.required("space"), "read")
         visit = Visit.begin(self._store, address)
+        # Where the store is kept is no business of a tenant's.
+        runs_the_store = principal.has_role("admin") and principal.spaces is None
+        visit.db = self._store.location if runs_the_store else "YOUR_STORE"
         request.state.frame = {"visit": visit, "zone": visit.zone}
         if visit.damage and address.page not in OPEN_WHEN_DAMAGED:
             raise StorageError(visit.damage)

@@ -64,7 +64,7 @@ def _when(context: Context, moment: date | str, pattern: str = "%Y-%m-%d %H:%M")
 @pass_context
 def _prose(context: Context, message: str) -> Markup:
     visit = context.get("visit")
-    return prose(message, visit.space.name if visit else None)
+    return prose(message, visit.space.name, visit.db) if visit else prose(message, None, "")
 
 
 def _clipped(text: str, columns: int = 280) -> str:

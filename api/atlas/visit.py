@@ -39,6 +39,8 @@ class Visit:
     """Why the time control could not be read. The page is then shown live."""
     damage: str | None = None
     """Why the log cannot be folded. Only Health and Log can be shown then."""
+    db: str = ""
+    """What the commands on a page give as `--db`."""
     _records: dict[str, Record | None] = field(default_factory=dict)
     _memories: dict[str, Memory | None] = field(default_factory=dict)
     _pages: dict[str, str | None] = field(default_factory=dict)

@@ -71,14 +71,12 @@ def headline(change: Change) -> str:
 _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
 
 
-def prose(message: str, space: str | None) -> Markup:
-    """What is between backticks becomes code, and a command is given its space."""
+def prose(message: str, space: str | None, db: str) -> Markup:
+    """What is between backticks becomes code, and a command is given its space and store."""
     pieces = []
     for index, piece in enumerate(CODE.split(message)):
-        is_code = index % 2
-        pieces.append(
-            Markup("<code>{}</code>").format(command_in_space(piece, space)) if is_code else piece
-        )
+        code = Markup("<code>{}</code>").format(command_in_space(piece, space, db))
+        pieces.append(code if index % 2 else piece)
     return Markup().join(pieces)
 
 
@@ -88,10 +86,11 @@ def around_ids(sentence: str, of_items: bool = False) -> list[str]:
     return re.split(f"({ids}|{_ITEM_ID})" if of_items else f"({ids})", sentence)
 
 
-def link_command(space: str, suggestion: Suggestion, *, dismiss: bool = False) -> str:
+def link_command(space: str, db: str, suggestion: Suggestion, *, dismiss: bool = False) -> str:
     """Atlas only reads, so it gives the command that accepts or dismisses a suggestion."""
     relation = "unrelated" if dismiss else suggestion.relation
     words = ["mnemolog", "link", suggestion.id, relation, suggestion.target, "--space", space]
+    words += ["--db", db] if db else []
     if suggestion.replaces and not dismiss:
         words += ["--replaces", suggestion.replaces]
     return shlex.join(words)

@@ -47,7 +47,7 @@ class Hit:
             match itself.
         profile: For an entry of the profile, its kind. `span` is then the sentence that makes it
             one.
-        reason: For an entry of the profile, why it is there.
+        reason: For an entry of the profile or a hit that was brought along, why it is there.
         item: For a tracked item, how it stands.
         relevance: How well it matches, from 0 to 1, on a scale that all queries and spaces share.
             It is None if no query found it.
@@ -279,10 +279,12 @@ class Trace:
         receipt: The recall's receipt.
         steps: One for each record, item and pattern, those that got furthest first.
         counts: How many stopped in each state, whether or not `steps` lists them.
+        text: The whole text that was handed out, if the recall still gives the same blocks.
         damage: By position, what is wrong with the receipt, its checks or the ranked records.
     """
 
     receipt: Receipt
     steps: tuple[Step, ...]
     counts: dict[str, int]
+    text: str | None = None
     damage: dict[int, str] = field(default_factory=dict)

@@ -112,6 +112,13 @@ class Database:
                     return None
         return self.engine.url
 
+    def location(self) -> str:
+        if not self.is_sqlite:
+            url = self.engine.url
+            return URL.create("postgresql", url.username, None, url.host, url.port, url.database).render_as_string()
+        with self.connect() as connection:
+            return _file_of(connection)
+
     def _open(self) -> bytes:
         with self.connect() as connection:
             salt = schema.salt_if_ready(connection, read_only=self.read_only)

@@ -246,38 +246,50 @@ class _Prompt:
 
     def _add_exchange(self, turn: int, match: Hit, matched: int | None = None) -> None:
         thread = self._thread_of.setdefault(turn, match.record_id)
-        for doc in self._worth_showing(turn, matched):
+        for doc, reason in self._worth_showing(turn, match, matched).items():
             record = self._threads.record(doc)
             if self._view.memory_of(record) in self.shown:
                 continue
             if self._is_a_match(doc):
                 self._add(replace(self._by_doc[doc], thread=thread), record)
             elif hit := self._bringable(doc, record):
-                brought = replace(hit, thread=thread, brought_by=match.record_id, relevant=True)
-                self._add(brought, record)
+                brought = replace(hit, thread=thread, brought_by=match.record_id, reason=reason)
+                self._add(replace(brought, relevant=True), record)
 
-    def _worth_showing(self, turn: int, matched: int | None) -> list[int]:
-        """The turn, the question that a terse one answers, and what adds something after it."""
+    def _worth_showing(self, turn: int, match: Hit, matched: int | None) -> dict[int, str]:
+        """The turn, the question that a terse one answers, and what adds something after it.
+
+        Each has the reason to give if it is no match itself.
+        """
         threads = self._threads
-        record, docs = threads.record(turn), [turn]
+        record, docs = threads.record(turn), {turn: self._tie(turn, match)}
+        id = self._view.id(record.position)
         said = telling_terms(served(self._view, self._view.successor(record) or record) or "")
         question = threads.question(turn)
         if question is not None and (len(said) < _FEW_WORDS or self._is_a_match(question)):
-            docs.append(question)
+            docs[question] = f"as the question that {id} answers"
         said |= telling_terms(record.speaker or "")
         for reply in threads.exchange(turn)[1:]:
             text = threads.record(reply).text
             if reply == matched and _adds_words(self._by_doc[reply].text, said):
-                docs.insert(0, reply)
+                docs = {reply: f"as a reply to {id}", **docs}
             elif names_and_numbers(text) - said:
-                docs.append(reply)
+                docs[reply] = f"as a reply to {id} with a new name or number"
                 said |= telling_terms(text)
             elif reply in self._by_doc:
                 self.idle.add(self._by_doc[reply].record_id)
         following = threads.next_turn(turn)
         if following is not None and _is_a_second_thought(threads.record(following), record, said):
-            docs.append(following)
+            docs[following] = f"as a short turn after {id} with a new name or number"
         return docs
+
+    def _tie(self, turn: int, match: Hit) -> str:
+        doc = self._docs[match.record_id]
+        if doc in self._threads.exchange(turn):
+            return "as the turn that this match replies to"
+        if doc == self._threads.question(turn):
+            return "as the answer to that question"
+        return "as a later statement that seems to be on the same subject"
 
     def _is_a_match(self, doc: int) -> bool:
         return doc in self._by_doc and self._by_doc[doc].relevant

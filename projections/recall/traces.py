@@ -264,6 +264,9 @@ class Tracer:
         unranked = [each for each in stored if each.id not in ranked]
         counts = Counter[str](step.state for step in ranked.values())
         counts.update("stored" if each.why_not else "eligible" for each in unranked)
+        blocks = [ranked[id].block for id in receipt.admitted]
+        text = self._rerun.text if self._rerun and not receipt.joint else ""
+        is_as_sent = text and blocks == [block for _, block in find_blocks(text)]
         if containing:
             found = {each.id for each in filter(self._finder(containing), stored)}
             ranked = {id: step for id, step in ranked.items() if id in found}
@@ -276,6 +279,7 @@ class Tracer:
             receipt=receipt,
             steps=tuple(steps),
             counts={state: counts[state] for state in _ORDER},
+            text=text if is_as_sent else None,
             damage=dict(damage),
         )
 

@@ -141,7 +141,7 @@ def test_a_trace_tells_how_far_each_record_got_as_it_was_then(space):
     assert {name: (step.state, step.reason) for name, step in steps().items()} == {
         "sent": ("admitted", "no request was checked"),
         "large": ("recalled", "it did not fit the budget"),
-        "unrelated": ("eligible", "it was not in the top 12"),
+        "unrelated": ("eligible", "it was not among the relevant matches"),
         "private": ("stored", "it is of another session, and consent did not stand"),
         "filtered": ("stored", "it failed the filter"),
     }

@@ -55,16 +55,16 @@ def test_a_thread_and_its_reason_are_reached_from_each_of_its_records(space, pag
         old, new = texts(page, ".steps > li")
         assert OLD in old
         assert f"it brought {moved[1].id}" in old
-        assert f"it came with {moved[0].id}, " in new
+        assert f"it came with {moved[0].id}, as a later statement" in new
 
 
-def test_a_suggestions_command_makes_the_link_and_its_withdrawal_shows(space, page, moved, path):
+def test_a_suggestions_command_makes_the_link_and_its_withdrawal_shows(space, page, moved):
     page.goto("suggestions")
     assert text(page, ".change").startswith("Likely update")
     assert texts(page, ".pair .said") == [OLD, NEW]
     _, *arguments = shlex.split(page.locator(".block").first.text_content())
     at = space.now.isoformat()
-    assert not main([*arguments, "--db", str(path), "--no-embedder", "--actor", "bob", "--at", at])
+    assert not main([*arguments, "--no-embedder", "--actor", "bob", "--at", at])
     page.reload()
     assert "Nothing is suggested" in text(page)
     follow(page, "applied")
@@ -178,11 +178,11 @@ def test_blocks_are_exact_in_each_style_and_space_under_another_token_counter(
     assert "new room" not in page.content()
 
 
-def test_in_a_large_space_suggestions_come_a_batch_at_a_time(space, page, moved):
+def test_in_a_large_space_suggestions_come_a_batch_at_a_time(store, space, page, moved):
     space.remember_many({"text": f"Box{number}", "actor": f"P{number}"} for number in range(150))
     page.goto("suggestions")
     assert "batch 1 of 2" in text(page, ".batch")
-    assert texts(page, ".batch code") == ["mnemolog suggestions --space alice"]
+    assert texts(page, ".batch code") == [f"mnemolog suggestions --space alice --db {store.location}"]
     assert OLD not in text(page)
     follow(page, "Next batch")
     assert OLD in text(page)

@@ -79,7 +79,7 @@ def test_health_and_the_log_open_and_show_a_deleted_event(open_store, path, page
     sql(path, "DELETE FROM mnemolog_events WHERE position = 3")
     assert page.goto("memories").status == 503
     assert text(page, "h1") == "The log is damaged"
-    assert "mnemolog audit --space alice" in texts(page, "[role=alert] code")
+    assert f"mnemolog audit --space alice --db {path}" in texts(page, "[role=alert] code")
     assert page.goto("health").ok
     assert "The log is damaged" in text(page)
     follow(page, "event 3")

@@ -33,6 +33,7 @@ def test_a_compaction_is_listed_as_it_was_sent(space, page):
     compacted = space.compact("chat", budget=500)
     page.goto(f"recall?id={compacted.id}")
     assert "\n".join(page.locator(".steps .block").all_text_contents()) == compacted.text
+    assert page.locator(".sent pre").text_content() == compacted.text
 
 
 def test_a_forged_and_a_blanked_event_are_called_damaged_on_each_page(open_store, path, page):
@@ -106,6 +107,13 @@ def test_an_expired_token_is_called_expired(story, store, clock, page):
     page.get_by_label("Token").fill(token)
     press(page, "Sign in")
     assert text(page, "[role=alert]") == "This token has expired."
+
+
+def test_only_who_runs_the_store_is_told_where_it_is(story, store, path, client):
+    for role, spaces, db in [("read", None, "YOUR_STORE"), ("admin", ["alice"], "YOUR_STORE"), ("admin", None, path)]:
+        token = Tokens(store).create(f"{role}-{bool(spaces)}", role=role, spaces=spaces)
+        shown = client.get("health?space=alice", headers={"Authorization": f"Bearer {token}"}).text
+        assert f"mnemolog audit --space alice --db {db}<" in shown
 
 
 def test_a_report_on_a_memory_a_pattern_or_a_recall_downloads_and_checks(story, space, page):
