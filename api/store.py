@@ -146,9 +146,8 @@ class MemoryStore:
         access = self._access(name)
         return Space(access if via is None else replace(access, via=checked(via=via).via))
 
-    @property
     def location(self) -> str:
-        """Its file, or its URL without password or options. It is empty for a store in memory."""
+        """Give its file, or its URL without password or options, or "" for a store in memory."""
         return self._runtime.database.location()
 
     def spaces(self) -> list[str]:

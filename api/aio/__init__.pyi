@@ -1120,6 +1120,9 @@ class AsyncMemoryStore:
 
     async def __aenter__(self) -> Self: ...
     async def __aexit__(self, *_: object) -> None: ...
+    async def location(self) -> str:
+        """Give its file, or its URL without password or options, or "" for a store in memory."""
+
     async def spaces(self) -> list[str]:
         """List the names of the spaces that have been written to and not erased.
 

@@ -120,7 +120,7 @@ class _Atlas:
         visit = Visit.begin(self._store, address)
         # Where the store is kept is no business of a tenant's.
         runs_the_store = principal.has_role("admin") and principal.spaces is None
-        visit.db = self._store.location if runs_the_store else "YOUR_STORE"
+        visit.db = self._store.location() if runs_the_store else "YOUR_STORE"
         request.state.frame = {"visit": visit, "zone": visit.zone}
         if visit.damage and address.page not in OPEN_WHEN_DAMAGED:
             raise StorageError(visit.damage)

@@ -115,7 +115,9 @@ class Database:
     def location(self) -> str:
         if not self.is_sqlite:
             url = self.engine.url
-            return URL.create("postgresql", url.username, None, url.host, url.port, url.database).render_as_string()
+            return URL.create(
+                "postgresql", url.username, None, url.host, url.port, url.database
+            ).render_as_string()
         with self.connect() as connection:
             return _file_of(connection)
 

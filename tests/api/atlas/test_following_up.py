@@ -178,11 +178,11 @@ def test_blocks_are_exact_in_each_style_and_space_under_another_token_counter(
     assert "new room" not in page.content()
 
 
-def test_in_a_large_space_suggestions_come_a_batch_at_a_time(store, space, page, moved):
+def test_in_a_large_space_suggestions_come_a_batch_at_a_time(path, space, page, moved):
     space.remember_many({"text": f"Box{number}", "actor": f"P{number}"} for number in range(150))
     page.goto("suggestions")
     assert "batch 1 of 2" in text(page, ".batch")
-    assert texts(page, ".batch code") == [f"mnemolog suggestions --space alice --db {store.location}"]
+    assert texts(page, ".batch code") == [f"mnemolog suggestions --space alice --db {path}"]
     assert OLD not in text(page)
     follow(page, "Next batch")
     assert OLD in text(page)

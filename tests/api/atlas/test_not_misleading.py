@@ -110,7 +110,11 @@ def test_an_expired_token_is_called_expired(story, store, clock, page):
 
 
 def test_only_who_runs_the_store_is_told_where_it_is(story, store, path, client):
-    for role, spaces, db in [("read", None, "YOUR_STORE"), ("admin", ["alice"], "YOUR_STORE"), ("admin", None, path)]:
+    for role, spaces, db in [
+        ("read", None, "YOUR_STORE"),
+        ("admin", ["alice"], "YOUR_STORE"),
+        ("admin", None, path),
+    ]:
         token = Tokens(store).create(f"{role}-{bool(spaces)}", role=role, spaces=spaces)
         shown = client.get("health?space=alice", headers={"Authorization": f"Bearer {token}"}).text
         assert f"mnemolog audit --space alice --db {db}<" in shown
