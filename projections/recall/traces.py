@@ -207,7 +207,7 @@ def _why_out_of_scope(scope: Scope, record: StoredRecord) -> str:
 _IN_ITS_THREAD = "a match in its thread"
 _OMITTED = {
     "reply": "it matched, and is a reply that adds nothing to its turn",
-    "displaced": "it matched, and gave its place to what a better match brought",
+    "displaced": "it matched, and gave its place to a statement in another match's thread",
 }
 
 
@@ -243,7 +243,8 @@ class Tracer:
         for hit in hits:
             self._note_stand_in(hit)
         rank = max(len(receipt.ranked), receipt.k)
-        for hit in rerun.further or () if rerun else ():
+        self._further = rerun.further if rerun else None
+        for hit in self._further or ():
             if hit.relevant and hit.memory.id not in self._stand_ins:
                 self._ranks[hit.record_id] = rank = rank + 1
                 self._note_stand_in(hit)
@@ -327,7 +328,7 @@ class Tracer:
             if item and text_served(today, id) != item.text:
                 changed = "replaced" if step.text else "expired"
             if receipt.position in damage or not damage.keys().isdisjoint(_events(then, target)):
-                changed = "damaged"
+                changed, step = "damaged", replace(step, reason="the log no longer proves its text")
             steps[id] = replace(
                 step,
                 reason="; ".join([step.reason, *self._company(id)]),
@@ -346,6 +347,8 @@ class Tracer:
         receipt, hit = self._receipt, self._hits.get(id)
         if match := receipt.brought.get(id):
             yield f"it came with {match}, {hit.reason if hit and hit.reason else _IN_ITS_THREAD}"
+        elif hit and not hit.profile and hit.thread in receipt.ranked and hit.thread != id:
+            yield f"it matched too, and seems to be in one thread with {hit.thread}"
         if brought := [each for each, match in receipt.brought.items() if match == id]:
             yield f"it brought {', '.join(brought)}"
         if later := receipt.outdated.get(id):
@@ -377,12 +380,14 @@ class Tracer:
         if each.why_not:
             return step(state="stored", reason=each.why_not)
         step = partial(step, state="eligible", rank=self._ranks.get(each.id))
-        if each.id in self._omitted:
-            return step(reason=_OMITTED[self._omitted[each.id]])
         if stand_in := self._stand_in(each):
             id, relation = stand_in
             reason = f"it is {relation} of {id}, which stood for it at rank {self._ranks[id]}"
             return step(reason=reason, folded_into=id)
+        omitted = self._omitted.get(each.id)
+        # A match that no longer recall takes either was too weak, whatever stands in its place.
+        if omitted == "reply" or (omitted and (each.id in self._ranks or self._further is None)):
+            return step(reason=_OMITTED[omitted])
         if each.id in self._over_budget:
             return step(reason="it belongs in the profile, which had no room for it")
         return step(reason=self._passed_over(each.id))
@@ -395,7 +400,7 @@ class Tracer:
         return self._stand_ins.get(self._then.memory_of(each.record), of_copies)
 
     def _passed_over(self, id: str) -> str:
-        receipt, further = self._receipt, self._rerun and self._rerun.further
+        receipt, further = self._receipt, self._further
         not_an_entry = "not among the needs, rules, facts and preferences that the profile took"
         if receipt.kind == "profile":
             return f"it was {not_an_entry}"

@@ -322,7 +322,8 @@ def test_a_remedy_is_a_command_that_can_be_pasted(store, client):
     response = client.get("health")
     assert "`" not in response.text
     [command] = re.findall("<code>(mnemolog sweep.*?)</code>", response.text)
-    assert shlex.split(html.unescape(command)) == ["mnemolog", "sweep", "--space", space.name]
+    options = ["--space", space.name, "--db", store.location()]
+    assert shlex.split(html.unescape(command)) == ["mnemolog", "sweep", *options]
 
 
 def test_another_sites_link_starts_no_audit(space, client):
