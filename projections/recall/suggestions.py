@@ -18,6 +18,7 @@ from mnemolog.projections.recall.threads import (
 )
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import ENDS_ASKING
+from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
@@ -31,23 +32,26 @@ _DIGITS = 4
 def suggested(threads: Threads, batch: slice, lasting: VectorHead | None) -> list[Suggestion]:
     """The likeliest first. `batch` picks the later records, counted from the latest.
 
-    With a head that tells what is `lasting`, purchases, tasks and the like are left out.
+    With a head that tells what is `lasting`, pairs of purchases, tasks and the like are left out.
     """
-    statements = _statements(threads, lasting)
+    index = threads.scope.view.documents.index
+    statements = threads.turns() & (index.corpus["traits"] & ENDS_ASKING == 0)
+    is_lasting = _lasting(index, lasting)
     docs = threads.scope.mask.nonzero()[0][::-1][batch]
-    found = [_for(threads, doc, statements) for doc in docs[statements[docs]].tolist()]
+    found = []
+    for doc in docs[statements[docs]].tolist():
+        found.append(_for(threads, doc, statements & (is_lasting | is_lasting[doc])))
     return sorted(filter(None, found), key=lambda suggestion: -suggestion.score)
 
 
-def _statements(threads: Threads, lasting: VectorHead | None) -> Array:
-    index = threads.scope.view.documents.index
-    mask: Array = threads.turns() & (index.corpus["traits"] & ENDS_ASKING == 0)
-    if lasting and index.dimension:
-        passages = slice(index.corpus.passage_count)
-        is_lasting = index.vectors.chances(lasting, passages) >= _LASTING_FROM
-        is_unknown = index.vectors.inverse[passages] == 0
-        mask &= np.logical_or.reduceat(is_lasting | is_unknown, index.corpus["first_passage"][:-1])
-    return mask
+def _lasting(index: SearchIndex, head: VectorHead | None) -> Array:
+    """For each document, whether it may say something lasting."""
+    if head is None or not index.dimension:
+        return np.ones(len(index), bool)
+    passages = slice(index.corpus.passage_count)
+    may_last = index.vectors.chances(head, passages) >= _LASTING_FROM
+    may_last |= index.vectors.inverse[passages] == 0
+    return np.logical_or.reduceat(may_last, index.corpus["first_passage"][:-1])
 
 
 def _for(threads: Threads, doc: int, statements: Array) -> Suggestion | None:

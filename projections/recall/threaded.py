@@ -35,8 +35,10 @@ _FOR_A_MATCH = 0.3
 _FOR_NEARNESS = 0.4
 _FOR_LATENESS = 0.45
 _FOR_ONLY_ASKING = -0.1
-_TURNS_OF_THREADS = (True, True, False)
-"""After the best match, threads have two places of every three, and the search the third."""
+_BROUGHT_FROM = 0.55
+"""A later exchange's nearness to a leader and its cosine with the query, together."""
+_TURNS_OF_THREADS = (True, True, True, False)
+"""After the best match, threads have three places of every four, and the search the fourth."""
 _FEW_WORDS = 3
 _SHORT_TURN = 60
 _TWINS_TRIED = 20
@@ -141,7 +143,7 @@ def _members(
     promise = bearing + _FOR_NEARNESS * tie + _FOR_ONLY_ASKING * (traits & ENDS_ASKING > 0)
     promise[near.places(list(found))] += _FOR_A_MATCH * shares
     is_match = np.isin(turns, relevant)
-    places = (is_match | ((tie > 0) & (tie + bearing >= ONE_THREAD))).nonzero()[0]
+    places = (is_match | ((tie > 0) & (tie + bearing >= _BROUGHT_FROM))).nonzero()[0]
     places = np.sort(places[np.argsort(-promise[places], kind="stable")[:_MOST_MEMBERS]])
     promise[places] += np.linspace(0, _FOR_LATENESS, len(places))
 

@@ -38,7 +38,7 @@ _MOST_TERMS = 48
 _IMAGINED_EXCHANGES = 20
 """A few exchanges say little about which words are rare, so they are judged among these too."""
 _STOP_TERMS = frozenset(map(stem, STOP_WORDS))
-_NAME_OR_NUMBER = re.compile(r"\b\w*?\d\w*|(?<=[\w,] )[A-ZÀ-Ý]\w+")
+_NAME_OR_NUMBER = re.compile(r"\b\w*?[\d@]\w*|(?<=[\w,] )[A-ZÀ-Ý]\w+")
 
 _ASKS = BY_ASSISTANT | ENDS_ASKING
 _MOST_REPLIES = 3
