@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime
+from itertools import compress
 from typing import Any
 
 from mnemolog.api.application.access import Access
@@ -20,6 +21,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Recalled, Style
 from mnemolog.domain.facts.fact import Fact
 from mnemolog.domain.fields import Model
+from mnemolog.domain.filters import conditions
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.results.links import Link, Suggestions
@@ -35,9 +37,10 @@ from mnemolog.domain.results.records import (
     Record,
 )
 from mnemolog.domain.results.reports import Health
-from mnemolog.domain.work.items import Item, Kind
+from mnemolog.domain.work.items import Item, Kind, detached
 from mnemolog.projections.queries import beliefs, changes, lookup, patterns
 from mnemolog.projections.queries.appraisal import counted_signals
+from mnemolog.projections.recall.item_hits import passing
 
 When = datetime | date | str
 """A time, or an ISO string. Without a zone, it is read in the policy's."""
@@ -504,18 +507,24 @@ class SpaceView:
         """
         return suggestions(self._access, checked(limit=limit, offset=offset, batch=batch))
 
-    def items(self, *, kind: Kind | None = None) -> list[Item]:
+    def items(
+        self, *, kind: Kind | None = None, where: Mapping[str, Any] | None = None
+    ) -> list[Item]:
         """List the items that `Space.track` stored, as they stand at this view's time.
 
         Args:
             kind: Only those of this kind: `task`, `incident`, `decision`, `plan` or `action`.
+            where: A filter as for `search`, on `status`, `team`, `context`, `parent`, `assignee`,
+                `priority`, `description`, `at` (the last change) and metadata keys.
 
         Raises:
-            InvalidInput: The kind is unknown.
+            InvalidInput: The kind is unknown, or the filter is not understood.
         """
-        checked(kind=kind)
+        which = checked(kind=kind, where=where)
         with self._access.view() as view:
-            return [item for item in view.items() if kind in (None, item.kind)]
+            items = [item for item in view.items() if kind in (None, item.kind)]
+            passed = passing(view, items, conditions(which.where, lambda: view.policy.tzinfo))
+        return [detached(item) for item in compress(items, passed)]
 
     def near_misses(self) -> list[str]:
         """Say what came nearest to a pattern, where a rule found none in a team's items.

@@ -29,7 +29,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import TEXT_BYTES
 from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.results.records import Record
-from mnemolog.domain.work.items import Kind, Status
+from mnemolog.domain.work.items import Kind, Status, as_priority
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for standard input.")]
 Facts = Annotated[
@@ -146,6 +146,10 @@ def track(
     due: Annotated[str | None, option(metavar="TIME", help="A day or a time.")] = None,
     status: Annotated[Status | None, option(help="How it stands.")] = None,
     parent: Annotated[str | None, option(metavar="ID", help="The plan it belongs to.")] = None,
+    assignee: Annotated[str | None, option(help="Who is to do it.")] = None,
+    priority: Annotated[str | None, option(help="How urgent it is.")] = None,
+    description: Annotated[str | None, option(help="More about it.")] = None,
+    metadata: Annotated[str | None, option(metavar="JSON", help="Your own fields.")] = None,
     actor: Signer = None,
     reason: Reason = None,
     at: At = None,
@@ -154,7 +158,15 @@ def track(
 ) -> None:
     """Create or change an item. An empty value, as in --due '', clears a field."""
     given = {"title": title, "team": team, "context": context, "due": due, "parent": parent}
-    fields = {k: v or None for k, v in {**given, "status": status}.items() if v is not None}
+    given |= {"assignee": assignee, "priority": priority, "description": description}
+    given |= {"status": status, "metadata": metadata}
+    fields: dict[str, Any] = {
+        name: text or None for name, text in given.items() if text is not None
+    }
+    if metadata:
+        fields["metadata"] = json_object("--metadata", metadata)
+    if priority:
+        fields["priority"] = as_priority(priority)
     with target.writable() as space:
         item = space.track(
             kind, id, actor=actor or login_name(), reason=reason, at=at, ref=ref, **fields

@@ -561,8 +561,8 @@ def suggestions(
 
 
 @_reads.get("/items")
-def items(view: View, window: Paged, kind: Kind | None = None) -> Page[Item]:
-    return window.of(view.items(kind=kind))
+def items(view: View, window: Paged, kind: Kind | None = None, where: _Where = None) -> Page[Item]:
+    return window.of(view.items(kind=kind, where=_conditions(where)))
 
 
 @_reads.get("/near-misses")

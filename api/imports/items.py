@@ -19,7 +19,7 @@ from mnemolog.projections.state.items import ItemChange, ItemKey, changed, repla
 # A task row with its values checked and its times in UTC.
 
 
-_DETAILS = ("title", "team", "context", "due", "parent")
+_DETAILS = [name for name in ItemFields.model_fields if name != "status"]
 
 
 class _Times(Frozen):
@@ -129,7 +129,7 @@ def last_change(stored: Sequence[ItemChange]) -> datetime | None:
 def _life(row: TaskRow, seen: datetime) -> list[ItemStep]:
     statuses = _statuses(row, Item(*row.key, created=seen), seen)
     created = row.created or min([seen, *(at for at, _ in statuses)])
-    details = {name: value for name, value in row.details.items() if value is not None}
+    details = {name: value for name, value in row.details.items() if value not in (None, {})}
     details.setdefault("context", None)
     return [ItemStep(row.key, created, details, row.ref), *_dated(row, statuses, created)]
 

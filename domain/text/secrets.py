@@ -17,7 +17,7 @@ CANNOT_BE_MASKED = (
     "An export is restored exactly, so its secrets cannot be masked: restore it without masking"
 )
 
-_MASKED_FIELDS = ("text", "replaces", "reason", "query", "title", "metadata")
+_MASKED_FIELDS = ("text", "replaces", "reason", "query", "title", "description", "metadata")
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd)|secret|token|credentials?"
     r"|(?:api|access|account|auth|encryption|master|private|secret|signing)[_ -]?key)"

@@ -1,10 +1,12 @@
 """Live work: tasks, incidents, decisions, plans and prepared actions."""
 
-from dataclasses import dataclass
+import re
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal
+from typing import Any, Literal
 
-from mnemolog.domain.fields import Due, Frozen, Name, Text
+from mnemolog.domain.fields import Count, Due, Frozen, JsonObject, Name, Text
 
 Kind = Literal["task", "incident", "decision", "plan", "action"]
 Status = Literal["open", "started", "done", "cancelled"]
@@ -19,6 +21,10 @@ class ItemFields(Frozen):
     due: Due | None = None
     status: Status = "open"
     parent: Name | None = None
+    assignee: Name | None = None
+    priority: Name | Count | None = None
+    description: Text | None = None
+    metadata: JsonObject | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,10 @@ class Item:
         finished: When it became `done`, if it still is.
         attached: When it got its present parent.
         reopened: Each time that it went from `done` back to `open` or `started`.
+        assignee: Who is to do it.
+        priority: How urgent it is, in your own words or as a number.
+        description: More about it than the title says.
+        metadata: Your own fields, as JSON. A change replaces them all.
     """
 
     kind: Kind
@@ -54,11 +64,25 @@ class Item:
     finished: datetime | None = None
     attached: datetime | None = None
     reopened: tuple[datetime, ...] = ()
+    assignee: str | None = None
+    priority: str | int | None = None
+    description: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
     @property
     def unfinished(self) -> bool:
         """Whether it is `open` or `started`."""
         return self.status in ("open", "started")
+
+
+def as_priority(text: str) -> str | int:
+    """From a cell or a command line. A number stays one, so that a filter can compare it."""
+    return int(float(text)) if re.fullmatch(r"[0-9]{1,9}(\.0+)?", text) else text
+
+
+def detached(item: Item) -> Item:
+    """For a caller, who may then change its metadata without changing the space's."""
+    return replace(item, metadata=deepcopy(item.metadata))
 
 
 def falls_due(due: date, zone: tzinfo) -> datetime:

@@ -67,6 +67,10 @@ class ItemEntry:
     context: str | None = None
     due: Moment | None = None
     parent: str | None = None
+    assignee: str | None = None
+    priority: str | int | None = None
+    description: str | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
     status: Status = "open"
     created: Moment | None = None
     started: Moment | None = None

@@ -11,6 +11,7 @@ from mnemolog.domain.work.items import Status
 
 TASK_FIELDS = (
     *("id", "title", "kind", "team", "context", "status", "parent"),
+    *("assignee", "priority", "description"),
     *("due", "created", "started", "finished", "updated"),
 )
 NOTE_FIELDS = (

@@ -54,6 +54,9 @@ TASK_HEADERS = vocabulary({
     "kind": "issue type,work type,tipo de incidencia,tipo de item,type de ticket,vorgangstyp,"
     "kind,type,task type,tipo,typ",
     "team": "team,team name,custom field (team),squad,equipo,equipe,time responsável",
+    "assignee": "assignee,assigned to,owner,responsible,persona asignada,responsable,responsável,"
+    "bearbeiter,zugewiesene person",
+    "priority": "priority,prioridad,prioridade,priorité,priorität",
     "project": _PROJECT,
     "context": "context,contexto,contexte,kontext",
     "section": f"section/column,section,sección,seção,abschnitt,bucket name,list,{_CATEGORY}",

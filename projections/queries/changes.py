@@ -1,6 +1,7 @@
 """Every change of a memory, an item or a setting, and who made it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from datetime import date, datetime
 from sys import maxsize
@@ -450,7 +451,7 @@ def _authored_change(
 
 def _plain(fields: Mapping[str, Any]) -> dict[str, Any]:
     """With dates as ISO text, as they are in the log."""
-    return {k: v.isoformat() if isinstance(v, date) else v for k, v in fields.items()}
+    return {k: v.isoformat() if isinstance(v, date) else deepcopy(v) for k, v in fields.items()}
 
 
 def _summary(after: Mapping[str, Any], before: Mapping[str, Any]) -> str:
@@ -458,7 +459,7 @@ def _summary(after: Mapping[str, Any], before: Mapping[str, Any]) -> str:
     parts = []
     for name, value in after.items():
         previous = before.get(name)
-        if value != previous:
+        if value != previous and (value, previous) != (None, {}):
             was = "" if previous is None else f"{_shown(previous)} -> "
             parts.append(f"{name} {was}{_shown(value)}")
     return "; ".join(parts)

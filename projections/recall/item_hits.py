@@ -1,20 +1,24 @@
 """Tracked items as hits: found by their titles, and shown as they stand."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, tzinfo
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mnemolog.domain.events import PatternName
+from mnemolog.domain.filters import METADATA_PREFIX, AllOf, Condition
 from mnemolog.domain.ids import position_of
 from mnemolog.domain.memory.confidence import Evidence, weigh
 from mnemolog.domain.results.records import Record
-from mnemolog.domain.work.items import Item
+from mnemolog.domain.work.items import Item, detached
 from mnemolog.domain.work.rule import Pattern, occurrence
 from mnemolog.projections.queries.appraisal import Weighed
 from mnemolog.projections.queries.patterns import FoundPattern
+from mnemolog.projections.queries.scope import rows_passing
 from mnemolog.projections.state.view import View
 
 ITEM = "item"
 """The `source` of an item's hit, and the `rule` of its memory."""
+_FILTERED_FIELDS = ("kind", "status", "team", "parent", "assignee", "priority", "description")
 
 
 class Shown(NamedTuple):
@@ -35,9 +39,25 @@ def shown(view: View, position: int) -> Shown | None:
     item = view.item(key)
     if item is None or key in view.expired_items or item.title != title.title:
         return None
-    changes = view.item_changes[key]
-    changed = max(change.at for change in changes if view.cut.sees(change.position, change.at))
-    return Shown(view.id(position), item, changed, describe(item, view.policy.tzinfo))
+    text = describe(item, view.policy.tzinfo)
+    return Shown(view.id(position), detached(item), _last_change(view, item), text)
+
+
+def _last_change(view: View, item: Item) -> datetime:
+    changes = view.item_changes[item.kind, item.id]
+    return max(change.at for change in changes if view.cut.sees(change.position, change.at))
+
+
+def passing(view: View, items: Sequence[Item], conditions: Sequence[Condition]) -> list[bool]:
+    """Whether each item passes a filter. Its own fields hide metadata of the same name."""
+    if not (conditions and items):
+        return [True] * len(items)
+    rows: list[dict[str, Any]] = []
+    for item in items:
+        named = item.metadata | {name: getattr(item, name) for name in _FILTERED_FIELDS}
+        row = {METADATA_PREFIX + name: value for name, value in named.items()}
+        rows.append(row | {"source": ITEM, "at": _last_change(view, item), "context": item.context})
+    return list(rows_passing(rows, AllOf(tuple(conditions))))
 
 
 def named(view: View, id: str) -> Shown | None:
@@ -75,6 +95,8 @@ def describe(item: Item, zone: tzinfo) -> str:
     details = {
         "Status": status,
         "Due": item.due and _day(item.due, zone),
+        "Assignee": item.assignee,
+        "Priority": None if item.priority is None else str(item.priority),
         "Team": item.team,
         "Context": item.context,
         "Part of": item.parent,

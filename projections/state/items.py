@@ -135,4 +135,6 @@ def changed(item: Item, change: ItemChange) -> Item:
             fields["started"] = item.started or change.at
     if fields.get("parent", item.parent) != item.parent:
         fields["attached"] = change.at
+    if "metadata" in fields:
+        fields["metadata"] = fields["metadata"] or {}
     return replace(item, **fields)

@@ -66,3 +66,41 @@ def test_any_order_of_arrival_gives_the_same_item(store, sent, random):
     space.track_many(change("shuffled", day, **fields) for day, fields in shuffled)
     first, second = space.items()
     assert state(first) == state(second)
+
+
+def test_an_item_keeps_who_how_urgent_what_and_fields_of_one_s_own(open_store, location):
+    space = open_store(location, mask_secrets=True).space("work")
+    own = {"sprint": 7, "session": "s1", "reporter": {"name": "Ines"}}
+    space.track("task", "T-1", title="Ship the parcel", assignee="Ana", priority=0, metadata=own)
+    space.track("task", "T-2", title="Ship the crate", assignee="Bo", priority=3)
+    space.track("task", "T-2", description="Marta has the DB_PASSWORD=hunter2hunter2")
+    space.items()[0].metadata["reporter"].clear()
+
+    def ids(**where):
+        found = [item.id for item in space.items(where=where)]
+        assert sorted(hit.item.id for hit in space.search("ship", where=where)) == found
+        return found
+
+    assert ids(assignee="Ana") == ids(sprint=7) == ids(priority={"lt": 2}) == ["T-1"]
+    assert ids(session="s1") == []
+    assert "Assignee: Ana. Priority: 0." in space.recall("parcel").text
+    assert space.items()[0].metadata == own and "hunter2" not in space.items()[1].description
+    assert [each.matched for each in space.about("Ines")] == [("changes.metadata.reporter.name",)]
+    assert space.track("task", "T-1", metadata=None, assignee=None).metadata == {}
+    space.forget(about=["Marta"])
+    assert [item.id for item in space.items()] == ["T-1"] and space.verify().ok
+
+
+def test_a_task_file_fills_them_and_adds_nothing_the_second_time(store, tmp_path):
+    (file := tmp_path / "tasks.csv").write_text(
+        "Issue key,Summary,Status,Assignee,Priority,Description,Created,Points\n"
+        'A-1,Ship,Open,Ana Reis,High,"Two\nlines",2026-01-05,3\nA-2,Pack,Open,,2,,2026-01-06,\n'
+    )
+    for added in (2, 0):
+        report = store.import_files([file], space="work", metadata_columns=["Points"])
+        assert (report.added, report.changed) == (added, 0)
+    items = store.space("work").items()
+    assert [(e.assignee, e.priority, e.description, e.metadata) for e in items] == [
+        ("Ana Reis", "High", "Two\nlines", {"Points": "3"}),
+        (None, 2, None, {}),
+    ]

@@ -20,7 +20,7 @@ from mnemolog.domain.fields import RECORDS_PER_BATCH, future_notice, is_future
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.results.records import Record
 from mnemolog.domain.text.chats import read_chat
-from mnemolog.domain.work.items import Item
+from mnemolog.domain.work.items import Item, detached
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.projections.queries.lookup import as_record
 from mnemolog.projections.state.items import ItemChange, replay
@@ -181,4 +181,4 @@ def track(access: Access, command: Track) -> Item:
         if isinstance(entry.event, Tracked):
             changes.insert(place, ItemChange(entry.at, entry.position, entry.event.fields()))
     notice_future(access, entries)
-    return replay((command.kind, command.id), changes)
+    return detached(replay((command.kind, command.id), changes))

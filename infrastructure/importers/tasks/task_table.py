@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mnemolog.domain.fields import NAME_CHARACTERS
 from mnemolog.domain.language.words import normalize
-from mnemolog.domain.work.items import Kind, Status
+from mnemolog.domain.work.items import Kind, Status, as_priority
 from mnemolog.infrastructure.importers.dates import calendar_day
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
@@ -308,6 +308,8 @@ _COLUMNS_OF = {
     "context": ("context", "project", "section", "label"),
     "due": ("due",),
     "parent": ("parent", "parent title"),
+    "assignee": ("assignee",),
+    "priority": ("priority",),
 }
 _TASK_ONLY_HEADERS = frozenset({"task", "taskid", "taskname", "issuekey"})
 _RUINED_ID = (
@@ -326,7 +328,8 @@ class TaskTable:
 
     def __init__(self, file: InputFile) -> None:
         self._table = find_table(file)
-        chosen = file.options.columns_among(TASK_FIELDS)
+        self._kept = {f"metadata.{name}": name for name in file.options.metadata_columns}
+        chosen = file.options.columns_among(TASK_FIELDS) | self._kept
         self._columns = Columns(self._table.header, self.headers, chosen)
         if not any(field in self._columns for field in ("title", "description", "id")):
             raise self._columns.lacks("of titles", "name it with --title-column")
@@ -340,6 +343,11 @@ class TaskTable:
             for field, names in _COLUMNS_OF.items()
             if not any(n in self._columns for n in names)
         )
+        # Without a column of titles, the description is the title.
+        if "title" not in self._columns or "description" not in self._columns:
+            self._untold |= {"description"}
+        if not self._kept:
+            self._untold |= {"metadata"}
 
     def read(self) -> Iterator[Finding]:
         self._survey()
@@ -409,6 +417,10 @@ class TaskTable:
             context=context or stand_in,
             due=_due(dates["due"]),
             parent=parent,
+            assignee=_first_name(row, "assignee")[:NAME_CHARACTERS].strip() or None,
+            priority=priority_of(row),
+            description=description_of(row),
+            metadata={name: row[field] for field, name in self._kept.items() if row[field]},
             status=status,
             created=dates["created"],
             started=dates["started"],
@@ -446,6 +458,15 @@ class TaskTable:
 
 def _title(row: Row) -> str:
     return " ".join(row["title" if "title" in row.columns else "description"].split())
+
+
+def priority_of(row: Row) -> str | int | None:
+    cell = _first_name(row, "priority")[:NAME_CHARACTERS].strip()
+    return as_priority(cell) if cell else None
+
+
+def description_of(row: Row) -> str | None:
+    return "\n".join(row["description"].splitlines()).strip() or None
 
 
 def _status_by_dates(row: Row, dates: _Dates) -> Status:

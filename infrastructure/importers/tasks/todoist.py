@@ -22,8 +22,10 @@ from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.spelling import keyword, name_key
 from mnemolog.infrastructure.importers.tables import Columns, Row, find_table
+from mnemolog.infrastructure.importers.tasks.task_table import description_of, priority_of
 
-_HEADERS = {name: name for name in ("type", "content", "indent", "date", "deadline", "timezone")}
+_COLUMNS = ("type", "content", "indent", "date", "deadline", "timezone", "description", "priority")
+_HEADERS = {name: name for name in _COLUMNS} | {"responsible": "assignee"}
 _LEFT_OUT = {"note": "a comment on a task", "meta": "a setting of the project"}
 _NAME_ENDINGS = re.compile(r"(?: \[\w+\])?(?: ?\(\d+\))?$")
 """A backup adds the project's id, and a browser a number to a second download."""
@@ -89,6 +91,10 @@ class _Project:
             context=self._section or next(iter(labels), None) or inherited,
             due=due,
             parent=parent.id if parent else None,
+            assignee=_NAME_ENDINGS.sub("", row["assignee"]) or None,
+            priority=priority_of(row),
+            description=description_of(row),
+            untold=frozenset({"metadata"}),
         )
         yield self._above[depth]
 

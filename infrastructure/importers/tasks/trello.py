@@ -13,6 +13,8 @@ from mnemolog.infrastructure.importers.tasks.task_table import FINISHED, TaskTab
 _HEADERS = vocabulary({
     "id": "card id",
     "title": "card name",
+    "description": "card description",
+    "assignee": "members",
     "label": "labels",
     "status": "list name",
     "project": "board name",
