@@ -269,8 +269,9 @@ class Space(SpaceView):
             actor, reason: Who does this and why, for the history.
             ref: Your own id for this write, which makes it safe to send again.
             **fields: Any of `title`, `team`, `context`, `due` (a date or a time), `parent` (an
-                item's id) and `status` (`open`, `started`, `done` or `cancelled`). One that is left
-                out stays as it was. None clears any but `status`.
+                item's id), `status` (`open`, `started`, `done` or `cancelled`), `assignee`,
+                `priority`, `description` and `metadata`. One that is left out stays as it was.
+                None clears any but `status`.
 
         Returns:
             The item, with all its changes applied.
@@ -375,7 +376,8 @@ class Space(SpaceView):
 
         Args:
             id: A record, a whole memory, a signal or a link. The id of a correction or of a
-                retraction undoes that one.
+                retraction undoes that one. That of a pattern dismisses it, and only evidence that
+                is dated later then counts.
             actor: Who retracts it.
             reason: Why, for the history.
             source: Where the retraction came from. An untrusted one leaves a trusted record
@@ -388,7 +390,7 @@ class Space(SpaceView):
 
         Raises:
             NotFound: The id names nothing that can be retracted.
-            InvalidInput: The id is that of a pattern which a rule found. Change its items instead.
+            InvalidInput: The id is that of a pattern, and the source is not trusted.
             Conflict: The id is that of a retraction which itself undid a retraction.
 
         Example:

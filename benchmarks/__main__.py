@@ -26,6 +26,7 @@ TIMED = {
     "growth": "growth:against_a_search",
     "neighbours": "neighbours:during_a_cold_load",
     "about": "people:about",
+    "report": "reports:one_memory",
     "texts": "repetition:long_texts",
     "atlas": "atlas_pages:pages",
 }

@@ -241,10 +241,15 @@ class Retracted(OnRecords):
     topic = "retracted"
     kept = frozenset({"targets", "at", "source"})
 
+    pattern: PatternName | None = None
+    """The pattern that it dismisses. It then has no `targets`."""
     at: Moment | None = None
     source: Source = "user"
     actor: Name = ""
     reason: Text | None = None
+
+    def rests_on(self) -> tuple[Target, ...]:
+        return (self.pattern,) if self.pattern else self.targets
 
 
 class Pinned(OnRecords):
@@ -359,6 +364,17 @@ class Block(Frozen):
     hash: str
 
 
+class WordedPattern(Frozen):
+    """A pattern as it was handed out. Its rule is code, and may since have been edited."""
+
+    name: PatternName
+    text: str
+    block: str
+    rule_version: str
+    items: tuple[int, ...] = ()
+    """The first change of each item that the text may quote, so that it is erased with them."""
+
+
 class Recalled(Resolved):
     topic = "recalled"
     kept = frozenset({"handed"})
@@ -391,11 +407,13 @@ class Recalled(Resolved):
     """Each hit that a match brought along, with that match. None if releases 0.1 or 0.2 made it."""
     omitted: tuple[tuple[Target, Omission], ...] = ()
     """The matches that are not among `ranked`."""
+    patterns: tuple[WordedPattern, ...] = ()
+    """The patterns among `blocks`. Releases 0.1 and 0.2 did not keep them."""
     handed: tuple[int, ...] = ()
     """The records among `blocks`, so that their reuse outlives the receipt."""
 
     def rests_on(self) -> tuple[Target, ...]:
-        return self.ranked
+        return (*self.ranked, *(item for each in self.patterns for item in each.items))
 
 
 class DeliveryChecked(Resolved):

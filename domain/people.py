@@ -137,7 +137,7 @@ def _caseless(text: str) -> str:
 # Where in an event a name stands. It reads any event's content, whatever its kind.
 
 
-_NOT_WRITTEN_BY_PEOPLE = frozenset({"call", "hash"})
+_NOT_WRITTEN_BY_PEOPLE = frozenset({"call", "hash", "rule_version"})
 _KEYED_BY_OUR_FIELDS = frozenset({"changes", "settings"})
 
 

@@ -314,11 +314,15 @@ class AsyncSpaceView:
                 Without it, up to 1,000 records are judged, which can take a few seconds.
         """
 
-    async def items(self, *, kind: Kind | None = None) -> list[Item]:
+    async def items(
+        self, *, kind: Kind | None = None, where: Mapping[str, Any] | None = None
+    ) -> list[Item]:
         """List the items that `Space.track` stored, as they stand at this view's time.
 
         Args:
             kind: Only those of this kind: `task`, `incident`, `decision`, `plan` or `action`.
+            where: A filter as for `search`, on `status`, `team`, `context`, `parent`, `assignee`,
+                `priority`, `description`, `at` (the last change) and metadata keys.
         """
 
     async def near_misses(self) -> list[str]:
@@ -561,8 +565,9 @@ class AsyncSpace(AsyncSpaceView):
             actor, reason: Who does this and why, for the history.
             ref: Your own id for this write, which makes it safe to send again.
             **fields: Any of `title`, `team`, `context`, `due` (a date or a time), `parent` (an
-                item's id) and `status` (`open`, `started`, `done` or `cancelled`). One that is left
-                out stays as it was. None clears any but `status`.
+                item's id), `status` (`open`, `started`, `done` or `cancelled`), `assignee`,
+                `priority`, `description` and `metadata`. One that is left out stays as it was.
+                None clears any but `status`.
         """
 
     async def track_many(
@@ -626,7 +631,8 @@ class AsyncSpace(AsyncSpaceView):
 
         Args:
             id: A record, a whole memory, a signal or a link. The id of a correction or of a
-                retraction undoes that one.
+                retraction undoes that one. That of a pattern dismisses it, and only evidence that
+                is dated later then counts.
             actor: Who retracts it.
             reason: Why, for the history.
             source: Where the retraction came from. An untrusted one leaves a trusted record

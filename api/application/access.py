@@ -89,8 +89,9 @@ class Reading:
     def records_named(self, id: str) -> list[StoredRecord]:
         return lookup.records(self.view, id)
 
-    def is_pattern(self, id: str) -> bool:
-        return id in patterns(self.view)
+    def pattern_named(self, id: str) -> PatternName | None:
+        found = patterns(self.view).get(id)
+        return found.name if found else None
 
     def basis_of(self, id: str) -> Sequence[StoredRecord] | PatternName:
         basis = lookup.memory(self.view, id).basis

@@ -208,8 +208,11 @@ def _of_pattern(
         shown.add_item((item.kind, item.id), view.cut.known)
     for position in recalls:
         shown.add(position)
-    _, team, title = found.name
-    return {"kind": "pattern", "id": memory.id, "team": team, "title": title, "dismissed": None}
+    subject: Json = {"kind": "pattern", "id": memory.id, "dismissed": None}
+    if dismissal := evidence.dismissal(view, memory.id):
+        shown.add(dismissal.position)
+        subject["dismissed"] = dismissal.position
+    return subject | {"team": found.name.team, "title": found.name.title}
 
 
 def _piece(at: datetime, ids: Iterable[str], counts: bool) -> Json:

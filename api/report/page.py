@@ -43,6 +43,7 @@ _TITLE_CHARACTERS, _SHORT_CELL, _MOST_ROWS = 300, 24, 1000
 _ELSEWHERE = {"text", "pattern", "actor", "by", "reason", "via", "source", "at"}
 """Fields that have a column of their own."""
 _BOOKKEEPING = {"call", "hash", "ref", "fingerprint", "spans", "twins", "origins", "said_at"}
+_BOOKKEEPING |= {"patterns", "entries", "copies"}
 _BOOKKEEPING |= {"ranked", "blocks", "handed", "brought", "omitted", "over_budget", "known", "now"}
 
 

@@ -76,7 +76,7 @@ class Versions(Lookup, Protocol):
     def is_link(self, position: int) -> bool: ...
 
     def retracted_by(self, position: int) -> int | None:
-        """What the event here retracts, if it is a retraction."""
+        """What the event here retracts, if it is a retraction. That of a pattern gives 0."""
 
 
 def decide_correction(command: Correct, space: Versions, quoted: Quoted) -> list[Corrected]:
@@ -139,6 +139,10 @@ def _corrected_text(record: Version, draft: Corrected) -> str:
 
 
 def decide_retraction(command: Retract, space: Versions) -> list[Retracted]:
+    if name := space.pattern_named(command.id):
+        if command.source not in TRUSTED:
+            raise InvalidInput("source: only `user` or `verified` can dismiss a pattern")
+        return [command.draft().model_copy(update={"pattern": name})]
     return [command.draft().model_copy(update={"targets": _to_retract(command, space)})]
 
 
@@ -146,8 +150,8 @@ def _to_retract(command: Retract, space: Versions) -> tuple[int, ...]:
     position = space.position_of(command.id)
     if position and (space.is_signal(position) or space.is_link(position)):
         return (position,)
-    if position and (undone := space.retracted_by(position)):
-        if space.retracted_by(undone):
+    if position and (undone := space.retracted_by(position)) is not None:
+        if space.retracted_by(undone) is not None:
             raise Conflict(
                 f"{command.id} undid a retraction. To have that back, retract the record again."
             )
@@ -171,8 +175,8 @@ def named_records(space: Versions, id: str) -> list[Version]:
     named = [record for record in space.records_named(id) if not space.is_expired(record.position)]
     if named:
         return named
-    if space.is_pattern(id):
-        raise InvalidInput(f"{id} is a pattern that a rule found. Change its items with track().")
+    if space.pattern_named(id):
+        raise InvalidInput(f"{id} is a pattern that a rule found. Change its items, or retract it.")
     raise not_found(id)
 
 

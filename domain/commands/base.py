@@ -8,7 +8,14 @@ from pydantic import WithJsonSchema
 
 from mnemolog.domain.commands.refs import signed
 from mnemolog.domain.errors import NotFound
-from mnemolog.domain.events import DeliveryChecked, Event, FeedbackGiven, Recalled, Resolved
+from mnemolog.domain.events import (
+    DeliveryChecked,
+    Event,
+    FeedbackGiven,
+    PatternName,
+    Recalled,
+    Resolved,
+)
 from mnemolog.domain.fields import Duration, Frozen, Moment, Name, Source, Text
 
 _Event = TypeVar("_Event", bound=Event)
@@ -143,7 +150,7 @@ class Lookup(Protocol):
     def records_named(self, id: str) -> Sequence[Version]:
         """The one record with this id, or every record of this memory, of any status."""
 
-    def is_pattern(self, id: str) -> bool: ...
+    def pattern_named(self, id: str) -> PatternName | None: ...
 
 
 def not_found(id: str, what: str = "record or memory") -> NotFound:

@@ -22,7 +22,7 @@ class ItemFields(Frozen):
     status: Status = "open"
     parent: Name | None = None
     assignee: Name | None = None
-    priority: Name | Count | None = None
+    priority: Count | Name | None = None
     description: Text | None = None
     metadata: JsonObject | None = None
 

@@ -4,6 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from hashlib import blake2b
+from inspect import isfunction
+from types import CodeType
+from typing import Any
 
 from mnemolog.domain.memory.confidence import Occurrence
 from mnemolog.domain.policy import RuleSettings
@@ -75,6 +79,8 @@ class Rule(ABC):
 
     Attributes:
         name: What the policy calls it, and the `Memory.rule` of its patterns.
+        version: A receipt notes it beside each pattern that was handed out. By default it is a hash
+            of the class's compiled methods, so it also changes with the version of Python.
 
     Example:
         >>> from mnemolog import MemoryStore, Occurrence, Pattern, Rule
@@ -94,6 +100,14 @@ class Rule(ABC):
     """
 
     name: str
+    version: str
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "version" not in vars(cls):
+            methods = (each for base in cls.__mro__ for each in vars(base).values())
+            compiled = [_outline(each.__code__) for each in methods if isfunction(each)]
+            cls.version = blake2b(repr(compiled).encode(), digest_size=6).hexdigest()
 
     @abstractmethod
     def find(self, work: Work) -> Iterable[Pattern]:
@@ -139,6 +153,13 @@ class Rule(ABC):
             work: A team's items, in which `find` found nothing.
         """
         return None
+
+
+def _outline(value: object) -> object:
+    """What compiled code does, without its place in a file or in memory."""
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, [_outline(each) for each in value.co_consts]
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
 def occurrence(at: datetime, items: Sequence[Item], *, ongoing: bool) -> Occurrence:

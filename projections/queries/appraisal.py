@@ -130,7 +130,10 @@ def weighed(view: View, memory: str) -> Weighed | None:
             return None
         rule, found = basis.rule, evidence.of_group(view, basis)
     elif basis := patterns(view).get(memory):
-        rule, found = basis.name.rule, evidence.of_pattern(view, memory, basis.pattern)
+        if not (pattern := evidence.still_counted(view, memory, basis.pattern)):
+            return None
+        basis = basis._replace(pattern=pattern)
+        rule, found = basis.name.rule, evidence.of_pattern(view, memory, pattern)
     else:
         return None
     return Weighed(memory, rule, basis, found, weigh(found, view.policy.settings(rule), view.now))

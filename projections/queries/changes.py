@@ -47,6 +47,11 @@ def history(view: View, id: str) -> list[Change]:
         changes += _of_record(view, record)
     for memory in {view.joined(id)[0], *map(view.memory_of, family)}:
         changes += _signals(view, memory)
+    for each in view.amendments.dismissals.get(id, ()):
+        if view.cut.sees(each.position, each.at) and not view.has_lapsed(each.position):
+            dismissal = _amendment(view, "retracted", each, each.position, None, None)
+            undone = view.retraction(each.position) is not None
+            changes += [replace(dismissal, undone=undone), *_retractions(view, each.position, None)]
     changes += link_changes(view, links_of(view, family))
     return sorted(_once_each(view, changes + _replacements(view, family)), key=_in_order)
 

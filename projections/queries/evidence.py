@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
+from itertools import compress
 from typing import NamedTuple
 
 from mnemolog.domain.fields import TRUSTED
@@ -251,7 +253,54 @@ def given_signals(view: View, memory: str) -> list[StoredSignal]:
         retracted = view.retraction(signal.position)
         if signal.source in TRUSTED and not retracted:
             counted[signal.position] = signal
+    if counted and (dismissed := dismissal(view, memory)):
+        return [signal for signal in counted.values() if signal.at > dismissed.at]
     return list(counted.values())
+
+
+_CORRECTIONS_THAT_DISMISS = 3
+
+
+class Dismissal(NamedTuple):
+    at: datetime
+    position: int
+
+
+def dismissal(view: View, memory: str) -> Dismissal | None:
+    """When a pattern was last retracted, or got `corrected` feedback three times running.
+
+    Feedback on a recall that also handed out records may be about those, and does not count.
+    """
+    if memory in view.twins:
+        return None
+    found, running = [], 0
+    for each in view.amendments.dismissals.get(memory, ()):
+        has_ended = view.retraction(each.position) or view.has_lapsed(each.position)
+        if view.cut.sees(each.position, each.at) and not has_ended:
+            found.append(Dismissal(each.at, each.position))
+    for reaction in _reactions_to_wording(view, memory):
+        feedback = view.outcomes.rows[reaction.position]
+        latest = feedback.recalls[0]
+        is_alone = handed_out(view, latest, memory) and not view.reuse.rows[latest].records
+        if feedback.trusted and is_alone:
+            running = running + 1 if reaction.outcome == "corrected" else 0
+            if running >= _CORRECTIONS_THAT_DISMISS:
+                found.append(Dismissal(view.recorded(reaction.position), reaction.position))
+    return max(found, default=None)
+
+
+def still_counted(view: View, memory: str, pattern: Pattern) -> Pattern | None:
+    """Of a dismissed pattern only what came later, and None while no occurrence has."""
+    if not (dismissed := dismissal(view, memory)):
+        return pattern
+    occurrences = [each for each in pattern.occurrences if each.at > dismissed.at]
+    is_new = [at > dismissed.at for at in pattern.signals]
+    signals, ids = (
+        list(compress(pattern.signals, is_new)),
+        list(compress(pattern.signal_ids, is_new)),
+    )
+    later = replace(pattern, occurrences=occurrences, signals=signals, signal_ids=ids)
+    return later if occurrences else None
 
 
 def of_pattern(view: View, memory: str, pattern: Pattern) -> Evidence:

@@ -8,6 +8,7 @@ from mnemolog.domain.ids import event_id, event_of, position_of
 from mnemolog.domain.results.records import Insight, Record
 from mnemolog.domain.text.blocks import restore_echoes
 from mnemolog.projections.queries.appraisal import Weighed, weighed
+from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
@@ -51,6 +52,8 @@ def memory(view: View, id: str) -> Weighed:
             return found
     if named and view.status(named[-1]) != "unseen":
         raise NotFound(f"{id!r} no longer counts; its history says why")
+    if id in patterns(view):
+        raise NotFound(f"{id!r} was dismissed, and no occurrence has come since")
     raise not_found(id)
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from mnemolog.domain.events import PatternName
+from mnemolog.domain.events import PatternName, WordedPattern
 from mnemolog.domain.ids import pattern_id
 from mnemolog.domain.language.words import match_key
+from mnemolog.domain.people import telling_values
 from mnemolog.domain.policy import RECORD_RULES, Policy
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rule import Pattern, Rule, Work
@@ -17,6 +18,8 @@ from mnemolog.projections.state.items import ItemKey
 from mnemolog.projections.state.view import View
 
 Teams = set[str | None]
+_QUOTED_START = 20
+"""A rule may cut a title short, so a quotation is known by this many characters of its start."""
 
 
 class FoundPattern(NamedTuple):
@@ -108,6 +111,20 @@ def items_behind(view: View, found: FoundPattern) -> Sequence[Item]:
         return pattern.items
     ids = {id for each in pattern.occurrences for id in each.ids}.union(pattern.signal_ids)
     return [item for item in view.items() if item.id in ids and item.team == found.name.team]
+
+
+def worded(view: View, found: FoundPattern, block: str) -> WordedPattern:
+    """What a receipt keeps of a pattern that it hands out."""
+    rule, text, quoted = view.rules[found.name.rule], found.pattern.text, []
+    items = found.pattern.items or [each for each in view.items() if each.team == found.name.team]
+    for item in items:
+        values = [item.id, item.title, item.context, item.assignee, item.description]
+        texts = [each for each in (*values, *item.metadata.values()) if isinstance(each, str)]
+        if any(each[:_QUOTED_START] in text for each in telling_values(texts)):
+            quoted.append(min(change.position for change in view.item_changes[item.kind, item.id]))
+    return WordedPattern(
+        name=found.name, text=text, block=block, rule_version=str(rule.version), items=tuple(quoted)
+    )
 
 
 def near_misses(view: View) -> list[str]:

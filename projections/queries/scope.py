@@ -52,8 +52,7 @@ def rows_passing(rows: Sequence[Mapping[str, Any]], condition: Condition) -> Arr
     def test(leaf: Equals | Range) -> Array:
         if leaf.field == "at":
             return _passing_times(np.array([micros(row["at"]) for row in rows]), leaf)
-        name = leaf.field.removeprefix(METADATA_PREFIX)
-        return _NO_DOCUMENTS.extended([row.get(name) for row in rows]).passing(leaf)
+        return _NO_DOCUMENTS.extended([row.get(leaf.field) for row in rows]).passing(leaf)
 
     return _combined(condition, len(rows), test)
 

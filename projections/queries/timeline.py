@@ -100,7 +100,7 @@ _HAPPENINGS = {
     "corrected": "Correction {} was made",
     "retracted": "Retraction {} was made",
     "signalled": "Signal {} was given",
-    "feedback_given": "Feedback {} confirmed a recall of it",
+    "feedback_given": "Feedback {} was given on a recall of it",
     "linked": "Link {} was made",
     "insight_proposed": "Insight {} was formed",
 }
@@ -172,10 +172,17 @@ def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
     )
     moments = {*versions.moments, *_signalled(view, memory)}
     moments |= {(at, _TIME_ALONE) for at in _turns(view, rule, versions)}
+    dismissals = view.amendments.dismissals.get(memory, ())
+    moments |= {(each.at, each.position) for each in dismissals}
+    moments |= _amended(view, {each.position for each in dismissals})
+    for each in view.outcomes.by_memory.get(memory, ()):
+        if each.outcome == "corrected":
+            moments.add((view.recorded(each.position), each.position))
 
     def at(moved: View) -> Evidence | None:
         found = evaluate(moved, versions.at(moved.cut), [rule]).get(memory)
-        return evidence.of_pattern(moved, memory, found.pattern) if found else None
+        pattern = evidence.still_counted(moved, memory, found.pattern) if found else None
+        return evidence.of_pattern(moved, memory, pattern) if pattern else None
 
     return _walk(
         view,

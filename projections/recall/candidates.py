@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import compress, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from mnemolog.domain.filters import AllOf, Condition
+from mnemolog.domain.filters import Condition
 from mnemolog.domain.language.spans import Span, clause_around
 from mnemolog.domain.language.terms import stem
 from mnemolog.domain.language.words import content_words
-from mnemolog.projections.queries.evidence import group, in_order_of_wording
+from mnemolog.projections.queries.evidence import group, in_order_of_wording, still_counted
 from mnemolog.projections.queries.patterns import patterns
-from mnemolog.projections.queries.scope import Scope, rows_passing
-from mnemolog.projections.recall.item_hits import ITEM, Shown, shown
+from mnemolog.projections.queries.scope import Scope
+from mnemolog.projections.recall.item_hits import Shown, passing, shown
 from mnemolog.projections.recall.ranking.matches import Match, rank
 from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.ranking.shortlist import Crowds
@@ -286,17 +286,8 @@ def from_items(
             score, relevance = match.score, match.relevance
             found.append(Candidate(each.id, None, each.text, span, why, score, relevance, True))
             found[-1].item = each
-    if conditions and found:
-        rows = [_fields(each.item) for each in found if each.item]
-        passed = rows_passing(rows, AllOf(tuple(conditions)))
-        found = [each for each, passes in zip(found, passed, strict=True) if passes]
-    return found[:wanted]
-
-
-def _fields(each: Shown) -> dict[str, Any]:
-    item = each.item
-    own = {"kind": item.kind, "status": item.status, "team": item.team, "context": item.context}
-    return {"source": ITEM, "at": each.changed, **own}
+    items = [each.item.item for each in found if each.item]
+    return list(compress(found, passing(view, items, conditions)))[:wanted]
 
 
 # Patterns change with the calendar, so they have a small index of their own.
@@ -328,7 +319,8 @@ def from_patterns(
     if not found:
         return []
     ids = list(found)
-    matches = _ranked(view, _index(view, new_vectors), question, np.ones(len(ids), bool))
+    stand = [still_counted(view, id, found[id].pattern) is not None for id in ids]
+    matches = _ranked(view, _index(view, new_vectors), question, np.array(stand))
     candidates = []
     for match in islice(matches, wanted):
         text = found[ids[match.doc]].pattern.text

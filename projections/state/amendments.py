@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mnemolog.domain.events import Corrected, Entry, Retracted
 from mnemolog.domain.fields import Source
+from mnemolog.domain.ids import pattern_id
 from mnemolog.domain.language.spans import Span
 from mnemolog.projections.state.authors import Trust
 from mnemolog.projections.state.cut import Cut
@@ -29,6 +30,8 @@ class Amendment(NamedTuple):
     spans: tuple[Span, ...] = ()
     call: int = 0
     """For a correction, its event. It is the same for all twins."""
+    pattern: str = ""
+    """The id of the pattern that a retraction dismisses. Its `target` is then 0."""
 
 
 class Amendments(RowProjection[tuple[Amendment, ...]]):
@@ -36,7 +39,7 @@ class Amendments(RowProjection[tuple[Amendment, ...]]):
 
     topics = (Corrected.topic, Retracted.topic)
     depends_on = (Ledger, Trust)
-    version = 1
+    version = 2
     row_type = tuple[Amendment, ...]
 
     def __init__(self, ledger: Ledger, trust: Trust) -> None:
@@ -46,6 +49,9 @@ class Amendments(RowProjection[tuple[Amendment, ...]]):
 
     def read(self, entry: Entry) -> tuple[Amendment, ...] | None:
         event = entry.event
+        if isinstance(event, Retracted) and event.pattern:
+            dismissed = pattern_id(entry.stream, *event.pattern)
+            return (self._amendment(entry, event, 0)._replace(pattern=dismissed),)
         if isinstance(event, Retracted):
             return tuple(self._amendment(entry, event, target) for target in event.targets)
         if not isinstance(event, Corrected):
@@ -72,6 +78,7 @@ class Amendments(RowProjection[tuple[Amendment, ...]]):
         self.corrections: Groups[int, Amendment] = Groups()
         """Of each record, in the order in which they take effect."""
         self.retractions: Groups[int, Amendment] = Groups()
+        self.dismissals: Groups[str, Amendment] = Groups()
         self.made_by: dict[int, Amendment] = {}
 
     def add(self, position: int, row: tuple[Amendment, ...]) -> None:
@@ -79,6 +86,8 @@ class Amendments(RowProjection[tuple[Amendment, ...]]):
             self.made_by[position] = amendment
             if amendment.call:
                 self._add_correction(amendment)
+            elif amendment.pattern:
+                self.dismissals.add(amendment.pattern, amendment)
             else:
                 self.retractions.add(amendment.target, amendment)
 

@@ -209,3 +209,52 @@ def test_a_task_that_changes_team_moves_both_teams_patterns(space):
     space.track("task", "Core", team="Web", due=date(2026, 2, 9))
     assert {each.team: each.occurrences for each in space.memories()} == {"Web": 2, "Data": 1}
     assert space.verify().ok
+
+
+def refund(space, count):
+    for _ in range(count):
+        id = str(space.position)
+        space.track("action", id, title="Give a refund", status="done", context=id)
+
+
+@pytest.mark.parametrize("by_feedback", [False, True])
+def test_a_dismissed_pattern_comes_back_only_on_new_evidence(
+    open_store, location, clock, by_feedback
+):
+    space = open_store(location).space("shop")
+    refund(space, 6)
+    [memory] = space.surface()
+    clock.advance(days=1)
+    if by_feedback:
+        for _ in range(3):
+            space.feedback("corrected", recall=space.surface().id, actor="bo", reason="never")
+    else:
+        assert space.retract(memory.id, actor="bo", reason="never").retracted == (memory.id,)
+    assert space.surface() == space.memories() == []
+    assert "prepared" not in space.recall("Which action was prepared? A refund?").text
+    fall = space.history(memory.id)[-1]
+    assert (fall.stage, fall.actor, fall.at) == (None, "bo", clock.now)
+    assert space.as_of(now=clock.ago(0.5)).memory(memory.id).stage == "reusable"
+
+    clock.advance(days=1)
+    refund(space, 1)
+    again = space.memory(memory.id)
+    assert (again.stage, again.occurrences, again.signals) == ("observing", 1, 1)
+    assert "after its dismissal" in space.report(memory.id).check().confirmed[1]
+    assert space.verify().ok
+
+
+def test_a_dismissal_needs_trust_can_be_undone_and_is_erased_with_the_items(space):
+    refund(space, 2)
+    [memory] = space.memories()
+    with pytest.raises(InvalidInput, match="can dismiss"):
+        space.retract(memory.id, actor="bot", source="assistant")
+    space.retract(space.retract(memory.id, actor="bo").id, actor="cy")
+    assert space.memories() == [memory]
+    assert [each.actor for each in space.history(memory.id) if each.kind == "retracted"] == [
+        "bo",
+        "cy",
+    ]
+    for item in space.items():
+        space.forget(item.id)
+    assert "refund" not in str(list(space.export()))

@@ -155,6 +155,7 @@ def test_the_checker_agrees_with_the_engine_on_every_rule(store, clock):
         busy_team(space, clock, chance)
         for memory in space.memories()[::2]:
             space.signal(memory.id, actor="bo")
+        space.retract(chance.choice(space.memories()).id, actor="bo", at=clock.ago(25))
         space.feedback("confirmed", recall=space.recall("overdue tasks, stalled decisions").id)
         for days in (0, 12, 30, -380):
             seen |= agrees(space.as_of(now=clock.ago(days)))

@@ -235,6 +235,7 @@ class Commands(RuleBasedStateMachine):
     )
     def track(self, kind, status, count, team, age):
         fields = {"status": status, "due": self.clock.ago(3).date(), "title": "Ship", "team": team}
+        fields |= {"assignee": "Di", "priority": age, "metadata": {"size": count} if age else None}
         at = self.clock.ago(age)
         self.space.track_many(
             ({"kind": kind, "id": f"{kind}{n}", "at": at, **fields} for n in range(count)),
@@ -243,6 +244,18 @@ class Commands(RuleBasedStateMachine):
         for number in range(count):
             sent = self.statuses.setdefault(f"{kind}{number}", [])
             sent.append((at, len(sent), status))
+
+    @rule(by_feedback=st.booleans(), undo=st.booleans())
+    def dismiss_a_pattern(self, by_feedback, undo):
+        for memory in [each for each in self.space.memories() if not each.record_ids][:1]:
+            if by_feedback:
+                recall = self.space.recall(memory.text, k=1)
+                for _ in range(3):
+                    self.space.feedback("corrected", recall=recall.id)
+                return
+            dismissal = self.space.retract(memory.id, actor="Di")
+            if undo:
+                self.space.retract(dismissal.id, actor="Di")
 
     @rule(statuses=st.permutations(["open", "open", "done"]), ages=st.permutations([0, 5, 9]))
     def track_out_of_order(self, statuses, ages):

@@ -26,7 +26,7 @@ from mnemolog.domain.commands.settings import (
 from mnemolog.domain.commands.signals import GiveSignal
 from mnemolog.domain.events import Event, FeedbackGiven, Retracted
 from mnemolog.domain.fields import TRUSTED
-from mnemolog.domain.ids import event_id
+from mnemolog.domain.ids import event_id, pattern_id
 from mnemolog.domain.policy import Policy
 from mnemolog.domain.results.records import Record, RecordKind, Retraction
 from mnemolog.infrastructure.event_store.log import quoted_records
@@ -63,7 +63,8 @@ def _effect(space: Reading, events: Sequence[Event]) -> Retraction:
     """The result, but for the place that the event will get."""
     [event], view = events, space.view
     assert isinstance(event, Retracted)
-    retracted, disputed = [], []
+    retracted = [pattern_id(view.stream, *event.pattern)] if event.pattern else []
+    disputed = []
     for target in event.targets:
         if event.source in TRUSTED or not view.amendments.trusted(target):
             retracted.append(view.id(target))

@@ -54,7 +54,7 @@ def _answers(accesses: dict[str, Access], draft: Recalled) -> dict[str, Answer]:
     shares = {name: share(access, draft) for name, access in accesses.items()}
     offers = [each.offer for each in shares.values()]
     choice = choose(offers, draft.k, most_entries(draft), profile_budget(draft))
-    return {name: each.of(choice) for name, each in shares.items()}
+    return {name: recalls.with_patterns(accesses[name], shares[name].of(choice)) for name in shares}
 
 
 def _append(

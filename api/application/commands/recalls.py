@@ -12,11 +12,13 @@ from mnemolog.domain.commands.base import Command
 from mnemolog.domain.commands.receipts import Confirm, decide_delivery
 from mnemolog.domain.errors import Busy, InvalidInput
 from mnemolog.domain.events import Forgotten, Recalled
-from mnemolog.domain.ids import event_id
+from mnemolog.domain.ids import event_id, target_id
 from mnemolog.domain.results.recalls import Delivery, Recall, Recommendations
 from mnemolog.domain.text import blocks
 from mnemolog.infrastructure.event_store.log import Log
+from mnemolog.projections.queries.patterns import patterns, worded
 from mnemolog.projections.recall.traces import as_delivery, as_receipt
+from mnemolog.projections.state.cut import Cut
 
 TRIES = 5
 ERASED_MEANWHILE = "Records were erased during each of several tries to recall. Try again."
@@ -35,7 +37,7 @@ def recall(access: Access, command: Command[Recalled]) -> Recall:
     check_may_append(access.runtime)
     draft = command.draft()
     for _ in range(TRIES):
-        found = answer(access, draft)
+        found = with_patterns(access, answer(access, draft))
         with locked(access) as writing:
             earlier = writing.earlier(draft)
             if not earlier and is_whole(found, writing.log):
@@ -44,6 +46,22 @@ def recall(access: Access, command: Command[Recalled]) -> Recall:
         if earlier:
             return replay_entry(access, earlier)
     raise Busy(ERASED_MEANWHILE)
+
+
+def with_patterns(access: Access, found: Answer) -> Answer:
+    """Puts the words of its patterns in the receipt. Those of a record are in the log already."""
+    receipt = found.receipt
+    handed = [block for block in receipt.blocks if not isinstance(block.target, int)]
+    if not handed or not receipt.now:
+        return found
+    texts = {blocks.block_hash(text): text for _, text in blocks.find_blocks(found.recall.text)}
+    kept = []
+    with access.at(found.stream, Cut.present(receipt.known, receipt.now)).view() as view:
+        for block in handed:
+            # It is missing only if its items were erased meanwhile, which `is_whole` will see.
+            if pattern := patterns(view).get(target_id(found.stream, block.target)):
+                kept.append(worded(view, pattern, texts[block.hash]))
+    return found._replace(receipt=receipt.model_copy(update={"patterns": tuple(kept)}))
 
 
 def is_whole(found: Answer, log: Log) -> bool:
