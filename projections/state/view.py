@@ -334,7 +334,8 @@ class View:
             return self.authors.of(position).reason is not None
         if topic in self._state.consents.topics:
             return position != self._state.consents.in_force(self.cut.known)
-        return topic in _REMARKS
+        amendment = self.amendments.made_by.get(position)
+        return topic in _REMARKS or bool(amendment and amendment.pattern)
 
     def _expired_records(self) -> list[int]:
         """The first versions and corrections."""
