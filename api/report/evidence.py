@@ -30,7 +30,10 @@ def make_report(access: Access, id: str) -> Report:
     with access.view() as view:
         position = lookup.position(view, id, Recalled.topic)
         is_recall = position and not view.is_erased(position)
-    trace = receipts.trace(access, Arguments(id=id)) if is_recall else None
+    trace = None
+    if is_recall:
+        ranked = receipts.one(access, id).ranked
+        trace = receipts.trace(access, Arguments(id=id, limit=len(ranked)))
     with access.read() as reading:
         view, log, head = reading.view, reading.log, reading.log.head
         shown = _Disclosure(view)

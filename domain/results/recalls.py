@@ -198,6 +198,7 @@ class Receipt:
         profile: Whether the profile was asked for.
         entries: The kind of each of `admitted` that came from the profile.
         joint: Whether it is this space's part of a recall over several.
+        rules: For each rule whose patterns it handed out, the `Rule.version` that made them.
     """
 
     id: str
@@ -224,6 +225,7 @@ class Receipt:
     entries: dict[str, EntryKind] = field(default_factory=dict)
     style: Style = "default"
     joint: bool = False
+    rules: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from mnemolog.domain.events import DeliveryChecked, Entry, Omission, Recalled, Target
-from mnemolog.domain.filters import AllOf, Condition, conditions
+from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.ids import event_id, event_of, target_id
 from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.results.recalls import Delivery, HandedOut, Hit, Receipt, Step, Trace
@@ -18,9 +18,9 @@ from mnemolog.domain.text.blocks import block_hash, estimate_tokens, find_blocks
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.queries.appraisal import weighed
 from mnemolog.projections.queries.patterns import patterns
-from mnemolog.projections.queries.scope import Scope, rows_passing, undisturbed_documents
+from mnemolog.projections.queries.scope import Scope, undisturbed_documents
 from mnemolog.projections.recall import item_hits
-from mnemolog.projections.recall.candidates import CopyCounts, _fields
+from mnemolog.projections.recall.candidates import CopyCounts
 from mnemolog.projections.recall.hits import plain_hit
 from mnemolog.projections.recall.packer import Packer
 from mnemolog.projections.recall.repeats import served, withheld_replies
@@ -63,6 +63,7 @@ def as_receipt(entry: Entry, checks: Sequence[Entry] = ()) -> Receipt:
         style=event.style,
         joint=event.joint is not None,
         entries={target_id(stream, target): kind for target, kind in event.entries},
+        rules={each.name.rule: each.rule_version for each in event.patterns},
     )
 
 
@@ -134,6 +135,7 @@ _NOT_SERVED = {
     "live": "its value was replaced",
 }
 _REPEATS = "it repeats a value that was replaced"
+_DISMISSED = "it was dismissed"
 _FILTERED_OUT = "it failed the filter"
 
 
@@ -169,9 +171,7 @@ def _records(scope: Scope) -> Iterator[_Stored]:
 def _items(view: View, where: Sequence[Condition]) -> Iterator[_Stored]:
     titles = view.titles.up_to(view.cut.known)
     titled = [each for title in titles if (each := item_hits.shown(view, title.position))]
-    passed = [True] * len(titled)
-    if where and titled:
-        passed = list(rows_passing([_fields(each) for each in titled], AllOf(tuple(where))))
+    passed = item_hits.passing(view, [each.item for each in titled], where)
     for each, passes in zip(titled, passed, strict=True):
         yield _Stored(each.id, each.text, None if passes else _FILTERED_OUT, item_id=each.item.id)
     for key, changes in list(view.item_changes.items()):
@@ -182,7 +182,8 @@ def _items(view: View, where: Sequence[Condition]) -> Iterator[_Stored]:
 
 def _patterns(scope: Scope) -> Iterator[_Stored]:
     for id, found in patterns(scope.view).items():
-        yield _Stored(id, found.pattern.text, _FILTERED_OUT if scope.filtered else None)
+        why_not = _FILTERED_OUT if scope.filtered else None
+        yield _Stored(id, found.pattern.text, why_not if weighed(scope.view, id) else _DISMISSED)
 
 
 def _why_not_served(view: View, record: StoredRecord) -> str | None:
@@ -315,6 +316,7 @@ class Tracer:
             texts[id] = self._text(_Stored(id, text_served(then, id), None, record))
         spans = {each.record_id: each.span for each in receipt.blocks}
         blocks = self._exact_blocks(texts)
+        reworded = self._restore_patterns(texts, blocks)
         threads = {id: hit.thread for id, hit in self._hits.items() if hit.thread}
         for id, match in receipt.brought.items():
             threads.setdefault(id, threads.setdefault(match, match))
@@ -327,6 +329,8 @@ class Tracer:
             changed = fate(today, record, step.text) if record else None
             if item and text_served(today, id) != item.text:
                 changed = "replaced" if step.text else "expired"
+            if id in reworded:
+                changed = "replaced"
             if receipt.position in damage or not damage.keys().isdisjoint(_events(then, target)):
                 changed, step = "damaged", replace(step, reason="the log no longer proves its text")
             steps[id] = replace(
@@ -341,6 +345,19 @@ class Tracer:
                 item_id=item.item.id if item else None,
             )
         return steps
+
+    def _restore_patterns(self, texts: dict[str, str], blocks: dict[str, str]) -> set[str]:
+        """Puts in the words that the receipt kept. Gives those that their rule words anew."""
+        kept, reworded = {each.name: each for each in self._event.patterns}, set()
+        for name in (each.target for each in self._event.blocks):
+            if isinstance(name, int):
+                continue
+            if (id := target_id(self._then.stream, name)) not in blocks:
+                reworded.add(id)
+                texts[id] = ""
+            if name in kept and not self._today.has_lapsed(self._receipt.position):
+                texts[id], blocks[id] = kept[name].text, kept[name].block
+        return reworded
 
     def _company(self, id: str) -> Iterator[str]:
         """What other statements had to do with how far a hit got."""

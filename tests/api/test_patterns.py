@@ -258,3 +258,31 @@ def test_a_dismissal_needs_trust_can_be_undone_and_is_erased_with_the_items(spac
     for item in space.items():
         space.forget(item.id)
     assert "refund" not in str(list(space.export()))
+
+
+def test_what_a_rule_handed_out_is_shown_after_it_was_edited(open_store):
+    class Before(Rule):
+        name = "incidents"
+
+        def find(self, work):
+            yield Pattern(f"Page Ana about {work.items[0].title}.", [Occurrence(work.now)])
+
+    class After(Before):
+        def find(self, work):
+            yield Pattern("Page nobody.", [Occurrence(work.now)])
+
+    space = open_store(rules=[Before()]).space("work")
+    space.configure(rules={"incidents": {}})
+    for title in ("the Globex outage", "another"):
+        space.track("incident", title[:3], title=title)
+    recall = space.recall("Page Ana?")
+    assert "Page Ana about the Globex outage." in recall.text
+
+    space = open_store(rules=[After()]).space("work")
+    step = space.trace(recall.id).steps[0]
+    assert (step.text, step.block) == ("Page Ana about the Globex outage.", recall.text)
+    assert step.changed == "replaced" and space.report(recall.id).check().ok
+    assert space.receipt(recall.id).rules == {"incidents": Before.version}
+    assert Before.version != After.version
+    space.forget("the")
+    assert "Globex" not in str(list(space.export()))
