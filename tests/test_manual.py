@@ -11,16 +11,16 @@ from mnemolog import MemoryStore, Space
 from mnemolog.infrastructure.read_tables.tables import TABLES
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*MANUAL, *sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("[a-z]*/README.md"))]
 RUNNABLE = [
     "README.md",
     *(f"docs/{name}.md" for name in ("concepts", "api", "importing", "auditing", "forgetting")),
-    *(f"docs/{name}.md" for name in ("conversations", "links", "secrets", "spaces")),
-    *(f"docs/{name}.md" for name in ("change", "people", "profile")),
+    *(f"docs/{name}.md" for name in ("change", "links", "profile", "spaces")),
 ]
-WALKTHROUGHS = [
-    f"docs/{name}.md" for name in ("tutorial", "guide-backend", "guide-audit", "guide-projections")
-]
+WALKTHROUGHS = [f"docs/{name}.md" for name in ("tutorial", "guide-backend", "guide-audit", "read-tables")]
+FOLDERS = "api|benchmarks|docs|domain|examples|infrastructure|projections|src|tests|training|\\.ci"
+SOURCE_PATH = re.compile(rf"(?<![\w/.-])(?:{FOLDERS})/[\w/.-]*[\w/]")
 CODE_AND_OUTPUT = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 RANDOM_START_OF_AN_ID = re.compile(r"\b[0-9a-f]{8}-(?=\d)")
 
@@ -63,19 +63,44 @@ def test_each_block_can_be_pasted_at_a_python_prompt(page):
         assert typed == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def is_there(path, heading=""):
+    if not path.exists():
+        return False
+    if not heading:
+        return True
+    return heading in map(slug, re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_to_a_file_and_a_heading_in_it(page):
-    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / file if file else page
-        assert target.exists(), file
-        if heading:
-            assert heading in map(slug, re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE))
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    dead = [link for link in links if not is_there(page.parent / (link[0] or page), link[1])]
+    assert dead == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_the_source_paths_that_a_page_names_exist(page):
+    paths = SOURCE_PATH.findall(page.read_text("utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    named = set()
+    for folder in ("api", "benchmarks", "domain", "examples", "infrastructure", "projections"):
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix in (".py", ".html"):
+                named.update(re.findall(r"(docs/[\w-]+\.md)#?([\w-]*)", file.read_text("utf-8")))
+    assert named
+    assert [(file, heading) for file, heading in named if not is_there(ROOT / file, heading)] == []
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
-    links = [f"({page.relative_to(ROOT).as_posix()})" for page in PAGES[1:]]
-    assert [link for link in links if link not in readme] == []
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in MANUAL if f"({name_of(page)})" not in readme] == []
 
 
 def test_the_api_page_names_every_method():
