@@ -18,7 +18,9 @@ RUNNABLE = [
     *(f"docs/{name}.md" for name in ("concepts", "api", "importing", "auditing", "forgetting")),
     *(f"docs/{name}.md" for name in ("change", "links", "profile", "spaces")),
 ]
-WALKTHROUGHS = [f"docs/{name}.md" for name in ("tutorial", "guide-backend", "guide-audit", "read-tables")]
+WALKTHROUGHS = [
+    f"docs/{name}.md" for name in ("tutorial", "guide-backend", "guide-audit", "read-tables")
+]
 FOLDERS = "api|benchmarks|docs|domain|examples|infrastructure|projections|src|tests|training|\\.ci"
 SOURCE_PATH = re.compile(rf"(?<![\w/.-])(?:{FOLDERS})/[\w/.-]*[\w/]")
 CODE_AND_OUTPUT = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)

@@ -23,7 +23,10 @@ def demo(
     embedder: EmbedderName = "default",
     as_json: Json = False,
 ) -> None:
-    """Watch the engine at work on a small example, and get a store to browse."""
+    """Watch the engine at work on a small example, and get a store to browse.
+
+    Each run starts that store afresh. It overwrites nothing that the demo did not write.
+    """
     _require_free(db.expanduser())
     has_model = not no_embedder and embedder != "none" and _works(embedder)
     target = StoreOptions(db=str(db), embedder=embedder, no_embedder=not has_model)

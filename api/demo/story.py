@@ -9,8 +9,10 @@ from typing import Any
 
 from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore, every_space
+from mnemolog.api.wording import counted
 from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Corrected, Observed, Remembered, Tracked
+from mnemolog.domain.results.records import Change
 
 # The demo's clock. Its story ends today, so the store that it leaves is always fresh.
 
@@ -161,13 +163,26 @@ def _cut_delivery(space: Space) -> None:
 def _rise_and_fall(space: Space) -> Scene:
     [memory] = space.memories(rule="overload")
     rows = [
-        (change.at.date(), change.stage, change.confidence, change.cause)
+        (change.at.date(), change.stage, change.confidence, _cause(space, memory.id, change))
         for change in space.history(memory.id)
         if change.kind == "stage"
     ]
     lead = "A team's overdue tasks pile up for five weeks. Then some get done."
     title = "A memory earns its stage, and falls back by itself"
     return Scene(title, lead, rows, f"explain {memory.id} --space {TEAM}")
+
+
+def _cause(space: Space, pattern: str, change: Change) -> str:
+    """What happened to the team's work, and the evidence for overload that this left."""
+    memory = space.as_of(now=change.at).memory(pattern)
+    evidence = (
+        f"{counted(memory.occurrences, 'overloaded week')}, {counted(memory.signals, 'signal')}"
+    )
+    if change.position is None:
+        return f"a week's tasks fall overdue: {evidence}"
+    [event] = space.events(after=change.position - 1, limit=1)
+    item = event.data
+    return f"{item['kind']} {item['id']} is {item['status']}: {evidence}"
 
 
 def _conflict(space: Space) -> Scene:

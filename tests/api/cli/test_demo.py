@@ -11,6 +11,8 @@ def test_the_demo_tells_its_story_and_each_command_that_it_names_works(cli, path
         "corrected by bob",
         "1 seen in the request",
         "Oslo, from web_search",
+        "a week's tasks fall overdue: 2 overloaded weeks",
+        "task T-1 is done: 4 overloaded weeks, 1 signal",
         "3 records",
         "reusable 96",
         "would fall to",
