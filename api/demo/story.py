@@ -180,9 +180,8 @@ def _cause(space: Space, pattern: str, change: Change) -> str:
     )
     if change.position is None:
         return f"a week's tasks fall overdue: {evidence}"
-    [event] = space.events(after=change.position - 1, limit=1)
-    item = event.data
-    return f"{item['kind']} {item['id']} is {item['status']}: {evidence}"
+    item = next(each for each in space.changes() if each.position == change.position)
+    return f"{item.item_kind} {item.item_id} is {item.fields['status']}: {evidence}"
 
 
 def _conflict(space: Space) -> Scene:
