@@ -22,7 +22,7 @@ CueKind = Literal["safety", "need", "rule", "preference"]
 _CHARACTERS_READ = 20_000
 _LONGEST_SENTENCE = 500
 _LONGEST_NOTE = 300
-"""In a longer text, "don't" is about the task at hand, and "I love" is a passing remark."""
+"""In a longer text, "don't" is about the task at hand."""
 _SHORT_NEIGHBOUR = 120
 _FEWEST_WORDS = 5
 """A shorter sentence, such as "No exceptions", seldom names its subject."""
@@ -43,6 +43,7 @@ _TRIGGERS = _CONDITIONS | _DIETS | in_any_language(lambda lexicon: lexicon.cues.
 _FILLERS = in_any_language(
     lambda lexicon: lexicon.cues.fillers | lexicon.swearing | lexicon.pleasantries
 )
+_CHAT = in_any_language(lambda lexicon: lexicon.listener | lexicon.pleasantries | lexicon.hedges)
 _OWNS = _worded(lambda cues: cues.owns)
 _IMPAIRED = _worded(lambda cues: cues.impaired)
 _UNABLE = _worded(lambda cues: cues.unable)
@@ -85,7 +86,7 @@ def _cued(parse: Parse) -> list[Cued]:
             continue
         clauses = _CLAUSE_END.split(lower(text))
         stated = clauses[:-1] if sentence.asks else clauses
-        kinds = {_kind(clause.strip(), is_note=is_note) for clause in stated}
+        kinds = {_kind(clause.strip(), is_alone=len(parse.sentences) == 1) for clause in stated}
         span = sentence.start, sentence.start + len(text)
         if kind := next((each for each in get_args(CueKind) if each in kinds), None):
             found.append(Cued(span, kind, is_firm=True))
@@ -94,7 +95,7 @@ def _cued(parse: Parse) -> list[Cued]:
     return found
 
 
-def _kind(clause: str, *, is_note: bool) -> CueKind | None:
+def _kind(clause: str, *, is_alone: bool) -> CueKind | None:
     said = words(clause)
     if _TRIGGERS.isdisjoint(said):
         return None
@@ -107,7 +108,7 @@ def _kind(clause: str, *, is_note: bool) -> CueKind | None:
         kind = "need"
     elif _RULES.regex.search(plain):
         kind = "rule"
-    elif _PREFERS.regex.search(plain) or (is_note and _LIKES.regex.match(plain)):
+    elif _PREFERS.regex.search(plain) or (is_alone and _LIKES.regex.match(plain)):
         kind = "preference"
     is_passing = kind and (_SUPPOSING.regex.match(plain) or _PASSING.regex.search(plain))
     return None if is_passing else kind
@@ -145,6 +146,14 @@ def speaks_of_safety(text: str, quote: str) -> bool:
     """Whether a sentence with the quote states, and does not ask, something of a safety need."""
     places = spans.find(text, quote)
     return any(spans.overlap(need, place) for need in safety_spans(text) for place in places)
+
+
+def is_in_passing(parse: Parse) -> bool:
+    """Whether a text answers what was just said, or speaks of one occasion."""
+    plain = search_form(lower(parse.text))
+    return parse.has_any(_CHAT) or bool(
+        _PASSING.regex.search(plain) or _LEANS_BACK.regex.match(plain)
+    )
 
 
 def tells_a_secret(text: str) -> bool:

@@ -294,7 +294,7 @@ class Cues:
     """Opens a sentence that is a rule in a short note, and a task's terms in a long text."""
     prefers: str = ""
     likes: str = ""
-    """Opens a clause that is a taste in a short note, and a passing remark in a long text."""
+    """Opens a clause that is a taste if its sentence stands alone, and else a passing remark."""
     supposing: str = ""
     passing: str = ""
     """The clause is about one occasion, the past or what was just said."""

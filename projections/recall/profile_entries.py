@@ -13,6 +13,7 @@ from mnemolog.domain.events import ENTRY_KINDS, EntryKind
 from mnemolog.domain.facts.attributes import is_property
 from mnemolog.domain.language.cues import (
     cued_sentences,
+    is_in_passing,
     subject_terms,
     tells_a_secret,
     with_context,
@@ -28,13 +29,19 @@ from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.threads import Threads
 from mnemolog.projections.state.claims import Claim
 from mnemolog.projections.state.index.arrays import Array, ranges
-from mnemolog.projections.state.index.document import CUED, IS_TRUSTED, SPEAKS_OF_SELF
+from mnemolog.projections.state.index.document import (
+    ASKS,
+    CUED,
+    ENDS_ASKING,
+    IS_TRUSTED,
+    SPEAKS_OF_SELF,
+)
 from mnemolog.projections.state.index.vectors import cosines
 from mnemolog.projections.state.record import StoredRecord
 
 PRIORITY: dict[EntryKind, float] = {
     "pinned": 2.0,
-    "safety": 1.1,
+    "safety": 1.3,
     "need": 1.0,
     "rule": 1.0,
     "reusable": 0.5,
@@ -44,14 +51,11 @@ PRIORITY: dict[EntryKind, float] = {
 STANDING: tuple[EntryKind, ...] = ("safety", "need", "rule")
 
 # Bars on the chances that the heads give.
-_SURE_NEED = 0.5
-_MAY_BE_A_NEED = 0.15
-_LASTING = 0.8
-_LASTING_UNASKED = 0.98
-"""Without a query, nothing else speaks for a statement."""
+_MAY_BE_A_NEED, _NEED, _SURE_NEED = 0.15, 0.5, 0.9
+_LASTING, _SURELY_LASTING = 0.8, 0.95
 _NOT_CHATTER = 0.25
 """Below this, a cue other than that of a need is overruled."""
-_PER_CHANCE = 0.15
+_PER_CHANCE, _FOR_A_STATEMENT = 0.15, 0.1
 
 _BEARS = 0.25
 """The meaning and words from which a statement bears on a task."""
@@ -59,6 +63,7 @@ _PER_WORD, _PER_WORD_ALONE, _MOST_WORDS = 0.05, 0.3, 2
 _QUERY_TERMS = 24
 _SAME_SUBJECT = 0.8
 """Higher than a thread needs, since the latest word takes the earlier one's place."""
+_LONGEST_PLAIN = 100
 _SHOWN_WHOLE = 140
 _LONGEST_EXCERPT = 1500
 _DESCRIPTIONS: dict[EntryKind, str] = {
@@ -89,6 +94,8 @@ class ProfileRecord(NamedTuple):
     """What to show of the text, the fullest first and the barest last."""
     why: dict[str, float]
     reason: str
+    is_remark: bool = False
+    """Only a head speaks for it, and it may be chat. It is shown only if it bears on the query."""
     thread: str | None = None
 
     @property
@@ -121,22 +128,32 @@ class Entries:
         self._is_asked = bool(asked.question.parts[0].text.strip())
         self._with_vectors = asked.with_vectors and index.vectors.dimension is not None
         self._first = index.corpus["first_passage"][: len(scope.mask) + 1]
-        self._traits = traits = index.corpus["traits"][: len(scope.mask)]
+        self._traits = index.corpus["traits"][: len(scope.mask)]
         self._of_passages = {name: self._chances(name) for name in ("need", "lasting")}
         self._need, self._lasting = map(self._highest, self._of_passages.values())
-
-        chance = np.maximum(self._need, self._lasting)
-        self._is_plausible = (chance >= _NOT_CHATTER) | (chance == 0)
-        self._lasting_from = _LASTING if self._is_asked else _LASTING_UNASKED
-        states_need, is_given, has_fact = self._facts()
-        is_standing = (traits & (CUED["safety"] | CUED["need"]) > 0) | states_need
-        is_standing |= (self._need >= _SURE_NEED) | (traits & CUED["rule"] > 0) & self._is_plausible
-        is_lasting = (has_fact | (traits & CUED["preference"] > 0)) & self._is_plausible
-        is_lasting |= is_given | (self._lasting >= self._lasting_from)
-        is_open = scope.mask & (traits & IS_TRUSTED > 0)
-        self._is_standing = is_standing & is_open
-        self._is_candidate = (is_standing | is_lasting) & is_open
+        self._classify()
         self._meaning, self._words = self._by_meaning(), self._by_words()
+        self._bearing = self._meaning + self._words
+
+    def _classify(self) -> None:
+        """A candidate may be an entry. A statement is one that needs no query to speak for it."""
+        traits, need, lasting = self._traits, self._need, self._lasting
+        chance = np.maximum(need, lasting)
+        self._is_plausible = (chance >= _NOT_CHATTER) | (chance == 0)
+        self._is_sure_need = (need >= _SURE_NEED) & (lasting >= _SURELY_LASTING)
+
+        states_need, is_given, has_fact = self._facts()
+        says_need = states_need | (traits & (CUED["safety"] | CUED["need"]) > 0)
+        says_need |= (traits & CUED["rule"] > 0) & self._is_plausible
+        says_lasting = (has_fact | (traits & CUED["preference"] > 0)) & self._is_plausible
+        is_worded = says_need | says_lasting | is_given
+
+        lengths = self._highest(self._index.corpus["end"][: self._first[-1]])
+        is_plain = (lengths <= _LONGEST_PLAIN) & (traits & ASKS == 0) & (lasting >= _SURELY_LASTING)
+        is_open = self._scope.mask & (traits & IS_TRUSTED > 0)
+        self._is_standing = is_open & (says_need | (need >= _NEED))
+        self._is_statement = is_open & (is_worded | is_plain | self._is_sure_need)
+        self._is_candidate = is_open & (is_worded | (need >= _NEED) | (lasting >= _LASTING))
 
     def _chances(self, name: str) -> Array:
         """For each passage. It is 0 where no head has judged it."""
@@ -210,14 +227,22 @@ class Entries:
     def standing(self) -> Iterator[ProfileRecord]:
         """Every need and rule, whatever is asked. No later statement takes one out."""
         is_safety = self._traits & CUED["safety"] > 0
-        for doc in self._best_first(self._is_standing, is_safety):
-            if (entry := self._read(doc)) and entry.kind in STANDING:
+        bears = self._bearing >= _BEARS
+        for doc in self._best_first(self._is_standing & (self._is_statement | bears), is_safety):
+            entry = self._read(doc)
+            if entry and entry.kind in STANDING and (bears[doc] or not entry.is_remark):
                 yield entry
 
     def latest_words(self) -> Iterator[ProfileRecord]:
         """The latest word on each lasting subject that bears on the query, if there is one."""
-        bears = (self._meaning + self._words >= _BEARS) | (not self._is_asked)
-        entries = filter(None, map(self._read, self._best_first(self._is_candidate & bears)))
+        if self._is_asked:
+            wanted = self._bearing >= _BEARS
+            wanted &= self._is_statement | (self._traits & ENDS_ASKING == 0)
+        else:
+            wanted = self._is_statement
+        entries = filter(None, map(self._read, self._best_first(self._is_candidate & wanted)))
+        if not self._is_asked:
+            entries = (each for each in entries if not each.is_remark)
         for entry in islice(entries, self._asked.most_subjects):
             latest = self._latest(entry)
             if latest is None:
@@ -227,12 +252,14 @@ class Entries:
             yield latest._replace(thread=thread)
             # "Make it 8.5" does not say of what, and a fact holds until another replaces it.
             is_named = not subject_terms(latest.text).isdisjoint(subject_terms(entry.text))
-            if not is_named or any(map(self._holds, self._view.claims(entry.record))):
+            holds = any(map(self._holds, self._view.claims(entry.record)))
+            if holds or latest.is_remark or not is_named:
                 yield entry._replace(thread=thread)
 
     def _best_first(self, wanted: Array, is_safety: Array | bool = False) -> Iterator[int]:
         """Of two that score the same, the later comes first."""
-        scores = self._meaning + self._words + _PER_CHANCE * self._need
+        scores = self._bearing + _PER_CHANCE * self._need
+        scores += _FOR_A_STATEMENT * self._is_statement
         scores += (PRIORITY["safety"] - PRIORITY["need"]) * is_safety
         docs = wanted.nonzero()[0]
         return map(int, docs[scores.take(docs).round(3).argsort(kind="stable")[::-1]])
@@ -245,6 +272,8 @@ class Entries:
         """The last lasting statement that the same person made later in an entry's thread."""
         [doc] = self._view.documents.docs([entry.record.position]).tolist()
         among = self._threads.said_after(doc) & self._is_candidate
+        if not self._is_asked:
+            among &= self._is_statement
         if not among.any():
             return None
         near = self._threads.near([doc], among)
@@ -266,7 +295,7 @@ class Entries:
         parts = [*self._cued(doc, record, parse), *self._stated(record, text)]
         if not self._is_plausible[doc]:
             parts = [each for each in parts if each.kind in ("safety", "need") or each.is_given]
-        parts += self._judged(doc, record, parse)
+        parts += [p for p in self._judged(doc, record, parse) if p.kind in STANDING or not parts]
         # Words tell the kinds apart better than the heads do.
         parts.sort(key=lambda p: (p.kind not in STANDING, p.is_guess, ENTRY_KINDS.index(p.kind)))
         if not parts:
@@ -281,12 +310,21 @@ class Entries:
         terms = {
             kind: PRIORITY[kind],
             "chance of a need": _PER_CHANCE * float(self._need[doc]),
+            "a plain statement": _FOR_A_STATEMENT * bool(self._is_statement[doc]),
             "meaning": float(self._meaning[doc]),
             "words": float(self._words[doc]),
         }
         why = {term: round(amount, 3) for term, amount in terms.items() if round(amount, 3)}
         memory = view.memory_of(record)
-        return ProfileRecord(record, memory, text, kind, shown, why, reason)
+        is_remark = parts[0].is_guess and not self._is_sure(doc, parse)
+        return ProfileRecord(record, memory, text, kind, shown, why, reason, is_remark)
+
+    def _is_sure(self, doc: int, parse: Parse) -> bool:
+        """Chat often touches on something lasting, so the heads are trusted on short statements."""
+        if self._is_sure_need[doc]:
+            return True
+        is_plain = len(parse.text) <= _LONGEST_PLAIN and len(parse.sentences) == 1
+        return is_plain and bool(self._is_statement[doc]) and not is_in_passing(parse)
 
     def _holds(self, claim: Claim) -> bool:
         return claim.trusted and self._view.verdict(claim).kind == "holds"
@@ -313,14 +351,14 @@ class Entries:
         corpus, own = self._index.corpus, None
         for passage in range(self._first[doc], self._first[doc + 1]):
             need, lasting = (float(each[passage]) for each in self._of_passages.values())
-            if need < _SURE_NEED and lasting < self._lasting_from:
+            if need < _NEED and lasting < _LASTING:
                 continue
             whole = int(corpus["start"][passage]), int(corpus["end"][passage])
             own = own or own_words(parse, record.voice)
             span = _place(whole, record, parse.text)
             if span and BLANK not in own[slice(*span)]:
                 kind: EntryKind = "need" if self._traits[doc] & SPEAKS_OF_SELF else "rule"
-                kind, chance = (kind, need) if need >= _SURE_NEED else ("fact", lasting)
+                kind, chance = (kind, need) if need >= _NEED else ("fact", lasting)
                 reason = f"by its meaning it is {_DESCRIPTIONS[kind]} (chance {chance:.2f})"
                 yield _Part(span, kind, reason, is_guess=True)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mnemolog import Fact
+from mnemolog import EmbedderError, Fact, OnnxEmbedder
 from tests.fakes import WordEmbedder
 
 ALLERGY = "I have a severe peanut allergy"
@@ -199,3 +199,101 @@ def test_a_profile_has_a_receipt_that_replays_and_can_be_confirmed(space, chat):
     assert space.profile(where={"actor": "kim"}, ref="p").id == profile.id
     assert space.confirm(profile.id, profile.text, model="m").submitted == profile.admitted
     assert space.profile(where={"actor": "bo"}).text == ""
+
+
+CODING_RULES = [
+    "Always use pnpm.",
+    "always use npm",
+    "No, use pnpm, not npm",
+    "Don't add comments to the code.",
+    "We use tabs in this project.",
+    "From now on, run the tests before you commit.",
+    "Stop adding Co-Authored-By lines to commits.",
+]
+
+
+@pytest.mark.parametrize("rule", CODING_RULES)
+def test_a_coding_rule_is_an_entry_from_its_first_saying(space, rule):
+    for text in ("Fix the failing test.", rule, "Don't touch that file for now"):
+        space.remember(text, actor="kim")
+    assert kinds(space.profile()) == [("rule", rule)]
+
+
+def test_a_rule_said_again_shows_once_and_a_look_alike_stays(space):
+    rules = ["Use pnpm, not npm.", "Never commit to main", "Never push to main", "Always use pnpm"]
+    for rule in rules:
+        space.remember(rule, actor="kim")
+    space.remember("Use pnpm, not yarn.", actor="kim", context="other-project")
+    for query in ("", "Is it npm or not?"):
+        texts = {text for _, text in kinds(space.profile(query=query))}
+        assert texts == {*rules[1:], "Use pnpm, not yarn."}
+
+
+def test_a_later_statement_takes_no_need_out(space):
+    needs = ["My son is allergic to sesame and I'm vegan", "My son is allergic to sesame and eggs"]
+    for text in (*needs, "I prefer fish now, my son is glad"):
+        space.remember(text, actor="kim")
+    assert all(need in space.profile(query="vegan sesame").text for need in needs)
+
+
+def test_a_terse_rule_keeps_the_sentence_that_names_its_subject(space):
+    news = "The tenants at Mill Row moved in and the boiler man came round. " * 3
+    space.remember(f"{news}Any job over £400 needs two quotes. No exceptions.")
+    assert "…Any job over £400 needs two quotes. No exceptions." in space.profile().text
+
+
+@pytest.fixture
+def with_heads(open_store):
+    embedder = OnnxEmbedder()
+    try:
+        embedder.embed(["probe"])
+    except EmbedderError as error:
+        pytest.skip(str(error))
+    return open_store(embedder=embedder).space("alice")
+
+
+def test_the_heads_find_rules_that_no_cue_knows_and_keep_the_cued_ones(with_heads):
+    rules = [*CODING_RULES[2:], "The lease bans all animals.", "nunca marques reuniões à sexta"]
+    for text in (*rules, "Fix the failing test.", "Don't laugh.", CHAT[-1]):
+        with_heads.remember(text, actor="kim")
+    assert {text for _, text in kinds(with_heads.profile())} == set(rules)
+
+
+def test_a_task_gets_every_need_and_the_latest_word_on_what_bears_on_it(with_heads, clock):
+    old, new = "My running shoes are a size 8", "Running shoes are 8.5 for me now, 8 was too snug"
+    for text in (ALLERGY, old, "Theo hates mushrooms lol. swap that one", "I live in Leeds", new):
+        with_heads.remember(text, actor="kim")
+        clock.advance(days=7)
+
+    unrelated = with_heads.recall("Explain how a diesel engine works", budget=1200, profile=True)
+    assert kinds(unrelated) == [("safety", ALLERGY)]
+    shoes = with_heads.recall("Order another pair of running shoes", budget=1200, profile=True)
+    assert {ALLERGY, new} <= {text for _, text in kinds(shoes)} <= {ALLERGY, old, new}
+    assert shoes.text.find(old) < shoes.text.find(new)
+
+
+def test_a_later_taste_takes_the_place_of_an_earlier_one_on_its_subject(space, clock):
+    for text in ("I prefer window seats on flights", "I prefer aisle seats on flights"):
+        space.remember(text, actor="kim")
+        clock.advance(days=7)
+    space.remember("I prefer middle seats on flights", actor="bo")
+    assert {text for _, text in kinds(space.profile(query="a window for my flights"))} == {
+        "I prefer aisle seats on flights",
+        "I prefer middle seats on flights",
+    }
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "Sort these by rating:\n- Lion King: Rated ★ 5.0\n- Aladdin: Rated ★ 4.5\n- Up: Rated ★ 4",
+        'Answer with one command. Commands:\n1. Google Search: "google", args: "input": "<search>"'
+        '\n2. Browse: "browse", args: "url": "<url>"\nYou must always respond in JSON.',
+        "Improve this poem:\nI am allergic to the dawn,\nI cannot breathe when you are gone,\n"
+        "My heart is blind, my days are long",
+        "Let's play a text adventure. I never open the red door. I attack the goblin.",
+    ],
+)
+def test_a_pasted_list_a_prompt_a_poem_and_a_move_in_a_game_are_no_entries(with_heads, junk):
+    with_heads.remember(junk, actor="kim")
+    assert kinds(with_heads.profile()) == []

@@ -469,8 +469,9 @@ _CUES = Cues(
         thinners immunocompromised sclerosis palsy lupus cancer pregnant breastfeeding wheelchair
         crutches deaf colourblind colorblind disability diagnosed"""),
     diets=word_set("""vegan vegetarian pescatarian halal kosher teetotal phobia claustrophobic"""),
-    owns=r"""(?:i'?m|i'?ve|s?he's|we're|am|is|are|has|gets|uses|takes|as an?|(?:i|we|s?he) \w+
-        (?<!ed)(?<!want)(?<!need))(?! (?:\w+ing|the|no|some)\b)|(?:my|his|her|our)(?: \w+)?$""",
+    owns=r"""(?:i'?m|i'?ve|s?he's|we're|am|is|are|has|have|gets|uses|takes|as an?|(?:i|we) (?:get
+        |use|take|keep|eat|suffer))(?! (?:\w+ing|been \w+ing|the|no|some|tried|heard)\b)
+        |(?:my|his|her|our)(?: \w+)?$""",
     triggers=word_set("""always never don't dont not no can't cant cannot stop only avoid must
         forbidden instead now forward prefer prefers rather hate hates dislike like love enjoy
         favourite favorite blind sober hearing heart kidney liver pressure reader use keep"""),
@@ -483,11 +484,11 @@ _CUES = Cues(
     orders=r"""(?:\w+, |and |also )?(?:please )?(?:stop \w+ing|avoid|only use|we use
         |(?:don'?t|do not)(?! (?:worry|forget|know|think|care|mind|be)\b)
         |keep (?:your )?(?:answers|replies)|use .{1,40} (?:not|instead of))""",
-    prefers=r"""(?:i|we)(?:'d| \w+ly| much)? (?:prefer|hate|dislike|avoid|can'?t stand)|prefers
-        |i'd rather|my favou?rite \w+ is""",
-    likes=r"i (?:really |don'?t )?(?:like|love|enjoy)(?! the\b)",
+    prefers=r"""(?:i|we)(?: \w+ly| much)? (?:prefer|hate|dislike|avoid|can'?t stand)
+        |my favou?rite \w+ is""",
+    likes=r"i (?:really |don'?t )?(?:like|love|enjoy)(?! the\b)|i'd rather|(?!s?he)\w+ prefers",
     supposing=r"if|what if|unless|suppose|imagine",
-    passing=r"""today|tonight|tomorrow|yesterday|for now|this time|yet|used to|was|were
+    passing=r"""today|tonight|tomorrow|yesterday|for now|this time|yet|used to|was|were|i'll|i will
         |(?:prefer|hate|like|love|enjoy) (?:it|that|this|these|those|them|how|your?)""",
     contrast=r"(?<=\w)(?:, (?:not|never)| not| instead of)(?<! do not)(?<!must not)(?<!should not)",
     fillers=word_set("""always never don't dont not no stop must use using add adding put write
