@@ -33,6 +33,7 @@ from mnemolog.projections.state.index.document import (
     ASKS,
     CUED,
     ENDS_ASKING,
+    HAS_DATE,
     IS_TRUSTED,
     SPEAKS_OF_SELF,
 )
@@ -51,7 +52,7 @@ PRIORITY: dict[EntryKind, float] = {
 STANDING: tuple[EntryKind, ...] = ("safety", "need", "rule")
 
 # Bars on the chances that the heads give.
-_MAY_BE_A_NEED, _NEED, _SURE_NEED = 0.15, 0.5, 0.9
+_MAY_BE_A_NEED, _NEED, _SURE_NEED = 0.15, 0.5, 0.95
 _LASTING, _SURELY_LASTING = 0.8, 0.95
 _NOT_CHATTER = 0.25
 """Below this, a cue other than that of a need is overruled."""
@@ -150,6 +151,7 @@ class Entries:
 
         lengths = self._highest(self._index.corpus["end"][: self._first[-1]])
         is_plain = (lengths <= _LONGEST_PLAIN) & (traits & ASKS == 0) & (lasting >= _SURELY_LASTING)
+        is_plain &= (need >= _NEED) | (traits & (SPEAKS_OF_SELF | HAS_DATE) == SPEAKS_OF_SELF)
         is_open = self._scope.mask & (traits & IS_TRUSTED > 0)
         self._is_standing = is_open & (says_need | (need >= _NEED))
         self._is_statement = is_open & (is_worded | is_plain | self._is_sure_need)
