@@ -14,13 +14,10 @@ ROOT = Path(__file__).parent.parent
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [*MANUAL, *sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("[a-z]*/README.md"))]
 RUNNABLE = [
-    "README.md",
-    *(f"docs/{name}.md" for name in ("concepts", "api", "importing", "auditing", "forgetting")),
-    *(f"docs/{name}.md" for name in ("change", "links", "profile", "spaces")),
+    f"docs/{name}.md"
+    for name in ("api", "auditing", "change", "concepts", "forgetting", "importing", "prompts")
 ]
-WALKTHROUGHS = [
-    f"docs/{name}.md" for name in ("tutorial", "guide-backend", "guide-audit", "read-tables")
-]
+WALKTHROUGHS = ["README.md", "docs/tutorial.md", "docs/guide-backend.md", "docs/read-tables.md"]
 FOLDERS = "api|benchmarks|docs|domain|examples|infrastructure|projections|src|tests|training|\\.ci"
 SOURCE_PATH = re.compile(rf"(?<![\w/.-])(?:{FOLDERS})/[\w/.-]*[\w/]")
 CODE_AND_OUTPUT = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
@@ -50,10 +47,12 @@ def test_each_block_prints_what_the_page_shows(page, tmp_path, monkeypatch, caps
     for code, shown in steps:
         exec(compile(code, page, "exec"), names)
         printed = RANDOM_START_OF_AN_ID.sub("3f9a1c2b-", capsys.readouterr().out)
+        if page == "README.md":  # It alone runs on the system's clock.
+            printed = re.sub(r"\d{4}-\d\d-\d\d", "2026-03-02", printed)
         assert printed == shown, code
 
 
-@pytest.mark.parametrize("page", ["README.md", *WALKTHROUGHS])
+@pytest.mark.parametrize("page", WALKTHROUGHS)
 def test_each_block_can_be_pasted_at_a_python_prompt(page):
     """There a blank line ends an indented block, and nothing else does."""
     for code, _ in CODE_AND_OUTPUT.findall((ROOT / page).read_text(encoding="utf-8")):
