@@ -152,8 +152,6 @@ LOCAL = Principal(name="local", role="admin", spaces=None, sources=SOURCES)
 """Whoever reaches a store without tokens from the same machine."""
 
 
-# Tokens.
-
 PREFIX = "mnl_"
 """Lets a secret scanner know a token that has leaked."""
 _SECRET_BYTES = 32

@@ -42,9 +42,6 @@ YEARS = range(300, 9000)
 DURATION_DAYS = 100_000
 
 
-# Checked field types, and the one place where pydantic's errors become ours.
-
-
 ZoneSource = Callable[[], tzinfo]
 """Gives the policy's zone. It is called only for a time that has none."""
 

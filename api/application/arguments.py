@@ -51,9 +51,6 @@ def checked(**given: Any) -> Arguments:
     return parse(Arguments, given)
 
 
-# Makes a wrong argument one of our errors, as every other wrong input is.
-
-
 _Class = TypeVar("_Class", bound=type)
 
 
@@ -62,6 +59,7 @@ class WrongArguments(InvalidInput, TypeError):
 
 
 def strict(cls: _Class) -> _Class:
+    """Makes a wrong argument one of our errors, as every other wrong input is."""
     for name, method in list(vars(cls).items()):
         if inspect.isfunction(method) and (name == "__init__" or not name.startswith("_")):
             setattr(cls, name, _guarded(method))

@@ -120,9 +120,6 @@ def in_the_forms_words(message: str) -> str:
     return f"{_LABELS[name]}: {cause}" if name in _LABELS else message
 
 
-# Long lists, a page at a time.
-
-
 PAGE_SIZE = 50
 _Row = TypeVar("_Row")
 _Rows = TypeVar("_Rows", bound=Sequence[Any])

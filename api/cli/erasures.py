@@ -72,9 +72,6 @@ def _report(names: list[str], found: dict[str, list[Mention]], searched: int) ->
     output.notice(_LIMITS)
 
 
-# `forget`, `erase` and `sweep`.
-
-
 By = Annotated[str | None, option("--by", help="Who erases. Default: your login name.")]
 
 _IDS_SHOWN = 20

@@ -109,9 +109,6 @@ def _root(
     """Memory for agents and backend services that can show its work."""
 
 
-# Lets a command take a dataclass of options as one parameter, so that each is declared once.
-
-
 def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """The command as Typer needs it: each dataclass parameter replaced by its fields."""
     own = _parameters(command)

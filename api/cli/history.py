@@ -141,9 +141,6 @@ def _given(data: dict[str, object]) -> str:
     return output.excerpt(output.json_text(present))
 
 
-# `receipts`, `trace` and `replay`.
-
-
 RecallId = Annotated[str, typer.Argument(metavar="RECALL_ID")]
 _STEPS_SHOWN = 50
 

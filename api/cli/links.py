@@ -29,8 +29,6 @@ from mnemolog.domain.events import Relation
 from mnemolog.domain.fields import Source
 from mnemolog.domain.results.links import Extraction, SuggestedRelation, Suggestion
 
-# `link` and `links`.
-
 
 def link(
     id: Annotated[str, typer.Argument(metavar="ID", help="The later record.")],
@@ -95,9 +93,6 @@ def links(
     )
 
 
-# `suggestions`.
-
-
 def suggestions(
     target: SpaceOptions,
     past: PastOptions,
@@ -128,9 +123,6 @@ def suggestions(
 
 def _reasons(suggestion: Suggestion) -> list[str]:
     return [f"{term} {amount:+.2f}" for term, amount in suggestion.why.items()]
-
-
-# `review`.
 
 
 _CHOICES = "[y]es, [n]o, [s]kip, [q]uit"
@@ -230,9 +222,6 @@ def _ask(suggestion: Suggestion) -> str:
             if answer.startswith(typed):
                 return answer
         output.say(f"Answer {_CHOICES}, {_OTHER_CHOICES}.")
-
-
-# `extract` and `withdraw`.
 
 
 def extract(

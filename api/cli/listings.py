@@ -22,8 +22,6 @@ from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.records import Insight, Record
 from mnemolog.domain.work.items import Item
 
-# `records` and `corrections`.
-
 
 def records(
     target: SpaceOptions,
@@ -79,9 +77,6 @@ def corrections(
         "No corrections.",
         as_json,
     )
-
-
-# `memories` and `explain`.
 
 
 Language = Annotated[Literal["en", "pt"], option("--language", help="For the stage labels.")]
@@ -196,9 +191,6 @@ def _described(thing: Record | Item) -> str:
     dates = {"due": thing.due, "finished": thing.finished}
     told = "".join(f", {name} {output.plain(at)}" for name, at in dates.items() if at)
     return f"{output.excerpt(thing.title or '')} ({thing.kind}, {thing.status}{told})"
-
-
-# `facts`, `conflicts` and `insights`.
 
 
 def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:

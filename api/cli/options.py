@@ -1,4 +1,11 @@
-"""The arguments and options that commands share, and the store, space and view that they name."""
+"""The arguments and options that commands share, and the store, space and view that they name.
+
+A command takes a group as one parameter, and gets all of its options:
+
+    def facts(target: ViewOptions, as_json: Json = False) -> None:
+        with target.viewed() as view:
+            found = view.facts()
+"""
 
 import getpass
 import json
@@ -24,13 +31,6 @@ from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
 from mnemolog.domain.fields import Source, to_duration
 from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.work.rule import Rule
-
-# The options that commands share, and the store, space and past view that they name.
-#
-# A command takes a group as one parameter, and gets all of its options:
-#
-# def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None: with
-# target.existing() as space: found = past.view(space).facts()
 
 
 DEFAULT_DB = "mnemolog.db"
@@ -268,9 +268,6 @@ def _rule(location: str) -> Rule:
     except Exception as error:
         raise InvalidInput(f"--rule: cannot load {location}: {error}") from error
     return rule
-
-
-# The arguments that several commands take, and the reading of values that people type.
 
 
 MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's or a record's id.")]

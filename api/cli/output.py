@@ -1,4 +1,7 @@
-"""What commands print and save. Results go to stdout; notices, progress and errors to stderr."""
+"""What commands print and save. Results go to stdout; notices, progress and errors to stderr.
+
+Nothing that passes through here is read as markup or reaches a terminal as a control code.
+"""
 
 import json
 import logging
@@ -16,11 +19,6 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from mnemolog.domain.errors import NotFound
-
-# What commands print. Results go to stdout; notices, progress and errors to stderr.
-#
-# Nothing that passes through here is read as markup or reaches a terminal as a control code.
-
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -229,9 +227,6 @@ def _console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-# Writes the files that commands leave: exports, anchors and cursors.
 
 
 @contextmanager

@@ -26,9 +26,6 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import Source
 from mnemolog.infrastructure.database.connections import Database
 
-# `serve` and `token`.
-
-
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
@@ -205,9 +202,6 @@ def _reach(listed: Token) -> list[str]:
     return [*listed.spaces, *absent]
 
 
-# `atlas`.
-
-
 ATLAS_PORT = 8421
 
 
@@ -234,9 +228,6 @@ def atlas(
             sys.stdout.flush()
 
         run(create_atlas(store, guard), LOOPBACK, port, on_ready=announce, access_log=False)
-
-
-# `mnemolog mcp`.
 
 
 MCP_PORT = 8766

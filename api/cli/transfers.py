@@ -154,9 +154,6 @@ def _remarks(title: str, remarks: Sequence[ImportRemark]) -> None:
         output.say(f"  and {len(remarks) - _REMARKS_SHOWN:,} more, which --json lists")
 
 
-# `export`.
-
-
 def export(
     target: SpaceOptions,
     path: Annotated[

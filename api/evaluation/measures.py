@@ -20,8 +20,6 @@ from mnemolog.domain.results.recalls import Hit, Hits
 from mnemolog.domain.results.records import Insight, Record
 from mnemolog.infrastructure.importers import json_lines
 
-# An arm is a name and the policy settings that it changes.
-
 
 class Arm(NamedTuple):
     name: str
@@ -183,9 +181,6 @@ def _supported(judge: LanguageModel, claim: str, sources: list[Record]) -> bool:
     if not isinstance(supported, bool):
         raise ModelError(f'The judge {judge.name} did not answer {{"supported": true or false}}')
     return supported
-
-
-# The measures, their targets, and what counts as a regression.
 
 
 class Kind(NamedTuple):

@@ -17,9 +17,6 @@ from mnemolog.domain.language.words import UNSPACED, match_key
 from mnemolog.domain.results.recalls import Hits
 from mnemolog.infrastructure.importers import json_lines
 
-# The user's questions, and a model's answers to them.
-
-
 Label = Annotated[str, Field(pattern=r"\S")]
 Labels = Annotated[
     tuple[Label, ...], BeforeValidator(lambda given: given if type(given) is list else [given])
@@ -154,9 +151,6 @@ def _pattern(values: Sequence[str]) -> re.Pattern[str]:
     start = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?!(?<=\d[.,])\d)"
     end = rf"(?:(?!{_LETTER})|(?<!{_LETTER}))(?!(?<=\d)[.,]\d)"
     return re.compile(f"{start}(?:{either}){end}")
-
-
-# Asks one question, and notes what came back.
 
 
 def ask(view: SpaceView, question: LabelledQuestion, k: int) -> tuple[Asked, Hits]:

@@ -13,8 +13,6 @@ import numpy as np
 from mnemolog.api.evaluation.measures import KINDS, Kind
 from mnemolog.api.evaluation.results import ArmResult, Asked, Feature, Measure, Run, Verdict
 
-# A run as tables of plain text, for the terminal and the page alike.
-
 
 class ResultTable(NamedTuple):
     title: str
@@ -215,9 +213,6 @@ def _plot(title: str, across: _Axis, up: _Axis, lines: Sequence[Points]) -> str:
         f'<svg viewBox="{box}" role="img" aria-label="{escape(title)}" text-anchor="middle">'
         f"{''.join(parts)}</svg></figure>"
     )
-
-
-# A run as one HTML page that loads nothing and runs nothing.
 
 
 _HEAD = """<!doctype html>

@@ -54,8 +54,6 @@ class IdInPath(Request):
     id: ClassVar[Any]
 
 
-# Pages of results.
-
 _Result = TypeVar("_Result")
 _LAST_OFFSET = 2**52
 Limit = Annotated[int, Query(ge=1, le=PAGE, description="The most results to give.")]

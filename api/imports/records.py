@@ -37,10 +37,9 @@ class Store(Protocol):
     def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]: ...
 
 
-# What a space already holds, as far as an import needs to know it.
-
-
 class AlreadyStored:
+    """What a space already holds, as far as an import needs to know it."""
+
     def __init__(self, space: Space) -> None:
         self._access = space._access
         self.space = space
@@ -200,9 +199,6 @@ class Edits:
                 if is_imported and isinstance(mark, str) and isinstance(file, str):
                     found.setdefault(mark, []).append(record)
         return self._stored[stored.name]
-
-
-# Checks the records of a file, and tells the new ones from those that are already there.
 
 
 _DIGEST_BYTES = 16

@@ -14,9 +14,6 @@ from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Style
 from mnemolog.domain.results.recalls import Recall
 
-# The `consent` option that every adapter has.
-
-
 _REF = "mnemolog:adapter-consent"
 
 
@@ -31,9 +28,6 @@ def grant_once(space: Space, actor: str | None) -> None:
             space.grant_consent(actor=actor, ref=_REF)
 
 
-# Runs an adapter's blocking work in its space's queue, as the async store does.
-
-
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 
@@ -46,10 +40,8 @@ async def queued(
     *args: _P.args,
     **kwargs: _P.kwargs,
 ) -> _Result:
+    """Runs an adapter's blocking work in its space's queue, as the async store does."""
     return await queues_of(store_of(space)).run(space.name, lane, partial(work, *args, **kwargs))
-
-
-# The options for recall that adapters share: the style, the profile and further spaces.
 
 
 COMPACT_LEGEND = (

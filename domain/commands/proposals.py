@@ -51,9 +51,6 @@ def decide_withdrawal(command: Withdraw, space: Models) -> list[Retracted]:
     return [command.draft().model_copy(update={"targets": tuple(targets)})]
 
 
-# `reflect`, which proposes what records imply.
-
-
 class Reflect(Command[Reflected]):
     """Form insights from related trusted records."""
 

@@ -157,9 +157,6 @@ def decide_feedback(command: GiveFeedback, space: Recalls) -> list[FeedbackGiven
     return [command.draft().model_copy(update={"recalls": tuple(recalls)})]
 
 
-# A recall over several spaces, and its id.
-
-
 MOST_SPACES = 8
 _PART = r"[0-9a-f]{32}-[1-9][0-9]{0,17}"
 _JOINT_ID = re.compile(rf"{_PART}(?:\.{_PART}){{0,{MOST_SPACES - 1}}}")

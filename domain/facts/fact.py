@@ -83,9 +83,6 @@ class QuotedFact(Frozen):
     replaces: bool = False
 
 
-# A claim as it stands in a record's text.
-
-
 class Statement(NamedTuple):
     subject: str
     attribute: str

@@ -8,9 +8,6 @@ from typing import Literal
 Outcome = Literal["confirmed", "continued", "redirected", "disengaged", "corrected"]
 
 
-# Outcome, stability and strength: what decides among comparably relevant memories.
-
-
 DIGITS = 4
 """Derived fractions are rounded, so that they are equal on every machine."""
 
@@ -59,9 +56,6 @@ def strength(certainty: float, outcome: float, novelty: float, stability: float)
         + WEIGHTS["stability"] * stability,
         DIGITS,
     )
-
-
-# Retention: how present a record still is.
 
 
 def retention(salience: float, idle: timedelta, reuses: int, decay_days: float) -> float:

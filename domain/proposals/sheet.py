@@ -1,15 +1,14 @@
-"""What a model is shown in one call, and what it answers."""
+"""What a model is shown in one call, and what it answers.
+
+Its ids are numbers that count from 1 in each call. They mean nothing outside it, so a model has
+no way to name a record that it was not shown, in this space or another.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 from mnemolog.domain.fields import Source
-
-# What a model is shown in one call, and what it answers.
-#
-# Its ids are numbers that count from 1 in each call. They mean nothing outside it, so a model has
-# no way to name a record that it was not shown, in this space or another.
 
 
 class Line(NamedTuple):

@@ -8,8 +8,6 @@ from typing import Literal
 from mnemolog.domain.events import Relation
 from mnemolog.domain.fields import Source
 
-# A link between two records, and whether it stands.
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
@@ -45,9 +43,6 @@ class Link:
     quote: str | None
     stands: bool
     fault: str | None
-
-
-# A link that seems likely, and that nobody has made.
 
 
 SuggestedRelation = Literal["updates", "restates"]
@@ -86,9 +81,6 @@ class Suggestions(list[Suggestion]):
     def __init__(self, suggestions: Iterable[Suggestion] = (), batches: int = 1) -> None:
         super().__init__(suggestions)
         self.batches = batches
-
-
-# What `extract` and `withdraw` give.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

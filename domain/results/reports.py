@@ -83,9 +83,6 @@ class Health:
         return {monitor.name: monitor for monitor in self.monitors}[name]
 
 
-# What an import added, found already there, and left out.
-
-
 @dataclass
 class ImportCounts:
     """What an import did with the rows of one space. For a restored export, they are its events.

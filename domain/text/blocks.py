@@ -1,4 +1,13 @@
-"""The blocks of `Recall.text`: how they are written, measured and known again."""
+"""The blocks of `Recall.text`: how they are written, measured and known again.
+
+    <memory 1a2b3c4d-31 | user | ana | 2026-03-02>      ‹kQx31 Mar 2 2026 ana|The text›
+    The text
+    </memory>
+
+A stub is a block without its body: `<memory 1a2b3c4d-31 |>` or `‹kQx31›`. The blocks of a recall
+over several spaces are marked as joint, by a last label `joint` or by `+` before a short id. So a
+space knows them for echoes though they may be another's.
+"""
 
 import html
 import json
@@ -15,15 +24,6 @@ from pydantic import BaseModel
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.ids import EVENT_ID, MEMORY_ID, SHORT_ID, full_id, position_of, short_id
 from mnemolog.domain.language.spans import REPLACED
-
-# The blocks of `Recall.text`: how they are written, and how they are known again.
-#
-# <memory 1a2b3c4d-31 | user | ana | 2026-03-02> ‹kQx31 Mar 2 2026 ana|The text› The text </memory>
-#
-# A stub is a block without its body: `<memory 1a2b3c4d-31 |>` or `‹kQx31›`. The blocks of a recall
-# over several spaces are marked as joint, by a last label `joint` or by `+` before a short id. So a
-# space knows them for echoes though they may be another's.
-
 
 SEPARATOR = "\n"
 GAP = "…"
@@ -283,9 +283,6 @@ def _texts(value: object, depth: int) -> Iterator[str]:
     elif isinstance(value, Mapping | list | tuple):
         for inner in value.values() if isinstance(value, Mapping) else value:
             yield from _texts(inner, depth + 1)
-
-
-# The default token counter.
 
 
 # Common tokenizers need fewer tokens than these pieces: they take whole words, and digits in

@@ -59,9 +59,6 @@ def _text(content: object, depth: int) -> str:
     return ""
 
 
-# The messages of one call, and the arguments of `remember` that each of their turns gets.
-
-
 @dataclass(frozen=True, slots=True)
 class SentMessage:
     """A message of the chat, with its index, as it was given and as it was read."""

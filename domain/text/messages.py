@@ -11,9 +11,6 @@ from pydantic import BaseModel
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import METADATA_DEPTH, TEXT_BYTES, Source
 
-# Messages come as dicts or as the objects of an SDK. Here both become the same thing.
-
-
 Fields = Mapping[str, Any]
 
 

@@ -379,9 +379,6 @@ class ReopenedWork(Rule):
         return [item for item in work.items if item.reopened]
 
 
-# Rules find patterns in live work.
-
-
 BUILT_IN: dict[str, Rule] = {
     rule.name: rule
     for rule in (

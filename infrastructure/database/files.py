@@ -30,9 +30,6 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-# Backing up and compacting a database's files while they are in use.
-
-
 _FLUSH_SECONDS = 2.0
 _POLL_SECONDS = 0.05
 _NEWEST_WRITER = """

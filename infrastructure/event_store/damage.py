@@ -126,9 +126,6 @@ class KnownDamage:
         self._inspected.add(stream)
 
 
-# Reads a stretch of a log event by event, and goes on past any that is damaged.
-
-
 class Inspected(NamedTuple):
     """One position. `event` is decrypted, and is `None` if nothing there can be read."""
 

@@ -142,9 +142,6 @@ def _from_number(number: float) -> Moment:
     raise ValueError(number)
 
 
-# The dates of one file, with the order of day and month settled once for all of them.
-
-
 _REMEMBERED_DATES = 4096
 _ASK = "pass --day-first or --month-first"
 _EXAMPLE = "write a date such as 2024-01-31 or 2024-01-31T14:30:00+01:00"

@@ -1,4 +1,8 @@
-"""Brings a stream's rows up to date, purges them, and reads them back for an audit."""
+"""Brings a stream's rows up to date, purges them, and reads them back for an audit.
+
+On SQLite a row is never changed or deleted, as that would leave copies of its neighbours behind
+(see `database/schema.py`). It is blanked, and its successor is added at the end.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,12 +17,6 @@ from mnemolog.infrastructure.database.schema import heads, stamps
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.read_tables.tables import TABLES, ReadTable, layout
-
-# Brings a stream's rows up to date, and purges them.
-#
-# On SQLite a row is never changed or deleted, as that would leave copies of its neighbours behind
-# (see `database/schema.py`). It is blanked, and its successor is added at the end.
-
 
 Row = dict[str, Any]
 
@@ -140,9 +138,6 @@ def _remove(connection: Connection, table: ReadTable, which: ColumnElement[bool]
         connection.execute(table.rows.update().where(which, live).values(blank))
     else:
         connection.execute(table.rows.delete().where(which))
-
-
-# Reads back what the read tables hold, for an audit.
 
 
 class StoredRow(NamedTuple):

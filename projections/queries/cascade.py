@@ -203,9 +203,6 @@ def _ending(view: View, claim: Claim, by: Claim, first: Claim) -> Ending:
     )
 
 
-# What may a sweep erase?
-
-
 class _Lineage(NamedTuple):
     """A record with its corrections, which go together. The weakest sorts first."""
 

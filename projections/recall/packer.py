@@ -109,9 +109,6 @@ def _grown(
     return window(left + furthest(lambda more: too_large(left + more, right)), right)
 
 
-# What the tag of a block says, in each style.
-
-
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ONE_WORD = re.compile(r"[^\W\d_]+")
 _MARK_WORDS = ("rule", "item", "insight", "disputed", "outdated", "corrected", "context")

@@ -250,9 +250,6 @@ def _statement(
     return Statement(subject, fact.attribute, fact.value, span, value_span, displaces, fact.many)
 
 
-# Which value stands?
-
-
 class Verdict(NamedTuple):
     kind: Literal["holds", "ended", "replaced", "disputed"]
     by: Claim | None = None

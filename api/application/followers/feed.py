@@ -203,9 +203,6 @@ def events_of(access: Access, head: Head, after: int, limit: int) -> list[Logged
     return listings.events(access.at(head.stream, cut), after, limit)
 
 
-# A projection of the caller's own.
-
-
 _State = TypeVar("_State")
 
 
@@ -270,9 +267,6 @@ class Fold(Generic[_State]):
 
 def _same_past(earlier: Head, later: Head) -> bool:
     return (earlier.stream, earlier.erased) == (later.stream, later.erased)
-
-
-# Waits for a replica to catch up with a write that was made elsewhere.
 
 
 _FIRST_PAUSE_SECONDS = 0.002

@@ -42,8 +42,6 @@ from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.registry import DERIVATION_VERSION
 from mnemolog.projections.state.view import View
 
-# What a view of a space puts in each read table.
-
 
 def rows_of(reading: Reading) -> dict[str, Iterator[Row]]:
     view, receipts = reading.view, _known_receipts(reading)
@@ -201,9 +199,6 @@ def _handouts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
             }
 
 
-# Keeps the read tables.
-
-
 _TRIES = 3
 
 
@@ -306,9 +301,6 @@ def _refresh(runtime: Runtime, head: Head, rebuild: bool) -> bool:
             write(connection, stamp, rows)
             return True
     raise Busy("Records were erased during each of several tries. Try again.")
-
-
-# Checks that the read tables say what the log says. It covers each table in `tables.TABLES`.
 
 
 _AUDIT_TRIES = 5

@@ -225,9 +225,6 @@ def as_handed_out(access: Access, receipt: Recalled) -> Answer:
         return Answer(view.stream, again, recall_of(hits, admitted, (), packer))
 
 
-# One space's share in a recall over several: what it offers, and what is taken of that.
-
-
 class Share(NamedTuple):
     """A space's offer, with all that its receipt needs. So no space is held while another reads."""
 

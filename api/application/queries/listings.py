@@ -214,9 +214,6 @@ def health(access: Access) -> Health:
         return monitors.health(reading.view, upkeep)
 
 
-# What changed, with who changed it and why.
-
-
 def history(view: View, id: str) -> list[Change]:
     """Of a memory or, if the id names no record, of an item."""
     if hit := item_hits.named(view, id):
@@ -260,9 +257,6 @@ def _diff_side(access: Access, among: Collection[int] | None) -> DiffSide:
         return DiffSide(memories, beliefs.facts(view, among), done)
 
 
-# `links`.
-
-
 def links(view: View, id: str | None, model: str | None) -> list[Link]:
     found = link_listing.links(view) if id is None else _named(view, id)
     return [link for link in found if model in (None, link.model)]
@@ -277,9 +271,6 @@ def _named(view: View, id: str) -> list[Link]:
         raise lookup.not_found(id, "link, record or memory")
     latest = view.successor(named[-1]) or named[-1]
     return link_listing.links(view, [*named, *view.records_of(latest.memory)])
-
-
-# Lists what one session may know, without a query.
 
 
 def latest_statements(access: Access, session: str | None, offset: int, limit: int) -> list[Hit]:
@@ -301,9 +292,6 @@ def _standing(scope: Scope) -> Iterator[tuple[StoredRecord, str]]:
         if memory not in seen and not record.is_carrier and (text := served(view, record)):
             seen.add(memory)
             yield record, text
-
-
-# `suggestions`: likely links, which are worked out when they are asked for.
 
 
 BATCH = 100

@@ -171,10 +171,8 @@ def _against(runtime: Runtime, log: Log, anchor: Anchor) -> list[Problem]:
     return problems
 
 
-# `events(check=True)`: the raw log with its damage marked, even if it cannot be folded.
-
-
 def checked_events(access: Access, after: int, limit: int | None) -> list[LoggedEvent]:
+    """`events(check=True)`: the raw log with its damage marked, even if it cannot be folded."""
     try:
         with access.read() as reading:
             hidden = events_resting_on(reading.view, reading.view.expired_content())

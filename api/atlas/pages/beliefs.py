@@ -11,8 +11,6 @@ from mnemolog.domain.results.links import Suggestions
 from mnemolog.domain.results.records import Insight, Record
 from mnemolog.domain.text.blocks import find_blocks
 
-# What holds, what was corrected, and what is in dispute.
-
 
 def corrections(visit: Visit) -> Content:
     return {"page": sliced(visit.address, visit.view.corrections())}
@@ -28,9 +26,6 @@ def facts(visit: Visit) -> Content:
     held = visit.view.facts()
     found = [each for each in held if has_words(f"{each.subject} {each.attribute} {each.value}")]
     return {"page": sliced(visit.address, found)}
-
-
-# The links that were made between records, and those that only seem likely.
 
 
 def links(visit: Visit) -> Content:
@@ -52,9 +47,6 @@ def suggestions(visit: Visit) -> Content:
         found, notice = Suggestions(), str(error)
     page = sliced(visit.address, found)
     return {"page": page, "notice": notice, "batch": batch, "batches": found.batches}
-
-
-# Insights, and the tree of sources under each.
 
 
 _MOST_NODES = 150
@@ -98,9 +90,6 @@ def insight(visit: Visit) -> Content:
         "page": page,
         "above": [each for each in known.values() if id in each.sources][:PAGE_SIZE],
     }
-
-
-# The profile that an agent would be handed, and why each entry is in it.
 
 
 def profile(visit: Visit) -> Content:

@@ -10,8 +10,6 @@ from mnemolog.domain.language.terms import finder_of_words
 from mnemolog.domain.results.recalls import Receipt, Step
 from mnemolog.domain.results.records import Change, Mentions, Record
 
-# Sessions, and one session as a conversation.
-
 
 def sessions(visit: Visit) -> Content:
     words = (visit.address.get("q") or "").casefold()
@@ -70,9 +68,6 @@ def _recalls_before(
     return found
 
 
-# One raw record, among the turns around it.
-
-
 _AMENDMENTS = ("corrected", "replaced", "retracted", "disputed")
 
 
@@ -122,9 +117,6 @@ def _neighbours(visit: Visit, record: Record) -> Content:
     }
 
 
-# Everything that is by a person or names them, and who changed what.
-
-
 def about(visit: Visit) -> Content:
     """`q` holds the person's names, one to a line. One that cannot be used keeps the form."""
     typed = (visit.address.get("q") or "").splitlines()
@@ -141,9 +133,6 @@ def about(visit: Visit) -> Content:
 
 def changes(visit: Visit) -> Content:
     return {"page": sliced(visit.address, visit.view.changes())}
-
-
-# The tracked items that rules find patterns in, and the history of each.
 
 
 def work(visit: Visit) -> Content:

@@ -92,9 +92,6 @@ def _quote_problem(error: csv.Error, first: int, last: int) -> str:
     )
 
 
-# The sheets of an xlsx workbook, with each cell as the text that a CSV would hold.
-
-
 def workbook_grids(file: InputFile) -> list[Grid]:
     """The chosen sheet, or else every visible one."""
     with _open(file) as book:

@@ -251,9 +251,6 @@ def _last_session(scope: VisibleCorpus, present: str | None) -> Array:
     return sessions == last if last.any() else on_last_day
 
 
-# The first pass: cheap scores for every document.
-
-
 # A standing of this many deviations is worth as much as the best match of words.
 STANDING_UNIT = 4.0
 SPEAKER_PROMISE = 0.4

@@ -105,9 +105,6 @@ def _opens_sentence(word: re.Match[str]) -> bool:
     return not word[0][1:].isupper() and before[-1:] in ("", ".", "!", "?", "\n")
 
 
-# Reads a query: its terms, the people and periods that it names, and the answer it expects.
-
-
 # The words of a date are matched as a date. Its names still count a little as words, for the
 # record that says "Monday: dentist".
 DATE_WORD_EMPHASIS = 0.3
