@@ -19,6 +19,7 @@ _POSITION = re.compile("[0-9]{1,20}")
 class Arguments(Frozen):
     id: Name = ""
     name: Name = ""
+    spaces: list[Name] | None = None
     session: Name | None = None
     actor: Name | None = None
     via: Name | None = None

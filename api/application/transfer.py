@@ -10,8 +10,9 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from mnemolog.api.application.access import Access
+from mnemolog.api.application.arguments import checked
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.domain.errors import Busy, Conflict, InvalidInput, NotFound
+from mnemolog.domain.errors import Busy, Conflict, InvalidInput
 from mnemolog.domain.events import Entry
 from mnemolog.domain.fields import Count, Frozen, Model, Name, parse
 from mnemolog.domain.json_size import TOO_MANY_PARTS, safe_length
@@ -28,10 +29,6 @@ FORMAT = 1
 _PAGE = 2000
 _Hex16 = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 _Hex32 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-
-
-class _Request(Frozen):
-    spaces: list[Name] | None
 
 
 class _Header(Frozen):
@@ -84,13 +81,12 @@ def export(access: Access) -> Iterator[dict[str, Any]]:
 
 
 def export_spaces(runtime: Runtime, spaces: Sequence[str] | None) -> Iterator[dict[str, Any]]:
-    wanted = parse(_Request, {"spaces": spaces}).spaces
+    wanted = checked(spaces=spaces).spaces
     with runtime.connection() as connection:
         if wanted is None:
             return _parts(runtime, runtime.directory.names(connection))
         for name in wanted:
-            if runtime.directory.find(connection, name) is None:
-                raise NotFound(f"There is no space {name!r} in this store")
+            runtime.directory.require(connection, name)
     return _parts(runtime, list(dict.fromkeys(wanted)))
 
 

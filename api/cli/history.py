@@ -9,7 +9,14 @@ import typer
 
 from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import Json, Limit, Offset, PastOptions, Session, SpaceOptions, option
+from mnemolog.api.cli.options import (
+    Json,
+    Limit,
+    Offset,
+    Session,
+    ViewOptions,
+    option,
+)
 from mnemolog.api.cli.searches import OnlyText, show_recall
 from mnemolog.api.report import checker
 from mnemolog.api.report.page import checker_source
@@ -21,32 +28,26 @@ from mnemolog.domain.results.records import Change
 
 def history(
     id: Annotated[str, typer.Argument(metavar="ID", help="A memory, a record or an item.")],
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     as_json: Json = False,
 ) -> None:
     """Show every version, correction and stage change, with who, when and why."""
-    with target.existing() as space:
-        changes = past.view(space).history(id)
+    with target.viewed() as view:
+        changes = view.history(id)
+    _show_changes(changes, as_json)
+
+
+def changes(target: ViewOptions, limit: Limit = None, as_json: Json = False) -> None:
+    """List who changed an item, the policy, consent or a pin, or erased something. Newest first."""
+    with target.viewed() as view:
+        found = view.changes(limit=limit)
+    _show_changes(found, as_json)
+
+
+def _show_changes(changes: Sequence[Change], as_json: bool = False) -> None:
     if as_json:
         output.print_json(changes)
-    else:
-        history_table(changes)
-
-
-def changes(
-    target: SpaceOptions, past: PastOptions, limit: Limit = None, as_json: Json = False
-) -> None:
-    """List who changed an item, the policy, consent or a pin, or erased something. Newest first."""
-    with target.existing() as space:
-        found = past.view(space).changes(limit=limit)
-    if as_json:
-        output.print_json(found)
-    else:
-        history_table(found)
-
-
-def history_table(changes: Sequence[Change]) -> None:
+        return
     output.table(
         ("At", "Event", "Change", "By", "What", "Why"),
         (
@@ -72,14 +73,12 @@ def _what(change: Change) -> str:
 
 def diff(
     since: Annotated[str, typer.Argument(metavar="FROM", help="A position in the log, or a time.")],
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     until: Annotated[str | None, typer.Argument(metavar="TO", help="Default: now.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show what changed between two points of the log or the calendar."""
-    with target.existing() as space:
-        view = past.view(space)
+    with target.viewed() as view:
         found = (_at(view, until) if until else view).diff(_at(view, since))
     if as_json:
         output.print_json(found)
@@ -103,7 +102,7 @@ def _diff_table(found: Diff) -> None:
     if rows or not found.changes:
         output.table(("Id", "Before", "After", "Memory or fact"), rows, empty="Nothing changed.")
     if found.changes:
-        history_table(found.changes)
+        _show_changes(found.changes)
 
 
 def _standing(memory: Memory | None) -> str:
@@ -111,16 +110,15 @@ def _standing(memory: Memory | None) -> str:
 
 
 def events(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     after: Annotated[int, option(min=0, metavar="POSITION", help="Start after this one.")] = 0,
     limit: Limit = None,
     check: Annotated[bool, option("--check", help="Mark damaged events, and go on.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the raw log."""
-    with target.existing() as space:
-        found = past.view(space).events(after, limit=limit, check=check)
+    with target.viewed() as view:
+        found = view.events(after, limit=limit, check=check)
     output.listing(
         found,
         {
@@ -146,8 +144,7 @@ _STEPS_SHOWN = 50
 
 
 def receipts(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     session: Session = None,
     using: Annotated[
         str | None, option(metavar="ID", help="Only those that handed out this record or memory.")
@@ -157,8 +154,8 @@ def receipts(
     as_json: Json = False,
 ) -> None:
     """List the receipts of recalls, oldest first."""
-    with target.existing() as space:
-        found = past.view(space).receipts(session=session, using=using, limit=limit, offset=offset)
+    with target.viewed() as view:
+        found = view.receipts(session=session, using=using, limit=limit, offset=offset)
     output.listing(
         found,
         {
@@ -177,8 +174,7 @@ def receipts(
 
 def trace(
     recall_id: RecallId,
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     limit: Limit = None,
     containing: Annotated[
         str | None, option(metavar="WORDS", help="Only what has these words, this id or this ref.")
@@ -187,8 +183,8 @@ def trace(
 ) -> None:
     """Show each record's furthest state in a recall and why it stopped, as it was then."""
     page = _STEPS_SHOWN if limit is None and not as_json else limit
-    with target.existing() as space:
-        found = past.view(space).trace(recall_id, limit=page, containing=containing)
+    with target.viewed() as view:
+        found = view.trace(recall_id, limit=page, containing=containing)
     if as_json:
         output.print_json(found)
         return
@@ -219,21 +215,16 @@ def trace(
 
 
 def replay(
-    recall_id: RecallId,
-    target: SpaceOptions,
-    past: PastOptions,
-    text: OnlyText = False,
-    as_json: Json = False,
+    recall_id: RecallId, target: ViewOptions, text: OnlyText = False, as_json: Json = False
 ) -> None:
     """Work a past recall out again. A notice says so if it differs from its receipt."""
-    with target.existing() as space:
-        result = past.view(space).replay(recall_id)
+    with target.viewed() as view:
+        result = view.replay(recall_id)
     show_recall(result, text, as_json)
 
 
 def report(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     id: Annotated[
         str | None, typer.Argument(metavar="ID", help="A memory, a pattern, a record or a recall.")
     ] = None,
@@ -259,8 +250,8 @@ def report(
     if id is None:
         print(checker_source(), end="")
         return
-    with target.existing() as space:
-        made = past.view(space).report(id)
+    with target.viewed() as view:
+        made = view.report(id)
     if as_json and path is None:
         output.print_json(made.data)
         return

@@ -14,11 +14,11 @@ from mnemolog.api.cli.options import (
     Limit,
     ModelOptions,
     Offset,
-    PastOptions,
     Reason,
     Ref,
     Signer,
     SpaceOptions,
+    ViewOptions,
     login_name,
     option,
 )
@@ -65,8 +65,7 @@ def link(
 
 
 def links(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Only those of this memory or record.")
     ] = None,
@@ -75,8 +74,8 @@ def links(
     as_json: Json = False,
 ) -> None:
     """List the links between records, and why any does not stand."""
-    with target.existing() as space:
-        found = past.view(space).links(id, model=model, limit=limit)
+    with target.viewed() as view:
+        found = view.links(id, model=model, limit=limit)
     output.listing(
         found,
         {
@@ -94,8 +93,7 @@ def links(
 
 
 def suggestions(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     limit: Limit = None,
     offset: Offset = 0,
     batch: Annotated[
@@ -105,8 +103,7 @@ def suggestions(
     as_json: Json = False,
 ) -> None:
     """List the later records that probably update or restate earlier ones, the likeliest first."""
-    with target.existing() as space:
-        view = past.view(space)
+    with target.viewed() as view:
         found = view.suggestions(limit=limit, offset=offset, batch=batch)
         ids = {id for each in found for id in (each.id, each.target)}
         texts = {id: output.excerpt(view.record(id).text) for id in ids}

@@ -9,9 +9,8 @@ from mnemolog.api.cli.options import (
     Limit,
     MemoryId,
     Offset,
-    PastOptions,
     Session,
-    SpaceOptions,
+    ViewOptions,
     json_object,
     option,
 )
@@ -24,8 +23,7 @@ from mnemolog.domain.work.items import Item
 
 
 def records(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     session: Session = None,
     where: Annotated[
         str | None, option("--where", metavar="JSON", help="A filter, as `search` takes.")
@@ -36,8 +34,7 @@ def records(
 ) -> None:
     """List the notes as they were given, oldest first, less those that were retracted."""
     conditions = json_object("--where", where)
-    with target.existing() as space:
-        view = past.view(space)
+    with target.viewed() as view:
         found = view.records(session=session, where=conditions, limit=limit, offset=offset)
     output.listing(
         found,
@@ -54,15 +51,11 @@ def records(
 
 
 def corrections(
-    target: SpaceOptions,
-    past: PastOptions,
-    limit: Limit = None,
-    offset: Offset = 0,
-    as_json: Json = False,
+    target: ViewOptions, limit: Limit = None, offset: Offset = 0, as_json: Json = False
 ) -> None:
     """List each time that a record was corrected, replaced or retracted, with who and why."""
-    with target.existing() as space:
-        found = past.view(space).corrections(limit=limit, offset=offset)
+    with target.viewed() as view:
+        found = view.corrections(limit=limit, offset=offset)
     output.listing(
         found,
         {
@@ -84,8 +77,7 @@ _ROWS_SHOWN = 50
 
 
 def memories(
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     stage: Annotated[Stage | None, option(help="Only this stage.")] = None,
     found_by: Annotated[str | None, option(metavar="RULE", help="Only this rule's.")] = None,
     limit: Limit = None,
@@ -95,8 +87,7 @@ def memories(
 ) -> None:
     """List memories, surest first: the first 50, or all as JSON."""
     page = _ROWS_SHOWN if limit is None and not as_json else limit
-    with target.existing() as space:
-        view = past.view(space)
+    with target.viewed() as view:
         found = view.memories(stage=stage, rule=found_by, limit=page, offset=offset)
         has_pattern = any(each.rule not in RECORD_RULES for each in found)
         nearest = [] if has_pattern else view.near_misses()
@@ -130,15 +121,10 @@ def memory_table(found: Sequence[Memory], language: str, empty: str) -> None:
 
 
 def explain(
-    id: MemoryId,
-    target: SpaceOptions,
-    past: PastOptions,
-    language: Language = "en",
-    as_json: Json = False,
+    id: MemoryId, target: ViewOptions, language: Language = "en", as_json: Json = False
 ) -> None:
     """Show each term of a memory's numbers, and what lies behind each occurrence."""
-    with target.existing() as space:
-        view = past.view(space)
+    with target.viewed() as view:
         memory = view.memory(id)
         behind = list(_behind(view, memory))
         signals = view.signals(id)
@@ -193,10 +179,10 @@ def _described(thing: Record | Item) -> str:
     return f"{output.excerpt(thing.title or '')} ({thing.kind}, {thing.status}{told})"
 
 
-def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
+def facts(target: ViewOptions, as_json: Json = False) -> None:
     """List the facts that hold."""
-    with target.existing() as space:
-        found = past.view(space).facts()
+    with target.viewed() as view:
+        found = view.facts()
     output.listing(
         found,
         {
@@ -213,10 +199,10 @@ def facts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> Non
     )
 
 
-def conflicts(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
+def conflicts(target: ViewOptions, as_json: Json = False) -> None:
     """List the open disputes: what stands, and the claim against it that lacks the authority."""
-    with target.existing() as space:
-        found = past.view(space).conflicts()
+    with target.viewed() as view:
+        found = view.conflicts()
     output.listing(
         found,
         {
@@ -232,10 +218,10 @@ def conflicts(target: SpaceOptions, past: PastOptions, as_json: Json = False) ->
     )
 
 
-def insights(target: SpaceOptions, past: PastOptions, as_json: Json = False) -> None:
+def insights(target: ViewOptions, as_json: Json = False) -> None:
     """List the insights with their sources, and why any does not stand."""
-    with target.existing() as space:
-        found = past.view(space).insights()
+    with target.viewed() as view:
+        found = view.insights()
     show_insights(found, "No insights. `mnemolog reflect` forms them.", as_json)
 
 

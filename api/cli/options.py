@@ -32,7 +32,6 @@ from mnemolog.domain.fields import Source, to_duration
 from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.work.rule import Rule
 
-
 DEFAULT_DB = "mnemolog.db"
 DEFAULT_SPACE = "default"
 _NAMES_LISTED = 20
@@ -193,6 +192,15 @@ class PastOptions:
         if self.known is None and self.now is None:
             return space
         return space.as_of(self.known and position_or_time(self.known), now=self.now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewOptions(PastOptions, SpaceOptions):
+    @contextmanager
+    def viewed(self) -> Iterator[SpaceView]:
+        """A space that is there already, now or at the point that the options name."""
+        with self.existing() as space:
+            yield self.view(space)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from mnemolog.api.cli.options import (
     Ref,
     Session,
     SpaceOptions,
+    ViewOptions,
     json_object,
     option,
 )
@@ -46,8 +47,7 @@ _MADE_UP_REFS = ("import:", "chatgpt:")
 
 def search(
     query: Query,
-    target: SpaceOptions,
-    past: PastOptions,
+    target: ViewOptions,
     k: HitCount = 10,
     session: Session = None,
     where: Where = None,
@@ -56,10 +56,8 @@ def search(
 ) -> None:
     """Find the memories that match best. Nothing is appended."""
     conditions = _filter(where)
-    with target.existing() as space, output.embedder_in_notices():
-        hits = past.view(space).search(
-            query, k=k, session=session, where=conditions, history=history
-        )
+    with target.viewed() as view, output.embedder_in_notices():
+        hits = view.search(query, k=k, session=session, where=conditions, history=history)
     output.notice(*hits.notices)
     if as_json:
         output.print_json({"hits": list(hits), "notices": hits.notices})

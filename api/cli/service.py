@@ -259,7 +259,7 @@ def mcp(
     port: Annotated[int, option(min=0, max=65535, help="With --http.")] = MCP_PORT,
 ) -> None:
     """Offer one space as MCP tools: remember, recall, correct, explain and feedback."""
-    from mnemolog.api.integrations.mcp_server import create_server
+    from mnemolog.api.integrations.mcp_server import PATH, create_server, guarded_app
 
     if not http and (host, port) != (LOOPBACK, MCP_PORT):
         raise InvalidInput("--host and --port need --http")
@@ -282,7 +282,6 @@ def mcp(
             server.run("stdio")
             return
         from mnemolog.api.http.server import run
-        from mnemolog.api.integrations.mcp_http import PATH, guarded_app
 
         run(
             guarded_app(server, space.name, guard),

@@ -20,15 +20,6 @@ class PastPoint(NamedTuple):
     now: datetime | None = None
 
 
-class Source(Protocol):
-    notices: list[str]
-
-    def spaces(self) -> list[str]: ...
-
-    def copy(self, name: str, into: MemoryStore, *, writable: bool) -> PastPoint:
-        """Put a space into an empty store. With `writable`, all of the copy is under test."""
-
-
 class PastView(Protocol):
     def view(self, space: SpaceView) -> SpaceView: ...
 
@@ -54,6 +45,7 @@ class Files:
         return list(self._entries)
 
     def copy(self, name: str, into: MemoryStore, *, writable: bool) -> PastPoint:
+        """Put a space into an empty store."""
         space, entries = into.space(name), self._entries[name]
         space.grant_consent(actor="eval")
         try:
@@ -81,6 +73,7 @@ class StoredSource:
         return self._store.spaces()
 
     def copy(self, name: str, into: MemoryStore, *, writable: bool) -> PastPoint:
+        """Put a space into an empty store. With `writable`, all of the copy is under test."""
         space = self._store.space(name)
         view = self._past.view(space)
         known, now = view.position, None if view is space else view.now
@@ -103,3 +96,6 @@ def _export_until(space: Space, position: int) -> Iterator[dict[str, Any]]:
     header, *lines = islice(space.export(), position + 1)
     yield {**header, "events": position, "hash": lines[-1]["hash"]}
     yield from lines
+
+
+Source = Files | StoredSource

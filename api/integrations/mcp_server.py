@@ -1,5 +1,9 @@
 """An MCP server that is bound to one space."""
 
+import asyncio
+from http import HTTPStatus
+from mnemolog.api.http.guard import Guard, Refusal
+from mnemolog.api.integrations.mcp_tools import PRINCIPAL
 import inspect
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -19,7 +23,11 @@ from mnemolog.infrastructure.secrets import masker_for
 # After the tools, which name the extra if the SDK is missing.
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 from mcp.types import INTERNAL_ERROR, CallToolResult, TextContent, ToolAnnotations
 
 _INSTRUCTIONS = (
@@ -31,6 +39,7 @@ MORE_TOOLS = ("profile", "list_memories", "link")
 """Offered only on request, since clients and their allow-lists rely on the usual set."""
 _READ_ONLY = ("explain", "list_memories")
 PROFILE_URI = "mnemolog://profile"
+PATH = "/mcp"
 _reader: ContextVar[Any] = ContextVar("mnemolog_mcp_reader")
 
 
@@ -128,3 +137,36 @@ def create_server(
         return "\n".join(filter(None, [handed.get("blocks"), handed["text"], *handed["notices"]]))
 
     return server
+
+
+def guarded_app(server: MCPServer[Any], space: str, guard: Guard) -> ASGIApp:
+    """Streamable HTTP, behind the same guard as the HTTP service.
+
+    It is stateless, so each request stands on its own token and a revocation holds at once.
+    """
+    inner = server.streamable_http_app(
+        streamable_http_path=PATH,
+        stateless_http=True,
+        json_response=True,
+        # The guard checks Host and Origin, and knows when a token makes that needless.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            try:
+                caller = await asyncio.to_thread(guard.authenticate, HTTPConnection(scope))
+                # The second name is the one that the access log reads.
+                scope.setdefault("state", {}).update({PRINCIPAL: caller, "principal": caller})
+                caller.require(space, "read")
+            except Refusal as refusal:
+                await _refused(refusal)(scope, receive, send)
+                return
+        await inner(scope, receive, send)
+
+    return app
+
+
+def _refused(refusal: Refusal) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.status == HTTPStatus.UNAUTHORIZED else {}
+    return JSONResponse({"error": str(refusal)}, refusal.status, headers)

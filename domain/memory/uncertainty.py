@@ -153,7 +153,6 @@ WEIGHTS = {
 }
 UNTRUSTED_FLOOR = 310
 """The eleventh factor, `untrusted_floor`, lifts an untrusted source's sum to this."""
-FACTORS = (*(name for name in WEIGHTS if name not in {"coherence", "gibberish"}), "untrusted_floor")
 
 _FULL_CORROBORATION = 4
 _FACT_ASSERTION = 0.5

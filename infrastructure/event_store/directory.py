@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from mnemolog.domain.errors import MissingKey, MnemologError, StorageError
+from mnemolog.domain.errors import MissingKey, MnemologError, NotFound, StorageError
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database.connections import CompiledStatement, Database
 from mnemolog.infrastructure.database.schema import heads, names
@@ -69,6 +69,11 @@ class Directory:
 
     def find(self, connection: Connection, name: str) -> Head | None:
         return _head(connection, _FIND, self._lookup(name))
+
+    def require(self, connection: Connection, name: str) -> Head:
+        if (head := self.find(connection, name)) is None:
+            raise NotFound(f"There is no space {name!r} in this store")
+        return head
 
     def find_many(self, connection: Connection, spaces: Sequence[str]) -> list[Head]:
         query = select(heads).join(names, names.c.stream == heads.c.stream)

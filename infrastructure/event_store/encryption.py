@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import tempfile
+import zlib
 from pathlib import Path
 
 from mnemolog.domain.errors import MissingExtra, MissingKey, StorageError
@@ -12,6 +13,7 @@ from mnemolog.infrastructure.database.files import sync_folder
 
 _KEY_BYTES = 32
 _NONCE_BYTES = 12
+_CHECKSUM_BYTES = 4
 
 
 class SpaceCipher:
@@ -54,6 +56,23 @@ class SpaceCipher:
             raise StorageError(
                 f"Cannot decrypt {label} of stream {self._stream}: wrong key, or edited data"
             ) from None
+
+    def seal_checked(self, data: bytes, label: str, seed: int) -> bytes:
+        """For a cache, with a checksum that starts from `seed`."""
+        return self.seal(_checksum(data, seed) + data, label)
+
+    def open_checked(self, stored: object, label: str, seed: int) -> bytes | None:
+        """What `seal_checked` was given, or None if it is damaged."""
+        try:
+            plain = self.open(stored, label) if isinstance(stored, bytes) else b""
+        except StorageError:
+            return None
+        data = plain[_CHECKSUM_BYTES:]
+        return data if plain[:_CHECKSUM_BYTES] == _checksum(data, seed) else None
+
+
+def _checksum(data: bytes, seed: int) -> bytes:
+    return zlib.crc32(data, seed).to_bytes(_CHECKSUM_BYTES)
 
 
 def require_encryption() -> None:

@@ -1,5 +1,6 @@
 """One space's stream, on one connection."""
 
+from mnemolog.projections.state.ledger import from_micros
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
@@ -28,11 +29,10 @@ from mnemolog.infrastructure.event_store.recorder import ChainedEvent, Recorder
 from mnemolog.projections.state.ledger import micros
 
 _PAGE = 2000
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def last_recorded(head: Head) -> datetime:
-    return _EPOCH + timedelta(microseconds=head.recorded)
+    return from_micros(head.recorded)
 
 
 class Log:

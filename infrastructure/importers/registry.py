@@ -9,7 +9,7 @@ from mnemolog.infrastructure.importers.conversations.slack import SLACK
 from mnemolog.infrastructure.importers.conversations.telegram import TELEGRAM
 from mnemolog.infrastructure.importers.conversations.whatsapp import WHATSAPP
 from mnemolog.infrastructure.importers.records.chat import CHAT
-from mnemolog.infrastructure.importers.records.freemind import FREEMIND
+from mnemolog.infrastructure.importers.records.outlines import FREEMIND
 from mnemolog.infrastructure.importers.records.mcp_memory import MCP_MEMORY
 from mnemolog.infrastructure.importers.records.mem0 import MEM0
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE

@@ -8,14 +8,11 @@ from collections.abc import Mapping
 
 from sqlalchemy import ColumnElement, and_, inspect, select
 
-from mnemolog.domain.errors import StorageError
 from mnemolog.infrastructure.database.schema import analyses
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.recorder import chunks
 from mnemolog.infrastructure.snapshots.snapshots import version_of
 from mnemolog.projections.state.analyses import Analyses
-
-_CHECKSUM_BYTES = 4
 
 
 def are_kept(log: Log) -> bool:
@@ -30,7 +27,7 @@ def load(log: Log, first: int, last: int) -> dict[int, bytes]:
     )
     found, seed = {}, _seed()
     for position, data in log.connection.execute(query).all():
-        if analysis := _opened(log, position, data, seed):
+        if analysis := log.cipher.open_checked(data, f"analysis {position}", seed ^ position):
             found[position] = analysis
     return found
 
@@ -49,13 +46,13 @@ def save(log: Log, new: Mapping[int, bytes]) -> None:
         log.connection.execute(analyses.update().where(bad).values(data=None))
     rows = []
     for position in wanted:
-        checked = _checksum(position, new[position], seed) + new[position]
+        data = log.cipher.seal_checked(new[position], f"analysis {position}", seed ^ position)
         rows.append(
             {
                 "stream": log.head.stream,
                 "position": position,
                 "serial": serials.get(position, 0) + 1,
-                "data": log.cipher.seal(checked, f"analysis {position}"),
+                "data": data,
             }
         )
     if rows:
@@ -74,16 +71,3 @@ def _between(log: Log, first: int, last: int) -> ColumnElement[bool]:
 def _seed() -> int:
     """The checksum covers the version, so an analysis by other code fails it."""
     return zlib.crc32(version_of(Analyses).encode())
-
-
-def _checksum(position: int, analysis: bytes, seed: int) -> bytes:
-    return zlib.crc32(analysis, seed ^ position).to_bytes(_CHECKSUM_BYTES)
-
-
-def _opened(log: Log, position: int, data: object, seed: int) -> bytes | None:
-    try:
-        plain = log.cipher.open(data, f"analysis {position}") if isinstance(data, bytes) else b""
-    except StorageError:
-        return None
-    analysis = plain[_CHECKSUM_BYTES:]
-    return analysis if plain[:_CHECKSUM_BYTES] == _checksum(position, analysis, seed) else None

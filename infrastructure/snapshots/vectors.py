@@ -5,12 +5,10 @@ gather in the next.
 """
 
 import logging
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import ColumnElement, and_, func, literal, select
 
-from mnemolog.domain.errors import StorageError
 from mnemolog.domain.events import Corrected
 from mnemolog.domain.ids import TWIN_STEP, event_of
 from mnemolog.infrastructure.database.schema import events, vectors
@@ -21,7 +19,6 @@ from mnemolog.infrastructure.event_store.recorder import chunks
 _logger = logging.getLogger(__name__)
 _PAGE = 10_000
 _NAMED_ONE_BY_ONE = 500
-_CHECKSUM_BYTES = 4
 # A fresh start skips the next generation, where vectors may have gathered.
 _PAST_THE_NEXT = 2
 
@@ -43,25 +40,8 @@ def load(log: Log, positions: Sequence[int]) -> Iterator[tuple[int, bytes]]:
             pages += [query.where(vectors.c.position.in_(few)) for few in chunks(some)]
     for page in pages:
         for position, data in log.connection.execute(page).all():
-            if packed := _opened(log, position, data):
+            if packed := log.cipher.open_checked(data, f"vector {position}", position):
                 yield position, packed
-
-
-def _checksum(position: int, packed: bytes) -> bytes:
-    return zlib.crc32(packed, position).to_bytes(_CHECKSUM_BYTES)
-
-
-def _sealed(log: Log, position: int, packed: bytes) -> bytes:
-    return log.cipher.seal(_checksum(position, packed) + packed, f"vector {position}")
-
-
-def _opened(log: Log, position: int, data: object) -> bytes | None:
-    try:
-        plain = log.cipher.open(data, f"vector {position}") if isinstance(data, bytes) else b""
-    except StorageError:
-        return None
-    packed = plain[_CHECKSUM_BYTES:]
-    return packed if plain[:_CHECKSUM_BYTES] == _checksum(position, packed) else None
 
 
 def stored_positions(log: Log) -> set[int]:
@@ -107,7 +87,7 @@ def save(log: Log, packed: Mapping[int, bytes], embedder: str, dimension: int, e
             "stream": log.head.stream,
             "generation": log.head.generation,
             "position": position,
-            "data": _sealed(log, position, packed[position]),
+            "data": log.cipher.seal_checked(packed[position], f"vector {position}", position),
         }
         for position in sorted(wanted)
     ]

@@ -2,7 +2,7 @@ import pytest
 
 from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
 from mnemolog.domain.language.parse import Parse
-from mnemolog.domain.memory.uncertainty import FACTORS, Uncertainty, assess, read_text
+from mnemolog.domain.memory.uncertainty import WEIGHTS, Uncertainty, assess, read_text
 
 NOTES = [
     "The boiler is in the attic",
@@ -113,8 +113,10 @@ def test_a_dispute_takes_a_note_out_of_essence() -> None:
 
 def test_the_terms_are_coherence_gibberish_and_eleven_factors_and_add_up() -> None:
     result = assess(read_text(Parse("Rent is 900")), "verified", disputed=False, corroborations=2)
-    assert len(FACTORS) == 11
-    assert list(result.terms) == ["coherence", "gibberish", *FACTORS]
+    factors = [name for name in WEIGHTS if name not in ("coherence", "gibberish")]
+    factors.append("untrusted_floor")
+    assert len(factors) == 11
+    assert list(result.terms) == ["coherence", "gibberish", *factors]
     assert {name: term for name, term in result.terms.items() if term} == {
         "specificity": -0.03,
         "corroboration": -0.05,

@@ -1,5 +1,6 @@
 """`extract` and `withdraw`. No lock is held while the model thinks."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +8,10 @@ from dataclasses import replace
 import orjson
 
 from mnemolog.api.application.access import Access, Reading
-from mnemolog.api.application.commands.model_calls import FAILURES_IN_A_ROW, reported
 from mnemolog.api.application.queries.searches import searching
 from mnemolog.api.application.unit_of_work import commit, execute
 from mnemolog.domain.commands.proposals import Extract, Withdraw, decide_withdrawal
-from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.errors import InvalidInput, ModelError
 from mnemolog.domain.events import Event, Linked, ModelAsked, Recalled, Retracted
 from mnemolog.domain.facts.attributes import attribute_key
 from mnemolog.domain.ids import event_id
@@ -36,6 +36,11 @@ from mnemolog.projections.queries.proposals import attempts_on, unread
 from mnemolog.projections.recall.sheets import sheets
 from mnemolog.projections.state.links import StoredLink
 from mnemolog.projections.state.view import View
+
+_logger = logging.getLogger(__name__)
+
+FAILURES_IN_A_ROW = 3
+"""After this many, a run ends."""
 
 
 class ProposalReading(Reading):
@@ -231,6 +236,13 @@ class _Run:
     def _asked(self, stretch: Stretch, rests_on: tuple[int, ...]) -> ModelAsked:
         read = tuple(message.position for message in stretch)
         return ModelAsked(task="extract", model=self._model.name, read=read, targets=rests_on)
+
+
+def reported(error: Exception) -> str:
+    """What may be logged of a failure. Another's message may quote a record; ours never does."""
+    message = (isinstance(error, ModelError) and str(error)) or type(error).__name__
+    _logger.warning("A language model failed: %s", message)
+    return message
 
 
 def withdraw(access: Access, command: Withdraw) -> Withdrawal:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
-from mnemolog.api.application.commands.model_calls import Question, ask_each
+from mnemolog.api.application.commands.extraction import FAILURES_IN_A_ROW, reported
 from mnemolog.api.application.queries.searches import whole_space
 from mnemolog.api.application.unit_of_work import commit, locked
 from mnemolog.domain.commands.base import RECEIPT_TOPICS
 from mnemolog.domain.commands.proposals import Reflect
 from mnemolog.domain.commands.refs import UsedRefs
-from mnemolog.domain.events import InsightProposed
+from mnemolog.domain.events import Event, InsightProposed, ModelAsked
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.ports import LanguageModel
 from mnemolog.domain.results.records import Insight
@@ -121,29 +121,66 @@ def _quote(access: Access, level: int) -> list[int]:
 
 
 def _synthesise(access: Access, model: LanguageModel) -> list[int]:
-    """The model is asked once about each group that stands."""
-
-    def question(view: View, position: int) -> Question:
-        """It is shown the records themselves at every level, and never an insight's quotations."""
-        records = sorted(map(view.record, view.record(position).leaves), key=lambda r: r.said_at)
-        records, zone = records[-MAX_NOTES:], view.policy.tzinfo
-        notes = [Note(r.said_at.astimezone(zone).date(), f"{r.voice}: {r.text}") for r in records]
-        return lambda: _proposals(model, tuple(r.position for r in records), notes)
-
+    """The model is asked once about each group that stands. No lock is held while it thinks."""
     with access.view() as view:
-        questions = {
-            position: question(view, position)
+        stream, attempts = view.stream, view.model_runs.attempts
+        groups = {
+            position: _notes(view, position)
             for position, proposal in view.proposals.items()
             if proposal.model is None
             and view.status(view.record(position)) == "live"
             and not view.model_runs.answered("reflect", position)
         }
-    return [entry.position for entry in ask_each(access, view, "reflect", model, questions)]
+    made: list[int] = []
+    failures_in_a_row = 0
+    # What failed least is first.
+    for position in sorted(groups, key=lambda at: len(attempts.get(("reflect", at), ()))):
+        with access.view() as view:
+            if not _still_open(view, stream, position):
+                continue
+        proposals, error = [], None
+        try:
+            proposals = _proposals(model, groups[position])
+        except Exception as failure:  # noqa: BLE001 - a host's model may raise anything
+            error = reported(failure)
+        attempt = ModelAsked(task="reflect", model=model.name, targets=(position,), error=error)
+        made += _log_answer(access, stream, proposals, attempt)
+        failures_in_a_row = failures_in_a_row + 1 if error else 0
+        if failures_in_a_row == FAILURES_IN_A_ROW:
+            break
+    return made
 
 
-def _proposals(
-    model: LanguageModel, sources: tuple[int, ...], notes: Sequence[Note]
-) -> list[InsightProposed]:
+def _notes(view: View, group: int) -> dict[int, Note]:
+    """A model is shown the records themselves at every level, and never an insight's quotations."""
+    records = sorted(map(view.record, view.record(group).leaves), key=lambda each: each.said_at)
+    notes = {}
+    for record in records[-MAX_NOTES:]:
+        day = record.said_at.astimezone(view.policy.tzinfo).date()
+        notes[record.position] = Note(day, f"{record.voice}: {record.text}")
+    return notes
+
+
+def _log_answer(
+    access: Access, stream: str, proposals: Sequence[Event], attempt: ModelAsked
+) -> list[int]:
+    """Unless the group was erased, or another worker got an answer, while the model thought."""
+
+    def plan(space: Reading) -> tuple[list[Event], None]:
+        wanted = _still_open(space.view, stream, attempt.targets[0])
+        return [*proposals, attempt] if wanted else [], None
+
+    entries, _ = commit(access, plan, lambda topic: topic == ModelAsked.topic)
+    return [entry.position for entry in entries[:-1]]
+
+
+def _still_open(view: View, stream: str, group: int) -> bool:
+    exists = view.stream == stream and group in view.all_records
+    return exists and not view.model_runs.answered("reflect", group)
+
+
+def _proposals(model: LanguageModel, notes: dict[int, Note]) -> list[InsightProposed]:
+    sources = tuple(notes)
     return [
         InsightProposed(
             sources=tuple(
@@ -154,5 +191,5 @@ def _proposals(
             question=each.question,
             text=each.text,
         )
-        for each in propose_insights(model, notes)
+        for each in propose_insights(model, list(notes.values()))
     ]

@@ -18,7 +18,7 @@ from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.followers.read_tables import problems_in
 from mnemolog.api.application.queries.verification import Anchor, verify_log
 from mnemolog.api.application.runtime import Runtime
-from mnemolog.domain.errors import MissingKey, NotFound, StorageError
+from mnemolog.domain.errors import MissingKey, StorageError
 from mnemolog.domain.fields import Frozen, Name, parse
 from mnemolog.domain.results.reports import Audit, Problem
 from mnemolog.domain.text.blocks import estimate_tokens
@@ -93,12 +93,7 @@ def last(access: Access) -> Audit | None:
 def _heads(runtime: Runtime, connection: Connection, spaces: list[str] | None) -> list[Head]:
     if spaces is None:
         return all_heads(connection)
-    heads = []
-    for name in dict.fromkeys(spaces):
-        if (head := runtime.directory.find(connection, name)) is None:
-            raise NotFound(f"There is no space {name!r} in this store")
-        heads.append(head)
-    return heads
+    return [runtime.directory.require(connection, name) for name in dict.fromkeys(spaces)]
 
 
 def _run(runtime: Runtime, jobs: list[_Job], workers: int) -> list[SpaceAudit]:

@@ -37,13 +37,9 @@ class _Export:
     """Reads the conversations of one file, each as a session."""
 
     def __init__(self, file: InputFile) -> None:
-        self._file = file
         self._dates = dates_of(file, "created_at")
 
-    def read(self) -> Iterator[Finding]:
-        return read_objects(self._file, self._conversation)
-
-    def _conversation(self, place: str, data: JsonObject) -> Iterator[Finding]:
+    def conversation(self, place: str, data: JsonObject) -> Iterator[Finding]:
         if "chat_messages" not in data:
             raise BadRow(f"chat_messages is missing; {EXPORT_AGAIN}")
         messages = objects_at(data, "chat_messages")
@@ -112,7 +108,7 @@ def _off_the_live_branch(messages: list[JsonObject], leaf: str) -> set[str]:
 
 CLAUDE = Format(
     name="claude",
-    read=lambda file: _Export(file).read(),
+    read=lambda file: read_objects(file, _Export(file).conversation),
     suffixes=JSON_SUFFIXES,
     matches_object=lambda data: "chat_messages" in data,
     main_files=re.compile(r"(^|/)conversations(-\d+)?\.json$"),

@@ -8,6 +8,7 @@ from functools import partial
 from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import Piece, turns_of
 from mnemolog.infrastructure.importers.conversations.turns import (
+    HOUSEKEEPING,
     UNDONE,
     as_typed,
     entries_of,
@@ -19,11 +20,15 @@ from mnemolog.infrastructure.importers.conversations.turns import (
 )
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import BadRow, Finding, Skipped
-from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
+from mnemolog.infrastructure.importers.files.json_files import (
+    JsonObject,
+    dates_of,
+    objects_of,
+    read_objects,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 
-_HOUSEKEEPING = "housekeeping of the app"
 _FLAGS_OF_HOUSEKEEPING = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _OPENING_LINES = ("file-history-snapshot", "queue-operation", "permission-mode", "custom-title")
 # The app writes these into messages under the user's role, though nobody typed them.
@@ -41,11 +46,7 @@ _SIDE_FOLDER = re.compile(r"/(memory|tool-results)/")
 
 
 def read_claude_code(file: InputFile) -> Iterator[Finding]:
-    def every_date() -> Iterator[tuple[str, object]]:
-        return ((place, line.get("timestamp")) for place, line in objects_of(file))
-
-    dates = FileDates(file.options.day_first, every_date)
-    return read_objects(file, partial(_line, dates, _rewound(file)))
+    return read_objects(file, partial(_line, dates_of(file, "timestamp"), _rewound(file)))
 
 
 def _rewound(file: InputFile) -> set[str]:
@@ -81,13 +82,13 @@ def _is_prompt(line: JsonObject) -> bool:
 def _line(dates: FileDates, undone: set[str], place: str, line: JsonObject) -> Iterator[Finding]:
     said = _said(line)
     if said is None:
-        yield Skipped(place, _HOUSEKEEPING)
+        yield Skipped(place, HOUSEKEEPING)
         return
     speaker, content = said
     written = read_pieces(content)
     pieces = [_without_insertions(piece, line) for piece in written]
     if any(piece.text for piece in written) and not any(piece.text for piece in pieces):
-        yield Skipped(place, _HOUSEKEEPING)
+        yield Skipped(place, HOUSEKEEPING)
         return
     uuid, session = text_at(line, "uuid"), text_at(line, "sessionId")
     if not uuid:

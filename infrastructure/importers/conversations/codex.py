@@ -12,6 +12,7 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import Piece, Turn, read_message, turns_of
 from mnemolog.infrastructure.importers.conversations.turns import (
+    HOUSEKEEPING,
     UNDONE,
     as_typed,
     entries_of,
@@ -20,13 +21,16 @@ from mnemolog.infrastructure.importers.conversations.turns import (
     read_pieces,
     text_at,
 )
-from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import BadRow, Finding, Moment, Refs, Skipped
-from mnemolog.infrastructure.importers.files.json_files import JsonObject, objects_of, read_objects
+from mnemolog.infrastructure.importers.files.json_files import (
+    JsonObject,
+    dates_of,
+    objects_of,
+    read_objects,
+)
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 
-_HOUSEKEEPING = "housekeeping of the app"
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EARLY_HEADER = frozenset({"id", "timestamp", "instructions"})
 # The app writes these into messages under the user's role, though nobody typed them.
@@ -49,17 +53,13 @@ class _Rollout:
     """Reads one file, whose first line names the session."""
 
     def __init__(self, file: InputFile) -> None:
-        self._file = file
-        self._dates = FileDates(file.options.day_first, self._every_date)
+        self._dates = dates_of(file, "timestamp")
         self._refs = Refs("codex")
         self._header: JsonObject = {}
         self._time: Moment | None = None
         self._undone = _rolled_back(file)
 
-    def read(self) -> Iterator[Finding]:
-        return read_objects(self._file, self._line)
-
-    def _line(self, place: str, line: JsonObject) -> Iterator[Finding]:
+    def line(self, place: str, line: JsonObject) -> Iterator[Finding]:
         self._time = self._dates.read(place, "timestamp", line.get("timestamp")) or self._time
         kind = text_at(line, "type").lower()
         item = object_at(line, "payload") if "payload" in line else line
@@ -68,7 +68,7 @@ class _Rollout:
         if item.get("type") == _ROLLBACK and not isinstance(item.get("num_turns"), int):
             raise BadRow.value("num_turns", item.get("num_turns"), "write a whole number")
         if "payload" in line and kind != "response_item":
-            yield Skipped(place, _HOUSEKEEPING)
+            yield Skipped(place, HOUSEKEEPING)
             return
         turns = self._turns(item)
         if isinstance(turns, str):
@@ -93,7 +93,7 @@ class _Rollout:
         elif kind == "reasoning" or kind.endswith("_call"):
             return ()
         elif kind != "message" and "role" not in item:
-            return _HOUSEKEEPING
+            return HOUSEKEEPING
         if text_at(item, "role").lower() == "user":
             return self._typed(item)
         try:
@@ -108,10 +108,7 @@ class _Rollout:
         speaker: Source = (
             "assistant" if isinstance(origin, dict) and "subagent" in origin else "user"
         )
-        return turns_of(_typed_pieces(item), speaker, None) or _HOUSEKEEPING
-
-    def _every_date(self) -> Iterator[tuple[str, object]]:
-        return ((place, line.get("timestamp")) for place, line in objects_of(self._file))
+        return turns_of(_typed_pieces(item), speaker, None) or HOUSEKEEPING
 
 
 def _typed_pieces(item: JsonObject) -> list[Piece]:
@@ -168,7 +165,7 @@ def _is_codex(line: JsonObject) -> bool:
 
 CODEX = Format(
     name="codex",
-    read=lambda file: _Rollout(file).read(),
+    read=lambda file: read_objects(file, _Rollout(file).line),
     suffixes=JSON_SUFFIXES,
     matches_object=_is_codex,
     is_side_file=lambda path, _: path.startswith(".codex/"),

@@ -10,6 +10,7 @@ from contextlib import suppress
 from mnemolog.domain.fields import Source
 from mnemolog.domain.text.messages import Piece, turns_of
 from mnemolog.infrastructure.importers.conversations.turns import (
+    HOUSEKEEPING,
     UNDONE,
     as_typed,
     entries_of,
@@ -27,7 +28,6 @@ NO_REPLY = "[no response text]"
 SUMMARY = "<state_snapshot>"
 """It starts the message that stands for the earlier ones after a compression."""
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
-_HOUSEKEEPING = "housekeeping of the app"
 _INSERTED_TAGS = ("hook_context", "session_context", "state_snapshot")
 _BEFORE_FILES = "--- Content from referenced files ---"
 
@@ -56,7 +56,7 @@ class _Session:
     def line(self, place: str, line: JsonObject) -> Iterator[Finding]:
         messages = _messages(line)
         if not messages:
-            yield Skipped(place, _HOUSEKEEPING)
+            yield Skipped(place, HOUSEKEEPING)
         for message in messages:
             yield from guarded(place, self._message(place, text_at(message, "id")))
 
@@ -74,7 +74,7 @@ class _Session:
         text = "\n".join(piece.text for piece in pieces if not piece.source)
         text = typed(text) if kind == "user" else text.removeprefix(_AFTER_SUMMARY)
         if not text:
-            yield Skipped(place, _HOUSEKEEPING)
+            yield Skipped(place, HOUSEKEEPING)
             return
         # What a subagent is asked was written by the model, and not by the user.
         is_persons = kind == "user" and self._header.get("kind") != "subagent"

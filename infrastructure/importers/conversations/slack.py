@@ -59,10 +59,7 @@ class _Day:
         self._names = _names_around(file)
         self._channel = file.path.parent.name or (file.bundle.name if file.bundle else None)
 
-    def read(self) -> Iterator[Finding]:
-        return read_objects(self._file, self._message)
-
-    def _message(self, place: str, message: JsonObject) -> Iterator[Finding]:
+    def message(self, place: str, message: JsonObject) -> Iterator[Finding]:
         if text_at(message, "subtype").strip().lower() not in _SPOKEN_SUBTYPES:
             yield Skipped(place, "a notice of the app, such as someone joining")
             return
@@ -176,7 +173,7 @@ def _is_slack(data: JsonObject) -> bool:
 
 SLACK = Format(
     name="slack",
-    read=lambda file: _Day(file).read(),
+    read=lambda file: read_objects(file, _Day(file).message),
     suffixes=JSON_SUFFIXES,
     matches_object=_is_slack,
     main_files=re.compile(r"/\d{4}-\d\d-\d\d\.json$"),

@@ -13,6 +13,7 @@ from mnemolog.infrastructure.importers.records.building import RecordBuilder
 
 EXPORT_AGAIN = "export the conversation again"
 UNDONE = "undone, so off the live branch"
+HOUSEKEEPING = "housekeeping of the app"
 _APPS_TAG = re.compile(r"<([a-z]+[-_][\w-]{1,60})[\s>]")
 _COMMAND_PART = re.compile(r"<command-(name|args)>((?:[^<]|<(?!/?command-))*+)")
 """A slash command is kept if the person gave it arguments."""

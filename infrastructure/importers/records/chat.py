@@ -26,10 +26,6 @@ _TIME_KEYS = ("at", "timestamp", "created_at", "create_time", "created", "time",
 _PASSED_ON = ("space", "actor", "context", "metadata")
 
 
-def read_chat(file: InputFile) -> Iterator[Finding]:
-    return read_objects(file, _ChatLog(file).read)
-
-
 def turns_in(place: str, message: JsonObject) -> tuple[Turn, ...] | Skipped:
     """The turns of a message, or why it has none."""
     try:
@@ -109,4 +105,9 @@ def _is_chat(data: JsonObject) -> bool:
     return "messages" in data and data.keys().isdisjoint(("mapping", "text", "memory", "results"))
 
 
-CHAT = Format(name="chat", read=read_chat, suffixes=JSON_SUFFIXES, matches_object=_is_chat)
+CHAT = Format(
+    name="chat",
+    read=lambda file: read_objects(file, _ChatLog(file).read),
+    suffixes=JSON_SUFFIXES,
+    matches_object=_is_chat,
+)

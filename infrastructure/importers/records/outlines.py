@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from html import unescape
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
-
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
@@ -22,6 +21,12 @@ from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 from mnemolog.infrastructure.importers.spelling import name_key, truth
+from collections.abc import Iterator
+from html import escape
+from xml.etree import ElementTree
+from mnemolog.infrastructure.importers.entries import Finding
+from mnemolog.infrastructure.importers.formats import Format
+
 
 _STYLE = re.compile(r"</?(?:b|i|u|s|em|strong|code|mark|span|time|a)(?:\s[^<>]{0,2000})?>", re.I)
 _LINK = re.compile(r'<a href="([^"<>]{1,2000})">([^<>]{0,2000})</a>')
@@ -186,4 +191,51 @@ def _is_opml(sample: Sample) -> bool:
 
 OPML = Format(
     name="opml", read=_read_opml, suffixes=(".opml",), matches_file=_is_opml, is_edited=True
+)
+
+
+# A mind map of FreeMind or Freeplane, which is read as an outline.
+
+
+_MAP_START = re.compile(rf"{XML_PROLOGUE}<map[\s>]")
+_LINE_ENDS = ("p", "br", "li", "tr", "div")
+_TICK_ICONS = ("button_ok", "checked")
+
+
+def _read_freemind(file: InputFile) -> Iterator[Finding]:
+    """A mind map of FreeMind or Freeplane is read as an outline."""
+    return Outline(file, nodes_under(file, xml_root(file), "node", _as_in_opml)).read()
+
+
+def _as_in_opml(node: Element) -> dict[str, str]:
+    rich = {part.get("TYPE"): _plain_of_element(part) for part in node.findall("richcontent")}
+    text = node.get("TEXT") or node.get("LOCALIZED_TEXT") or rich.get("NODE", "")
+    note = "\n".join(filter(None, (rich.get("DETAILS"), rich.get("NOTE"))))
+    is_ticked = any(icon.get("BUILTIN") in _TICK_ICONS for icon in node.findall("icon"))
+    return {
+        "text": escape(text, quote=False),
+        "note": escape(note, quote=False),
+        "url": node.get("LINK", ""),
+        "created": node.get("CREATED", ""),
+        "checked": str(is_ticked),
+    }
+
+
+def _plain_of_element(html: Element) -> str:
+    """Line ends in HTML are only layout, so a character that XML forbids marks the real ones."""
+    for element in html.iter():
+        if element.tag in _LINE_ENDS:
+            element.tail = "\0" + (element.tail or "")
+        elif element.tag == "head":
+            element.clear()
+    lines = (" ".join(line.split()) for line in "".join(html.itertext()).split("\0"))
+    return "\n".join(filter(None, lines))
+
+
+FREEMIND = Format(
+    name="freemind",
+    read=_read_freemind,
+    suffixes=(".mm",),
+    matches_file=lambda sample: bool(_MAP_START.match(sample.start)),
+    is_edited=True,
 )
