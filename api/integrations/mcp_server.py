@@ -1,18 +1,17 @@
 """An MCP server that is bound to one space."""
 
 import asyncio
-from http import HTTPStatus
-from mnemolog.api.http.guard import Guard, Refusal
-from mnemolog.api.integrations.mcp_tools import PRINCIPAL
 import inspect
 from collections.abc import Sequence
 from contextvars import ContextVar
+from http import HTTPStatus
 from importlib import metadata
 from typing import Any, get_args
 
 from mnemolog.api.application.arguments import checked
+from mnemolog.api.http.guard import Guard, Refusal
 from mnemolog.api.integrations.adapters import Recaller, grant_once
-from mnemolog.api.integrations.mcp_tools import Tools
+from mnemolog.api.integrations.mcp_tools import PRINCIPAL, Tools
 from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
@@ -25,10 +24,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, CallToolResult, TextContent, ToolAnnotations
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
-from mcp.types import INTERNAL_ERROR, CallToolResult, TextContent, ToolAnnotations
 
 _INSTRUCTIONS = (
     "Long-term memory. Call `recall` before answering about the user or earlier work, "

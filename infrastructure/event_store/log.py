@@ -1,9 +1,8 @@
 """One space's stream, on one connection."""
 
-from mnemolog.projections.state.ledger import from_micros
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import chain
 from typing import cast
 
@@ -26,7 +25,7 @@ from mnemolog.infrastructure.event_store.directory import (
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.mapper import SALT_BYTES, ChainMapper, damaged
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent, Recorder
-from mnemolog.projections.state.ledger import micros
+from mnemolog.projections.state.ledger import from_micros, micros
 
 _PAGE = 2000
 

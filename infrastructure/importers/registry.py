@@ -9,13 +9,12 @@ from mnemolog.infrastructure.importers.conversations.slack import SLACK
 from mnemolog.infrastructure.importers.conversations.telegram import TELEGRAM
 from mnemolog.infrastructure.importers.conversations.whatsapp import WHATSAPP
 from mnemolog.infrastructure.importers.records.chat import CHAT
-from mnemolog.infrastructure.importers.records.outlines import FREEMIND
 from mnemolog.infrastructure.importers.records.mcp_memory import MCP_MEMORY
 from mnemolog.infrastructure.importers.records.mem0 import MEM0
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE
 from mnemolog.infrastructure.importers.records.note_table import NOTES
 from mnemolog.infrastructure.importers.records.note_text import LINES, MARKDOWN, TEXT
-from mnemolog.infrastructure.importers.records.outlines import OPML
+from mnemolog.infrastructure.importers.records.outlines import FREEMIND, OPML
 from mnemolog.infrastructure.importers.tasks.task_table import TASKS
 from mnemolog.infrastructure.importers.tasks.todoist import TODOIST
 from mnemolog.infrastructure.importers.tasks.trello import TRELLO

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from html import unescape
+from html import escape, unescape
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
+
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
@@ -21,12 +22,6 @@ from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.records.building import RecordBuilder
 from mnemolog.infrastructure.importers.spelling import name_key, truth
-from collections.abc import Iterator
-from html import escape
-from xml.etree import ElementTree
-from mnemolog.infrastructure.importers.entries import Finding
-from mnemolog.infrastructure.importers.formats import Format
-
 
 _STYLE = re.compile(r"</?(?:b|i|u|s|em|strong|code|mark|span|time|a)(?:\s[^<>]{0,2000})?>", re.I)
 _LINK = re.compile(r'<a href="([^"<>]{1,2000})">([^<>]{0,2000})</a>')

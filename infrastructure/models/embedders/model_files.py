@@ -1,5 +1,6 @@
-"""Finds a model's files (in a folder, the hub's cache or the hub), and reads how it is to be used."""
+"""Finds a model's files, in a folder or through the Hugging Face hub, and reads its settings."""
 
+import json
 import os
 import re
 import sys
@@ -7,14 +8,12 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
-from mnemolog.domain.errors import EmbedderError
-from mnemolog.infrastructure.models.embedders.adapter import fitted_graph
-import json
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from mnemolog.domain.errors import EmbedderError
+from mnemolog.infrastructure.models.embedders.adapter import fitted_graph
 
 DEFAULT_MODEL = "mnemolog-minilm-1"
 """The stock model with our adapter. It is stored with vectors, so a new adapter needs a new one."""

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mnemolog.infrastructure.models.embedders.model_files import TOKENIZER, ModelFiles
-from mnemolog.infrastructure.models.embedders.model_files import read_settings
+from mnemolog.infrastructure.models.embedders.model_files import (
+    TOKENIZER,
+    ModelFiles,
+    read_settings,
+)
 
 MAX_TOKENS = 256
 # No text has more tokens than are kept within fewer characters, short of absurd words.

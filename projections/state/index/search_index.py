@@ -105,14 +105,8 @@ class SearchIndex:
         missing = sorted(self._missing)
         return missing[: bisect_left(missing, len(self))]
 
-    def similarity(self, doc_a: int, doc_b: int) -> float | None:
-        """The cosine of two documents, or None unless each is one passage with a vector."""
-        if not self._comparable([doc_a, doc_b]).all():
-            return None
-        return float(self.similarities([doc_a, doc_b])[0, 1])
-
     def similarities(self, docs: Sequence[int]) -> Array:
-        """The cosine of every pair, with 0 where `similarity` gives None."""
+        """The cosine of every pair, or 0 unless each of the two is one passage with a vector."""
         comparable = self._comparable(docs)
         if not comparable.any():
             return np.zeros((len(docs), len(docs)))

@@ -89,8 +89,8 @@ def test_similarity_is_the_cosine_of_single_passages():
     index = indexed(["a", "b", "c"])
     index.load_vectors([(0, pack_vectors([[1, 0]])), (1, pack_vectors([[1, 1]]))])
     long = add(index, LONG, lambda texts: np.ones((len(texts), 2)))
-    assert index.similarity(0, 1) == pytest.approx(0.5**0.5)
-    assert index.similarity(0, 2) is index.similarity(1, long) is None
+    assert index.similarities([0, 1])[0, 1] == pytest.approx(0.5**0.5)
+    assert index.similarities([0, 2])[0, 1] == index.similarities([1, long])[0, 1] == 0
     expected = [[1, 0.5**0.5, 0, 0], [0.5**0.5, 1, 0, 0], [0] * 4, [0] * 4]
     assert index.similarities([1, 0, 2, long]) == pytest.approx(np.array(expected))
     assert index.similarities([]).shape == (0, 0)
