@@ -155,6 +155,14 @@ def test_a_question_about_a_time_gets_what_was_said_then(space, query, days):
     assert relevant(space, query) == [said[days]]
 
 
+def test_a_day_is_told_in_order(store):
+    space = store.space("ana")
+    said = ["The pole will not lock", "It still slips, so I will send you a photo of the screw"]
+    for minute, text in enumerate(said):
+        space.remember(text, at=datetime(2025, 3, 3, 10, minute, tzinfo=UTC))
+    assert space.recall("What did we discuss on 3 March 2025?").text.splitlines()[1::3] == said
+
+
 def test_last_time_is_the_session_before_this_one_and_needs_consent(space):
     for session, ago in ("tent", 9), ("damp", 3), ("fan", 0):
         space.remember(f"Help me with the {session}", session=session, at=days_ago(ago))

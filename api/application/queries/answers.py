@@ -169,7 +169,13 @@ def _hits(search: Search, k: int, *, joint: bool = False) -> Threaded:
     matches = search.hits(max(k, FEWEST_MATCHES))
     if joint:
         matches = on_shared_scale(matches)
-    return with_threads(search.scope, matches, k, search.query, search.vector)
+    found = with_threads(search.scope, matches, k, search.query, search.vector)
+    signals = matches[0].why.keys() if matches else ()
+    if "date_said" in signals and not {"words", "meaning"}.intersection(signals):
+        # What was found by its time alone is one story, so it is told in order.
+        story = matches[0].record_id
+        return found._replace(hits=[replace(hit, thread=story) for hit in found.hits])
+    return found
 
 
 def targets_of(view: View, hits: list[Hit], others: Iterable[str] = ()) -> dict[str, Target]:

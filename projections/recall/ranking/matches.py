@@ -29,6 +29,8 @@ from mnemolog.projections.state.index.search_index import SearchIndex
 
 _WIDENING = 4
 _LEAST_WEIGHT = 0.01
+# What the rest of a long message counts for, against a question within it.
+_BESIDE_A_QUESTION = 0.7
 
 
 class Match(NamedTuple):
@@ -64,7 +66,11 @@ def rank(
     passes = [first_pass(index, question, part, scope, today) for part in question.parts]
     if len(passes) == 1:
         return _matches(passes[0], crowds)
-    return _merged([_matches(each, crowds) for each in passes])
+    weights = [_BESIDE_A_QUESTION] + [
+        1.0 if part.asks else _BESIDE_A_QUESTION for part in question.parts[1:]
+    ]
+    pairs = zip(passes, weights, strict=True)
+    return _merged([_by_relevance(_matches(each, crowds), weight) for each, weight in pairs])
 
 
 def first_pass(
@@ -120,16 +126,16 @@ def _as_matches(
 def _merged(rankings: list[Iterator[Match]]) -> Iterator[Match]:
     """Each document once, by the part that it answers best."""
     seen = set()
-    for match in merge(*map(_by_relevance, rankings), key=lambda match: -match.score):
+    for match in merge(*rankings, key=lambda match: -match.score):
         if match.doc not in seen:
             seen.add(match.doc)
             yield match
 
 
-def _by_relevance(ranking: Iterator[Match]) -> Iterator[Match]:
+def _by_relevance(ranking: Iterator[Match], weight: float) -> Iterator[Match]:
     """Scores of two parts do not compare, so each part's best scores its relevance."""
     scale = 0.0
     for match in ranking:
-        scale = scale or max(match.relevance, _LEAST_WEIGHT) / match.score
+        scale = scale or weight * max(match.relevance, _LEAST_WEIGHT) / match.score
         why = {name: term * scale for name, term in match.why.items()}
         yield match._replace(score=sum(why.values()), why=why)

@@ -24,6 +24,7 @@ FEWEST_HEADER_WORDS = 2
 HEADER_SHARE = 0.6
 _LONGEST_HEADER = 2000
 
+_QUESTION_MARKS = ("?", "？", "؟")
 _LINE_OR_BRACKET = re.compile(r"(?<=[\n\]>)|])")
 
 
@@ -32,6 +33,10 @@ class Part(NamedTuple):
     vector: Array | None = None
     unrelated: float = 0.0
     """The cosine that the embedder gives this part with texts that have nothing to do with it."""
+
+    @property
+    def asks(self) -> bool:
+        return self.text.endswith(_QUESTION_MARKS)
 
 
 class Question(NamedTuple):
@@ -50,7 +55,7 @@ def parts_of(message: str, scope: VisibleCorpus) -> list[str]:
     if len(message) < LONG_MESSAGE:
         return [message]
     said = [message[start:end] for start, end in sentences(message, (0, len(message)))]
-    asking = [sentence for sentence in said if sentence[-1] in "?？؟"]
+    asking = [sentence for sentence in said if sentence.endswith(_QUESTION_MARKS)]
     return list(dict.fromkeys([message, *said[-1:], *asking[-MOST_QUESTIONS:], *said[:1]]))
 
 

@@ -28,6 +28,8 @@ HIGHEST_BAR = 0.35
 LOWEST_BAR_WITHOUT_WORDS = 0.31
 # A question with "I" or "my" is hardly one of general knowledge, so its answer is likelier here.
 PERSONAL_BAR = RELEVANT_FROM
+ABOVE_THE_USUAL = 0.22
+HIGHEST_BAR_FOR_THE_REST = 0.45
 # However long the query, matching this many rare words is matching all of it.
 ENOUGH_WORDS = 3.5
 # What is left of the weight of a word that nearly every record has.
@@ -56,7 +58,10 @@ class Relevance:
         if found.evidence.query.of_assistant is not None:
             bar = without_words = PERSONAL_BAR
         clears = self._values[1] >= np.where(found.held(-1, 0) > 0, bar, without_words)
-        self._bar = RELEVANT_FROM if clears[ranked[:LEADERS]].any() else without_words
+        leaders = ranked[:LEADERS]
+        self._bar = without_words
+        if clears[leaders].any():
+            self._bar = min(_bar_for_the_rest(found.evidence), self._values[1][leaders].max())
 
     def of(self, found: Shortlist) -> tuple[Array, Array]:
         """For each document, a value from 0 to 1, and whether it is enough."""
@@ -83,6 +88,23 @@ def _bar(passages: int) -> float:
     return min(RELEVANT_FROM + BAR_PER_DOUBLING * math.log2(passages), HIGHEST_BAR)
 
 
+def _bar_for_the_rest(evidence: FirstPass) -> float:
+    """In a space on one subject, such as a shop's chats, every record is fairly near.
+
+    A list keeps the low bar, since what it leaves out is not counted as missing.
+    """
+    meaning = evidence.meaning
+    if meaning is None or meaning.count < LEADERS or evidence.query.wants_all:
+        return RELEVANT_FROM
+    usual = float(_nearness(np.array(meaning.mean), _floor(meaning, evidence.query)))
+    return max(RELEVANT_FROM, min(usual + ABOVE_THE_USUAL, HIGHEST_BAR_FOR_THE_REST))
+
+
+def _nearness(cosine: Array, floor: float) -> Array:
+    nearness: Array = np.maximum(cosine - floor, 0) / max(SURE_COSINE - floor, (1 - floor) / 2)
+    return nearness
+
+
 def _follows(found: Shortlist, step: int) -> Array:
     """Notes that merely share a session do not continue each other."""
     linked = found.in_dialogue | (found.has(document.ASKS, -1) if step == -1 else False)
@@ -98,7 +120,7 @@ def _own(evidence: FirstPass, docs: Array, held: Array) -> Array:
         return share
     cosine = evidence.scope.across_passages(np.maximum, evidence.meaning.cosines, docs)
     floor = _floor(evidence.meaning, evidence.query)
-    nearness = np.maximum(cosine - floor, 0) / max(SURE_COSINE - floor, (1 - floor) / 2)
+    nearness = _nearness(cosine, floor)
     # The nearer that an embedder puts unrelated texts, the more is left for the words to say.
     blended = COSINE_SHARE * nearness + (WORD_SHARE + (1 - WORD_SHARE) * floor) * share
     both = np.maximum(np.maximum(blended, nearness), share * (share >= WORDS_SUFFICE))
