@@ -1,4 +1,9 @@
-"""Plans what the rows of one task file change in a space."""
+"""Plans what the rows of one task file change in a space.
+
+A row is skipped if it is older than its item's last stored change, or if the item was erased.
+Without a column for the update time, it takes the latest date in its file, or else the file's own.
+So exports of one day must be imported in order.
+"""
 
 from bisect import insort
 from collections.abc import Sequence

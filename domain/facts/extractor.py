@@ -3,6 +3,10 @@
 The speaker's own words are cut into `clauses`. The `Reader` finds a known verb or a key in each,
 and `forms` or `holdings` reads the `subjects` and `values` around it. The words themselves are in
 the `grammar` of each lexicon.
+
+Both the old and the new value stand where a change is not certain: after "also", for a move with a
+year, for a place that may lie inside or around the old one, and for a subject that may be someone
+else this time, such as "my friend".
 """
 
 import re

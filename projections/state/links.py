@@ -1,4 +1,10 @@
-"""What has been said about how one record bears on another?"""
+"""What has been said about how one record bears on another?
+
+An `updates` link leads to its record's latest version, and a chain of them is followed to its end.
+Records that `restates` links join, in any direction, are one memory. An `unrelated` link overrules
+an earlier one between the two. Once erased, a `restates` link joins nothing, while the others stay
+in force, so that no old value comes back.
+"""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime

@@ -1,4 +1,8 @@
-"""ChatGPT's export. A conversation is a tree, of which the user last saw one branch."""
+"""ChatGPT's export. A conversation is a tree, of which the user last saw one branch.
+
+Pages that the model browsed have the source `web_search`. A message without a time takes that of
+the record before it. Titles are not imported.
+"""
 
 import json
 import re

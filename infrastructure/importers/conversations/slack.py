@@ -1,4 +1,8 @@
-"""Slack's export: a folder for each channel with a file for each day, and `users.json`."""
+"""Slack's export: a folder for each channel with a file for each day, and `users.json`.
+
+The channel is the context, and an app's messages have the source `tool`. A day's file on its own
+names no channel, and may know its speakers only by id.
+"""
 
 import re
 from collections import defaultdict

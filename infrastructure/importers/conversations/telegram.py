@@ -1,4 +1,8 @@
-"""The `result.json` that Telegram Desktop exports, of one chat or of a whole account."""
+"""The `result.json` that Telegram Desktop exports, of one chat or of a whole account.
+
+The sender is the actor, and the chat's name is the context. A bot's replies and forwarded messages
+have the source `tool`.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""A chat that WhatsApp exported as text. A message runs on until the next line with a time."""
+"""A chat that WhatsApp exported as text. A message runs on until the next line with a time.
+
+A message is known by its minute, speaker and text. Times are read in the space's zone. Android's
+notes for a deleted message are recognised in English only. A chat whose lines start in an unknown
+way is refused, and `--format lines` stores it undated.
+"""
 
 import re
 from collections.abc import Iterator

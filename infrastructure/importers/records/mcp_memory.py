@@ -1,4 +1,8 @@
-"""The knowledge graph of the Model Context Protocol's reference memory server."""
+"""The knowledge graph of the Model Context Protocol's reference memory server.
+
+Each observation becomes a record that starts with its entity, which is also its context. Each
+relation becomes a sentence, such as "Ada Voss coaches at Quay".
+"""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,8 @@
-"""Outlines and mind maps: a record for each node, or a plan with its tasks."""
+"""Outlines and mind maps: a record for each node, or a plan with its tasks.
+
+A record holds its node's path, text, note and address. In a plan, a ticked node is done, and a task
+is known by its path, so renaming or moving it makes a new item.
+"""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,8 @@
-"""A Todoist project as CSV, alone or in a backup's zip. The file is named after the project."""
+"""A Todoist project as CSV, alone or in a backup's zip. The file is named after the project.
+
+The project is the team, and the section or first label is the context. A date such as "every
+monday" gives no due date. Comments are skipped.
+"""
 
 import re
 from collections.abc import Iterator

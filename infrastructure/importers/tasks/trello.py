@@ -1,4 +1,8 @@
-"""The CSV export of a Trello board. A card's list is its status, and the board its team."""
+"""The CSV export of a Trello board. A card's list is its status, and the board its team.
+
+The first label is the context. A ticked card is done, and any other unfinished card that is
+archived is cancelled.
+"""
 
 import re
 from datetime import UTC, datetime
