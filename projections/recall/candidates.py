@@ -17,7 +17,7 @@ from mnemolog.domain.language.words import content_words
 from mnemolog.projections.queries.evidence import group, in_order_of_wording, still_counted
 from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.recall.item_hits import Shown, passing, shown
+from mnemolog.projections.recall.item_hits import Shown, listed, passing, reads_as_an_order, shown
 from mnemolog.projections.recall.ranking.matches import Match, rank
 from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.ranking.shortlist import Crowds
@@ -279,12 +279,16 @@ def from_items(
     """Only the relevant ones: a tracker has too many short titles for a weak match to mean much."""
     searchable, _, positions = view.titles.published
     matches = _ranked(view, searchable, question, (positions > 0) & (positions <= view.cut.known))
-    found = []
-    for match in islice(matches, wanted + (_FILTERED_AMONG if conditions else _SPARE)):
+    most, found = wanted + (_FILTERED_AMONG if conditions else _SPARE), []
+    for item in islice(listed(view, question.parts[0].text), most):
+        span, why = (0, len(item.text)), {"status": 1.0}
+        found.append(Candidate(item.id, None, item.text, span, why, 1.0, 1.0, True, item=item))
+    for match in () if found else islice(matches, most):
         if match.relevant and (each := shown(view, int(positions[match.doc]))):
             span, why = (0, len(each.text)), dict(match.why)
             score, relevance = match.score, match.relevance
-            found.append(Candidate(each.id, None, each.text, span, why, score, relevance, True))
+            is_apt = bool(conditions) or not reads_as_an_order(each.item, question.parts[0].text)
+            found.append(Candidate(each.id, None, each.text, span, why, score, relevance, is_apt))
             found[-1].item = each
     items = [each.item.item for each in found if each.item]
     return list(compress(found, passing(view, items, conditions)))[:wanted]

@@ -1,15 +1,16 @@
 """Tracked items as hits: found by their titles, and shown as they stand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, tzinfo
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from mnemolog.domain.events import PatternName
 from mnemolog.domain.filters import METADATA_PREFIX, AllOf, Condition
 from mnemolog.domain.ids import position_of
+from mnemolog.domain.language.words import content_words, words
 from mnemolog.domain.memory.confidence import Evidence, weigh
 from mnemolog.domain.results.records import Record
-from mnemolog.domain.work.items import Item, detached
+from mnemolog.domain.work.items import Item, Kind, Status, detached
 from mnemolog.domain.work.rule import Pattern, occurrence
 from mnemolog.projections.queries.appraisal import Weighed
 from mnemolog.projections.queries.patterns import FoundPattern
@@ -18,6 +19,7 @@ from mnemolog.projections.state.view import View
 
 ITEM = "item"
 """The `source` of an item's hit, and the `rule` of its memory."""
+_LONGEST_LISTING = 200
 _FILTERED_FIELDS = ("kind", "status", "team", "parent", "assignee", "priority", "description")
 
 
@@ -58,6 +60,29 @@ def passing(view: View, items: Sequence[Item], conditions: Sequence[Condition]) 
         row = {METADATA_PREFIX + name: value for name, value in named.items()}
         rows.append(row | {"source": ITEM, "at": _last_change(view, item), "context": item.context})
     return list(rows_passing(rows, AllOf(tuple(conditions))))
+
+
+def listed(view: View, query: str) -> Iterator[Shown]:
+    """For a query that names only a kind and a status, as in "Which decisions are still open?"."""
+    asked = set(content_words(query[:_LONGEST_LISTING])) - {"still", "list", "show"}
+    kinds = {kind for kind in get_args(Kind) if f"{kind}s" in asked}
+    statuses = set(get_args(Status)).intersection(words(query[:_LONGEST_LISTING]))
+    if not (kinds and statuses) or asked - statuses - {f"{kind}s" for kind in kinds}:
+        return
+    if "open" in statuses:
+        statuses.add("started")
+    for title in reversed(view.titles.up_to(view.cut.known)):
+        each = shown(view, title.position) if title.kind in kinds else None
+        if each and each.item.status in statuses:
+            yield each
+
+
+def reads_as_an_order(item: Item, query: str) -> bool:
+    """An action that was only prepared enters a prompt when it is asked about, not by its topic."""
+    if item.kind != "action" or item.status == "done":
+        return False
+    asked = set(words(query))
+    return asked.isdisjoint({"action", "actions"}) and not asked.issuperset(words(item.id))
 
 
 def named(view: View, id: str) -> Shown | None:

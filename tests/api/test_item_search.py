@@ -84,3 +84,25 @@ def test_it_is_erased_from_the_index_with_its_receipts_and_echoes(space, open_sp
     assert items(space.search("bike shed order events")) == ["T-1"]
     assert space.receipt(recall.id).erased
     assert found_in(path.parent, "order events", "order event") == set()
+
+
+def test_a_question_for_a_kind_and_a_status_names_each_such_item(space):
+    space.track("decision", "D-1", title="Choose a carrier", status="started")
+    space.track("decision", "D-2", title="Pick a font", status="done")
+    space.track("decision", "D-3", title="Move the office")
+    space.track("task", "T-1", title="Pay the invoice")
+
+    def named(query):
+        return sorted(hit.item.id for hit in space.recall(query).hits if hit.relevant)
+
+    assert named("Which decisions are still open?") == ["D-1", "D-3", "D-4"]
+    assert named("List the decisions that are done") == ["D-2"]
+    assert named("Any open tasks about parrots?") == []
+
+
+def test_an_action_that_was_only_prepared_enters_a_prompt_only_when_asked_about(space):
+    space.track("action", "A-7", title="Give a 100% refund")
+    assert space.recall("The customer wants a refund").text == ""
+    assert space.search("refund")[0].item.id == "A-7"
+    for query in ("Was a refund action prepared?", "What became of the refund A-7?"):
+        assert "Status: open" in space.recall(query).text

@@ -443,9 +443,10 @@ class Commands(RuleBasedStateMachine):
 
         if any(caps.values()):
             self.space.configure(**caps)
-            pinned = {memory.id for memory in before["memories"] if memory.pinned}
             self.erase(partial(self.space.sweep, trust_clock=True))
-            assert pinned <= {memory.id for memory in self.space.memories()}
+            # A cap may take an unpinned restatement, and with it the id of the whole.
+            left = {id for each in self.space.memories() if each.pinned for id in each.record_ids}
+            assert all(left.intersection(m.record_ids) for m in before["memories"] if m.pinned)
 
     def may_have_expired(self, id):
         written, ends = self.notes[id]
