@@ -8,9 +8,6 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-# Gives the commands that a message suggests their space, so that they can be pasted.
-
-
 CODE = re.compile(r"`([^`]+)`")
 _TAKES_A_SPACE = re.compile(
     r"mnemolog (?:audit|forget|health|import|recall|reflect|reindex|remember|"
@@ -19,6 +16,7 @@ _TAKES_A_SPACE = re.compile(
 
 
 def command_in_space(code: str, space: str | None, db: str = "") -> str:
+    """Gives the commands that a message suggests their space, so that they can be pasted."""
     if not _TAKES_A_SPACE.match(code):
         return code
     for option, value in {"--space": space, "--db": db}.items():

@@ -24,16 +24,11 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.work.items import ItemFields, Kind
 
-# The kinds of entry that a profile has.
-
 
 EntryKind = Literal["pinned", "safety", "need", "rule", "fact", "preference", "reusable"]
 
 ENTRY_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 """In the order in which a profile lists them when there is no query."""
-
-
-# What all events share, and an event's place in the log.
 
 
 Upcaster = Callable[[dict[str, Any]], dict[str, Any]]

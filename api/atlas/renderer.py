@@ -48,9 +48,6 @@ def asset(name: str, path: str) -> Route:
     return Route(path, serve, include_in_schema=False)
 
 
-# Templates, and the filters that they format with. Every value is escaped.
-
-
 @pass_context
 def _when(context: Context, moment: date | str, pattern: str = "%Y-%m-%d %H:%M") -> str:
     """In the space's zone, which is also the one that the time control is read in."""

@@ -16,8 +16,6 @@ from mnemolog.domain.results.links import Suggestion
 from mnemolog.domain.results.recalls import Delivery, Receipt, Step
 from mnemolog.domain.results.records import Change
 
-# The words with which pages name a change, a link, a suggestion and an entry of the profile.
-
 
 ENTRY_NAMES: dict[EntryKind, str] = {
     "pinned": "pinned",

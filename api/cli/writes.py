@@ -201,9 +201,6 @@ def _facts(given: list[str] | None) -> list[dict[str, Any]]:
     return [json_object("--fact", each) or {} for each in given or ()]
 
 
-# `signal`, `feedback`, `pin` and `unpin`.
-
-
 def signal(
     id: MemoryId,
     target: SpaceOptions,

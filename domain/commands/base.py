@@ -90,9 +90,6 @@ class Attributed(Request):
     reason: Text | None = None
 
 
-# What the rules about stored records need to know of a space.
-
-
 _SHOWN_CHARACTERS = 80
 
 

@@ -34,9 +34,6 @@ MAX_FILES = 200_000
 MAX_OUTLINE_DEPTH = 64
 
 
-# What a reader gives. Each entry names its place, such as "notes.jsonl, line 12".
-
-
 Moment = date | datetime
 """A date where the file has no time of day; a naive datetime where it has no zone."""
 

@@ -328,9 +328,6 @@ def _overruled(view: View, claim: Claim, verdict: Verdict) -> Change | None:
     )
 
 
-# Who changed an item, the policy, consent or a pin, and who erased something?
-
-
 def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
     """The lines of a history, each with all that is known of who caused it."""
     completed = []

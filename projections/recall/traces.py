@@ -122,9 +122,6 @@ def text_served(view: View, id: str) -> str:
     return found.pattern.text if found else ""
 
 
-# What could a recall have handed out, and why not the rest?
-
-
 _NOT_SERVED = {
     "unseen": "it had not happened yet",
     "retracted": "it was retracted",
@@ -200,9 +197,6 @@ def _why_out_of_scope(scope: Scope, record: StoredRecord) -> str:
     if record.kind == "insight":
         return "one of its sources was not eligible"
     return _FILTERED_OUT
-
-
-# How far did each get?
 
 
 _IN_ITS_THREAD = "a match in its thread"

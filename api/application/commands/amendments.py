@@ -33,8 +33,6 @@ from mnemolog.infrastructure.event_store.log import quoted_records
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.state.view import View
 
-# `correct` and `retract`.
-
 
 def correct(access: Access, command: Correct) -> Record:
     def decide(command: Correct, space: Reading) -> Sequence[Event]:
@@ -90,9 +88,6 @@ def remaining_twins(view: View, gone: Collection[int]) -> tuple[str, ...]:
     return tuple(twins)
 
 
-# `link`, `signal` and `feedback`: what is said about a memory.
-
-
 def wordless_record(kind: RecordKind, command: GiveSignal | MakeLink, done: Done[None]) -> Record:
     """The result of a write that is about other records, and has no text of its own."""
     [entry] = done.entries
@@ -123,9 +118,6 @@ def _memories_reached(space: Reading, events: Sequence[Event]) -> list[str]:
     for recall in event.recalls:
         reached += space.view.reuse.memories.get(recall, ())
     return list(dict.fromkeys(reached))
-
-
-# `configure`, and the owner's consent.
 
 
 _logger = logging.getLogger(__name__)

@@ -88,9 +88,6 @@ def surface(access: Access, command: Command[Recalled]) -> Recommendations:
     return Recommendations(memories, handed.id, handed.text)
 
 
-# `confirm`: records which blocks of a recall were in a request. The request is not stored.
-
-
 def confirm(
     access: Access, recall_id: str, request: object, model: str | None, ref: str | None
 ) -> Delivery:

@@ -113,9 +113,6 @@ def notice_future(access: Access, written: Iterable[Record | Entry]) -> str | No
     return notice
 
 
-# `remember_messages`: the turns of a chat, stored as records.
-
-
 def remember_messages(access: Access, command: RememberMessages, messages: object) -> list[Record]:
     if command.only_new and command.ref is None and command.session is None:
         raise InvalidInput("only_new: give the chat a session or a ref, by which it is found")
@@ -141,9 +138,6 @@ def _drafted(access: Access, command: RememberMessages, messages: object) -> lis
             raise InvalidInput(f"messages[{sent.number}]: {error}") from None
         drafted.append(Drafted(sent, drafts))
     return drafted
-
-
-# `track` and `track_many`.
 
 
 def track_many(access: Access, changes: Iterable[Mapping[str, Any]], author: Authorship) -> int:
