@@ -24,7 +24,6 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.strength import Outcome
 from mnemolog.domain.work.items import ItemFields, Kind
 
-
 EntryKind = Literal["pinned", "safety", "need", "rule", "fact", "preference", "reusable"]
 
 ENTRY_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)

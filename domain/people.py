@@ -134,9 +134,6 @@ def _caseless(text: str) -> str:
     return lower(text).replace("i\u0307", "i")
 
 
-# Where in an event a name stands. It reads any event's content, whatever its kind.
-
-
 _NOT_WRITTEN_BY_PEOPLE = frozenset({"call", "hash", "rule_version"})
 _KEYED_BY_OUR_FIELDS = frozenset({"changes", "settings"})
 
@@ -177,9 +174,6 @@ def _texts(path: str, value: object, *, is_json: bool) -> Iterator[tuple[str, st
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from _texts(path, inner, is_json=is_json)
-
-
-# What of a record can be known again where another repeats it.
 
 
 _SHORTEST_VALUE = 3

@@ -20,9 +20,6 @@ from mnemolog.domain.policy import RuleSettings
 from mnemolog.domain.results.memories import Memory, Point
 from mnemolog.domain.results.recalls import State, Step, Trace
 
-# The confidence formula as one bar of its terms, in percent of the bar's width.
-
-
 _SHORTEST_SCALE = 100
 _WEIGHTS = {
     "occurrences": PER_OCCURRENCE,
@@ -42,6 +39,8 @@ class FormulaTerm:
 
 @dataclass(frozen=True)
 class FormulaBar:
+    """The confidence formula as one bar of its terms, in percent of the bar's width."""
+
     terms: list[FormulaTerm]
     total: int
     """Before the clamp."""

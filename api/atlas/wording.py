@@ -16,7 +16,6 @@ from mnemolog.domain.results.links import Suggestion
 from mnemolog.domain.results.recalls import Delivery, Receipt, Step
 from mnemolog.domain.results.records import Change
 
-
 ENTRY_NAMES: dict[EntryKind, str] = {
     "pinned": "pinned",
     "safety": "safety need",
@@ -62,9 +61,6 @@ def headline(change: Change) -> str:
     return change.kind.capitalize()
 
 
-# The engine's messages and remedies as HTML, with commands that can be pasted.
-
-
 # An item's id can be any word, so it is known by where it stands: "Task 7 was", "counted: 7, 8."
 _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
 
@@ -92,9 +88,6 @@ def link_command(space: str, db: str, suggestion: Suggestion, *, dismiss: bool =
     if suggestion.replaces and not dismiss:
         words += ["--replaces", suggestion.replaces]
     return shlex.join(words)
-
-
-# Which words a correction took out, and which it put in.
 
 
 _TOKEN = re.compile(r"\w+(?:[-.,:/]\w+)*|\s+|.")
@@ -161,9 +154,6 @@ def place(step: Step, verbatim: str) -> Span | None:
     passage = step.text[start:end]
     start = verbatim.find(passage, start) if passage else -1
     return None if start < 0 else (start, start + len(passage))
-
-
-# The requests that a recall was checked against, as every page and the graph name them.
 
 
 Verdict = Literal["confirmed", "partly", "missing", "unchecked", "damaged"]

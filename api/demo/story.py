@@ -14,10 +14,10 @@ from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Corrected, Observed, Remembered, Tracked
 from mnemolog.domain.results.records import Change
 
-# The demo's clock. Its story ends today, so the store that it leaves is always fresh.
-
 
 class Calendar:
+    """The demo's clock. Its story ends today, so the store that it leaves is always fresh."""
+
     def __init__(self) -> None:
         self._today = self._now = datetime.now(UTC)
 
@@ -228,13 +228,12 @@ def _audit(store: MemoryStore) -> Scene:
     return Scene("It can all be audited", lead, rows, "audit", all(a.ok for a in audits.values()))
 
 
-# The demo starts afresh each time, so it must know that all it erases is its own.
-
 _BEGUN, _ENDED = "mnemolog-demo:begun", "mnemolog-demo:ended"
 _CONTENT = {event.topic for event in (Remembered, Observed, Corrected, Tracked)}
 
 
 def require_own(store: MemoryStore) -> None:
+    """The demo starts afresh each time, so it must know that all it erases is its own."""
     for name in every_space(store):
         if not _is_own(store.space(name)):
             raise Conflict(

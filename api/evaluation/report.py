@@ -142,9 +142,6 @@ def _problems(asked: Asked) -> Iterator[str]:
         yield f"answer: {asked.verdict}"
 
 
-# Line plots as inline SVG, with one line for each arm.
-
-
 COLOURS = ("#1f6fb2", "#d1620b", "#1a8a5a", "#a4459b", "#8a7500", "#666666")
 _DASHES = ("none", "7 4", "2 3")
 _LEFT, _TOP, _WIDTH, _HEIGHT = 52, 12, 380, 200
@@ -163,6 +160,7 @@ class _Axis(NamedTuple):
 
 
 def plots(run: Run) -> Iterator[str]:
+    """Line plots as inline SVG, with one line for each arm."""
     percent = [100 * step / _GRID_LINES for step in range(_GRID_LINES + 1)]
     labelled = [[each for each in arm.questions if each.evidence] for arm in run.arms]
     if labelled[0]:

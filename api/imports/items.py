@@ -21,9 +21,6 @@ from mnemolog.infrastructure.importers import ItemEntry
 from mnemolog.infrastructure.importers.entries import fingerprint
 from mnemolog.projections.state.items import ItemChange, ItemKey, changed, replay
 
-# A task row with its values checked and its times in UTC.
-
-
 _DETAILS = [name for name in ItemFields.model_fields if name != "status"]
 
 

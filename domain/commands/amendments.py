@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, Version, not_found
 from mnemolog.domain.commands.records import Facts, check_validity
 from mnemolog.domain.errors import Conflict, InvalidInput
-from mnemolog.domain.events import Corrected, Retracted
+from mnemolog.domain.events import Corrected, Linked, Retracted
 from mnemolog.domain.fields import TEXT_BYTES, TRUSTED, Name, Source, Text
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span
@@ -96,14 +96,14 @@ def decide_correction(command: Correct, space: Versions, quoted: Quoted) -> list
     restatements = [
         each
         for each in space.restatements(first.position)
-        if not draft.replaces or _places(each, draft)
+        if not draft.replaces or replaced_in(each, draft)
     ]
     twins = counting(space, [*space.twins(first.position), *restatements], max(when, first.at))
     others = [twin for twin in twins if twin.position != first.position]
     target, *reached = _within_reach([first, *others], command.source)
-    places = [(twin.position, _places(twin, draft)) for twin in reached]
+    places = [(twin.position, replaced_in(twin, draft)) for twin in reached]
     fields: dict[str, Any] = {"target": target.position, "twins": tuple(places)}
-    fields["spans"] = _places(target, draft)
+    fields["spans"] = replaced_in(target, draft)
     # A twin that words it otherwise takes the corrected text whole.
     if draft.replaces and not (fields["spans"] and all(found for _, found in places)):
         fields["whole"] = whole_text
@@ -122,14 +122,15 @@ def _version_to_correct(space: Versions, id: str, when: datetime) -> Version:
     raise Conflict(f"{id} no longer counts, so it cannot be corrected. Remember the new text.")
 
 
-def _places(record: Version, draft: Corrected) -> tuple[Span, ...]:
+def replaced_in(record: Version, draft: Corrected | Linked) -> tuple[Span, ...]:
+    """The places of the words that a correction or a link replaces."""
     return spans.find(record.text, draft.replaces) if draft.replaces else ()
 
 
 def _corrected_text(record: Version, draft: Corrected) -> str:
     if draft.replaces is None:
         return draft.text
-    places = _places(record, draft)
+    places = replaced_in(record, draft)
     if not places:
         raise InvalidInput(f"replaces: {draft.replaces[:80]!r} is not in the record's current text")
     kept = len(record.text.encode()) - sum(end - start for start, end in places)

@@ -3,13 +3,18 @@
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
-from mnemolog.domain.commands.amendments import AmendmentCommand, Versions, counting, named_records
+from mnemolog.domain.commands.amendments import (
+    AmendmentCommand,
+    Versions,
+    counting,
+    named_records,
+    replaced_in,
+)
 from mnemolog.domain.commands.base import OnTarget, Version
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Linked, Relation
 from mnemolog.domain.fields import TRUSTED, Name, Text
 from mnemolog.domain.language import spans
-from mnemolog.domain.language.spans import Span
 
 _SHOWN_CHARACTERS = 80
 
@@ -126,8 +131,8 @@ def _resolved(draft: Linked, record: Version, target: Version, space: Linkable) 
         twins = []
         for twin in counting(space, others, space.now):
             if twin.position != target.position and _order(twin) < _order(record):
-                twins.append((twin.position, _places(twin, draft)))
-        fields.update(spans=_places(target, draft), twins=tuple(twins), said_at=record.said_at)
+                twins.append((twin.position, replaced_in(twin, draft)))
+        fields.update(spans=replaced_in(target, draft), twins=tuple(twins), said_at=record.said_at)
     return draft.model_copy(update=fields)
 
 
@@ -154,13 +159,9 @@ def _check_update(draft: Linked, record: Version, target: Version) -> None:
         )
     if record.memory == target.memory:
         raise InvalidInput("target: the two say the same, so neither updates the other")
-    if draft.replaces and not _places(target, draft):
+    if draft.replaces and not replaced_in(target, draft):
         shown = draft.replaces[:_SHOWN_CHARACTERS]
         raise InvalidInput(f"replaces: {shown!r} is not in the target's current text")
-
-
-def _places(record: Version, draft: Linked) -> tuple[Span, ...]:
-    return spans.find(record.text, draft.replaces) if draft.replaces else ()
 
 
 def _order(record: Version) -> tuple[datetime, int]:

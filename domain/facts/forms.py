@@ -288,10 +288,9 @@ def _is_qualified(clause: Clause, end: int) -> bool:
     return bool(language.kinds["day"].regex.match(clause.text, joint.end(), clause.reach))
 
 
-# Reads the `Key: value` clauses of one record, which share the subject of the first.
-
-
 class Keys:
+    """Reads the `Key: value` clauses of one record, which share the subject of the first."""
+
     def __init__(self, speaker: str) -> None:
         self._speaker = speaker
         self._first: Topic | None = None

@@ -219,10 +219,9 @@ def _is_numbered(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
-# What the small words around a claim do to it.
-
-
 class Marks(NamedTuple):
+    """What the small words around a claim do to it."""
+
     negated: bool
     changed: bool
     corrected: bool
@@ -253,15 +252,14 @@ def read_marks(clause: Clause, heading: str, helpers: str, value_start: int) -> 
     )
 
 
-# Which subject and attribute a value belongs to, and whether it displaces others there.
-
-
 _FEWEST_PHONE_DIGITS = 6
 _ASPECTS = frozenset({"day", "time", "location", "colour"})
 """Kinds of value that a thing has side by side, so that each gets a slot of its own."""
 
 
 class Slot(NamedTuple):
+    """Which subject and attribute a value belongs to, and whether it displaces others there."""
+
     subject: Subject
     attribute: str
 

@@ -118,9 +118,6 @@ def portuguese_plural(noun: str) -> str:
     return noun if noun.endswith("s") else noun + "s"
 
 
-# Lets "paints" and "painting" count as one word.
-
-
 _NO_CACHE = 0
 
 

@@ -163,9 +163,6 @@ def _same_but_for_fronting(a: list[str], b: list[str]) -> bool:
     )
 
 
-# Knows the copies of one message, such as an error that is logged again and again.
-
-
 LONGEST_TEXT = 4000
 
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?/\d\d?/\d{2,4}|[A-Z][a-z]{2} +\d\d?|\d\d/[A-Z][a-z]{2}/\d{4}"

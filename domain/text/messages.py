@@ -44,9 +44,6 @@ def describe(fields: Fields) -> str:
     return f"with the keys {', '.join(keys):.120}"
 
 
-# Takes out the reasoning that some models write into their reply, between `<think>` tags.
-
-
 _OPENING = re.compile(r"\s*<(think|thinking)>")
 _CLOSING = "</think>"
 _QUOTES = ("`", "'", '"')
@@ -62,9 +59,6 @@ def without_thoughts(reply: str) -> str:
     in_a_sentence = before.endswith(" ") and answer.startswith((" ", ",", "."))
     is_mention = in_a_sentence or before.endswith(_QUOTES) or "<think>" in before
     return answer.lstrip() if closing and not is_mention else reply
-
-
-# Takes out the pictures and files that editors and tools write into text as base64.
 
 
 _DATA_URI = r"data:(?P<kind>[\w.+/-]{0,100})(?:;[\w=.-]{1,50}){0,5};base64,[A-Za-z0-9+/]++={0,2}"
@@ -302,9 +296,6 @@ def _lines(texts: list[str]) -> str:
 def _check_depth(depth: int) -> None:
     if depth > METADATA_DEPTH:
         raise InvalidInput(f"content is nested deeper than {METADATA_DEPTH} levels")
-
-
-# Who said what in one chat message.
 
 
 SOURCE_OF_ROLE: dict[str, Source] = {

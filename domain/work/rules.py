@@ -232,9 +232,6 @@ def _named(items: list[Item]) -> str:
     return ", ".join(names) + (f" and {more} more" if more else "")
 
 
-# The rule about an action that is prepared again and again.
-
-
 _AMOUNT_OR_NUMBER = re.compile(r"([$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[%$€£¥])|\d+")
 
 

@@ -14,7 +14,7 @@ from mnemolog.infrastructure.database.connections import (
     milliseconds,
     sqlite_driver,
 )
-from mnemolog.infrastructure.database.failures import translated
+from mnemolog.infrastructure.database.failures import FAILURES, ours
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -46,12 +46,13 @@ class Caller:
     def reading(self) -> Iterator[Connection]:
         self._database.check_usable()
         try:
-            with translated():
-                # A session has another connection in each of its transactions.
-                given = self._given
-                connection = given if isinstance(given, Connection) else given.connection()
-                self._check(connection)
-                yield connection
+            # A session has another connection in each of its transactions.
+            given = self._given
+            connection = given if isinstance(given, Connection) else given.connection()
+            self._check(connection)
+            yield connection
+        except FAILURES as error:
+            raise ours(error) from None
         except exc.InvalidRequestError as error:
             why = str(error).partition("\n")[0].partition(" Original exception")[0]
             raise StorageError(f"Your connection or session cannot be used: {why}") from None

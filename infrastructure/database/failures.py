@@ -1,8 +1,6 @@
 """Turns the databases' errors into ours."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from sqlalchemy import exc
 
@@ -30,11 +28,3 @@ def ours(error: Exception) -> MnemologError:
     if code in _CONTENTION or " is locked" in message:
         return Busy(f"Another writer held the space for too long ({message}). Try again.")
     return StorageError(f"The database failed: {message}. {_REMEDIES.get(code, '')}".rstrip())
-
-
-@contextmanager
-def translated() -> Iterator[None]:
-    try:
-        yield
-    except FAILURES as error:
-        raise ours(error) from None

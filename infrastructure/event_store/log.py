@@ -139,9 +139,6 @@ class LazyLog(Log):
         return self._connect()
 
 
-# Looks for words in a log, without folding it.
-
-
 _MOST_UNCLOSED = 20
 """How many blocks of one text are looked up. They are read under the lock of its space."""
 

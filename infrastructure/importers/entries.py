@@ -101,9 +101,6 @@ class Notice:
 Entry = RecordEntry | ItemEntry | Skipped | Notice
 
 
-# Rows that cannot be read. Readers report them and go on; `read` decides whether to stop.
-
-
 _SHOWN_CHARACTERS = 60
 
 

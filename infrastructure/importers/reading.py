@@ -146,9 +146,6 @@ def _member(file: InputFile) -> Recognised | Skipped:
     return Recognised(file, found)
 
 
-# Masks the secrets in what a reader gives, before anything is checked or stored.
-
-
 # Stored refs depend on these: a change makes the masked rows of an old file import twice.
 _HASHED_REFS = ("import:", "telegram:", "whatsapp:")
 _SIGNS_OF_A_PASSWORD = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "://")

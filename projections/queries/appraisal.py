@@ -282,11 +282,8 @@ def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Unc
     return max(doubts, key=lambda doubt: doubt.value)
 
 
-# Which signals are behind a memory's count of them?
-
-
 def counted_signals(view: View, memory: Weighed) -> list[Signal]:
-    """Oldest first."""
+    """Those behind a memory's count of them, oldest first."""
     found = []
     for each in evidence.given_signals(view, memory.id):
         is_direct = view.topic(each.position) == Signalled.topic

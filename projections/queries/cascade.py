@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, get_args
 
+from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import (
     Corrected,
@@ -68,7 +69,7 @@ def named(view: View, id: str, kind: Kind | None) -> Doomed:
         return Doomed(items=items)
     if id in patterns(view):
         raise InvalidInput(f"{id} is a pattern that a rule found. Forget its items.")
-    raise lookup.not_found(id, "record, memory or item")
+    raise not_found(id, "record, memory or item")
 
 
 def belonging_to(view: View, session: str | None, actor: str | None) -> Doomed:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_args
 import orjson
 
 from mnemolog.domain.commands.authors import IMPORTER
+from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.events import Remembered
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.results.memories import Point
@@ -36,7 +37,7 @@ def course(view: View, id: str) -> list[Point]:
     name = possible_names(view, view.item_changes).get(id)
     if name and name.rule in view.rules and (points := timeline.of_pattern(view, id, name)):
         return points
-    raise lookup.not_found(id)
+    raise not_found(id)
 
 
 def history(view: View, id: str) -> list[Change]:

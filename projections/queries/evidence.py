@@ -22,9 +22,6 @@ from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.signals import Reaction, StoredSignal
 from mnemolog.projections.state.view import CROWD, View
 
-# Which wording stands for a memory of restatements, and which of its records still count?
-
-
 _CHARACTERS_READ = 1000
 _WORTH_OF_A_WORD, _ENOUGH_WORDS = 0.05, 5
 """A terse remark, such as "not the aisle", leaves out what it is about."""

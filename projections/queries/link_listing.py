@@ -192,9 +192,6 @@ def reach_of_links(view: View, memory: str) -> tuple[list[StoredRecord], list[St
     return found, list(links.values())
 
 
-# What links have already said of two records, which leaves less to guess about them.
-
-
 def is_settled(view: View, later: StoredRecord, earlier: StoredRecord) -> bool:
     """Whether a standing link leaves nothing to suggest for this pair."""
     if not view.all_links.rows:

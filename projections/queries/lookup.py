@@ -3,6 +3,7 @@
 from copy import deepcopy
 from datetime import datetime
 
+from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import NotFound
 from mnemolog.domain.ids import event_id, event_of, position_of
 from mnemolog.domain.results.records import Insight, Record
@@ -11,12 +12,6 @@ from mnemolog.projections.queries.appraisal import Weighed, weighed
 from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
-
-_SHOWN_CHARACTERS = 80
-
-
-def not_found(id: str, what: str = "record or memory") -> NotFound:
-    return NotFound(f"No {what} {id[:_SHOWN_CHARACTERS]!r} in this space")
 
 
 def position(view: View, id: str, topic: str | None = None) -> int | None:

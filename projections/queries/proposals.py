@@ -27,9 +27,6 @@ def models(view: View) -> list[str]:
     return sorted({*(row.model for row in view.model_runs.rows.values()), *view.all_links.by_model})
 
 
-# Which records has a model yet to read, and which must it read apart from what people said?
-
-
 _SHORTEST_PASTE = 40
 
 

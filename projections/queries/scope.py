@@ -27,9 +27,6 @@ from mnemolog.projections.state.ledger import micros
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
-# Which documents pass a `where`?
-
-
 _FIELDS_KEPT = 32
 _EXACT_AS_FLOAT = 2**53
 

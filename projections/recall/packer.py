@@ -25,9 +25,6 @@ from mnemolog.domain.text.blocks import (
     write_shortfall,
 )
 
-# Picks the part of a text to show when there is no room for all of it.
-
-
 # How many words to either side count towards the place where the query's words gather.
 _REACH = 4
 # The words that match name a subject, and what is said of it follows them.

@@ -149,9 +149,6 @@ def _lost(view: View, record: StoredRecord, *, directly: bool = False) -> list[s
     return lost
 
 
-# Takes values out of a text that repeats them.
-
-
 def _lost_values(before: str, now: str, values: Sequence[str], *, guess: bool) -> list[str]:
     """Those of the values that `now` lacks. To `guess` adds the names and numbers of `before`."""
     found = [*values, *(_VALUE.findall(before) if guess else ())][:_MOST_VALUES]

@@ -1,6 +1,5 @@
 """Who made each write, and is its source trusted?"""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from mnemolog.domain.events import EVENTS, Authored, Entry, Forgotten
@@ -8,10 +7,7 @@ from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_of
 from mnemolog.projections.state.projection import (
     Erased,
-    Projection,
     RowProjection,
-    packed,
-    unpacked,
 )
 from mnemolog.projections.state.records import RECORD_TOPICS
 
@@ -65,35 +61,24 @@ class Authors(RowProjection[Author]):
         self.blank_rows(erased)
 
 
-# Which events came from a source that is not trusted?
+class Trust(RowProjection[bool]):
+    """Which events came from a source that is not trusted? Only those have a row.
 
-
-class Trust(Projection):
-    """It decides what has the authority to correct or retract what."""
+    It decides what has the authority to correct or retract what.
+    """
 
     topics = tuple(topic for topic, kind in EVENTS.items() if "source" in kind.model_fields)
-    version = 1
-
-    def __init__(self) -> None:
-        self._untrusted: set[int] = set()
+    version = 2
+    row_type = bool
 
     def holds(self, position: int) -> bool:
-        return event_of(position) not in self._untrusted
+        return event_of(position) not in self.rows
 
-    def apply(self, entry: Entry) -> None:
-        if vars(entry.event).get("source", "user") not in TRUSTED:
-            self._untrusted.add(event_of(entry.position))
+    def read(self, entry: Entry) -> bool | None:
+        return None if vars(entry.event).get("source", "user") in TRUSTED else True
 
     def forget(self, erased: Erased) -> None:
-        for position, entry in erased.entries.items():
-            self._untrusted.discard(position)
-            self.apply(entry)
-
-    def save(self) -> Iterator[bytes]:
-        return packed(sorted(self._untrusted))
-
-    def load(self, parts: Iterator[bytes]) -> None:
-        self._untrusted.update(unpacked(parts, int))
+        self.blank_rows(erased)
 
     def size(self) -> int:
-        return 64 * len(self._untrusted)
+        return 100 * len(self.rows)

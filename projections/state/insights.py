@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mnemolog.domain.events import Entry, InsightProposed, ModelAsked
 from mnemolog.domain.reflection import unsupported
-from mnemolog.projections.state.projection import Groups, GrowingDict, RowProjection
+from mnemolog.projections.state.projection import Groups, RowProjection
 from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import Records
 
@@ -36,10 +36,6 @@ class Insights(RowProjection[Proposal]):
         self._records = records
         super().__init__()
 
-    @property
-    def proposals(self) -> GrowingDict[int, Proposal]:
-        return self.rows
-
     def read(self, entry: Entry) -> Proposal | None:
         event = entry.event
         if not isinstance(event, InsightProposed):
@@ -69,9 +65,6 @@ def _flaw(event: InsightProposed, sources: list[StoredRecord]) -> str | None:
     return None
 
 
-# Which records has a model been asked about, and did it answer?
-
-
 Task = Literal["extract", "reflect"]
 
 
@@ -88,7 +81,7 @@ class Attempt(NamedTuple):
 
 
 class ModelRuns(RowProjection[Attempt]):
-    """So that no record is read twice, and one that failed is tried again."""
+    """Which records was a model asked about? None is read twice, and a failure is tried again."""
 
     topics = (ModelAsked.topic,)
     version = 2

@@ -45,9 +45,6 @@ class Policies(RowProjection[Settings]):
                 raise RebuildNeeded("records were read under a policy that is gone")
 
 
-# Which consent was in force at each position, and what has outlived its retention?
-
-
 class Decision(NamedTuple):
     """The owner granted consent, or revoked it."""
 
@@ -58,7 +55,7 @@ class Decision(NamedTuple):
 
 
 class Consents(RowProjection[Decision]):
-    """Until the first grant, there is no consent."""
+    """What is in force, and what has outlived its retention. Before a grant there is no consent."""
 
     topics = (ConsentGranted.topic, ConsentRevoked.topic)
     version = 1

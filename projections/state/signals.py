@@ -114,9 +114,6 @@ class Signals(RowProjection[SignalCause]):
                 self.by_memory.add(record.memory, signal._replace(via=correction))
 
 
-# What came of handing each memory out?
-
-
 class Feedback(NamedTuple):
     """What was said to have come of some recalls, the nearest first."""
 

@@ -102,7 +102,7 @@ class View:
         self.versions = state.records.versions
         self.expiring = state.records.expiring
         self.copies = state.copies
-        self.proposals = state.insights.proposals
+        self.proposals = state.insights.rows
         self.amendments = state.amendments
         self.revised = state.revisions.targets
         self.pin_changes = state.pins.changes

@@ -26,9 +26,6 @@ from mnemolog.projections.queries.lookup import as_record
 from mnemolog.projections.state.items import ItemChange, replay
 from mnemolog.projections.state.record import first_version
 
-# `remember`, `remember_many` and `observe`: writes that need not read the space.
-
-
 _logger = logging.getLogger(__name__)
 
 

@@ -12,6 +12,7 @@ from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments, checked
 from mnemolog.api.application.queries.searches import whole_space
+from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import EmbedderError, InvalidInput
 from mnemolog.domain.events import Entry, Linked
 from mnemolog.domain.filters import conditions
@@ -116,7 +117,7 @@ def record(view: View, id: str) -> Record:
         return item_hits.as_record(view, item)
     record = lookup.record(view, id)
     if record is None or view.status(record) == "unseen" or view.expired(record):
-        raise lookup.not_found(id, "record")
+        raise not_found(id, "record")
     return lookup.show(view, record)
 
 
@@ -268,7 +269,7 @@ def _named(view: View, id: str) -> list[Link]:
         return link_listing.link_at(view, position)
     named = [record for record in lookup.records(view, id) if not view.expired(record)]
     if not named:
-        raise lookup.not_found(id, "link, record or memory")
+        raise not_found(id, "link, record or memory")
     latest = view.successor(named[-1]) or named[-1]
     return link_listing.links(view, [*named, *view.records_of(latest.memory)])
 

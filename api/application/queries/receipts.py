@@ -6,6 +6,7 @@ from dataclasses import replace
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments
 from mnemolog.api.application.queries.answers import Answer, answer, as_handed_out, share
+from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import EmbedderError
 from mnemolog.domain.events import Entry, Recalled
 from mnemolog.domain.ids import event_id, position_of
@@ -62,7 +63,7 @@ def receipt_entry(log: Log, id: str, known: int) -> Entry:
     position = position_of(log.head.stream, id) or 0
     entry = log.at([position]).get(position) if position <= known else None
     if entry is None or entry.topic != Recalled.topic:
-        raise lookup.not_found(id, "recall")
+        raise not_found(id, "recall")
     return entry
 
 

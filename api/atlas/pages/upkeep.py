@@ -43,9 +43,6 @@ def audit(visit: Visit) -> Content:
     return {"audit": visit.space.verify()}
 
 
-# The raw log, with each value whole and linked to what it names.
-
-
 _NAME_EVENTS = frozenset(
     {
         *("target", "targets", "record", "origin", "sources", "shown", "insights", "positions"),

@@ -19,7 +19,7 @@ from mnemolog.infrastructure.importers.entries import (
     Skipped,
 )
 
-_NAMES = ("space", "session", "actor", "context", "ref")
+NAME_FIELDS = ("space", "session", "actor", "context", "ref")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 """What is left where an exporter cut a text in the middle of an emoji."""
 
@@ -31,7 +31,7 @@ class RecordBuilder:
 
     def build(self, place: str, given: Mapping[str, Any]) -> Iterator[Entry]:
         """`given` holds the fields of `remember` and `space`. None stands for a missing one."""
-        names = {key: name_of(key, given.get(key)) for key in _NAMES}
+        names = {key: name_of(key, given.get(key)) for key in NAME_FIELDS}
         merged = {**self._defaults, **_present({**given, **names})}
         space = merged.pop("space", None)
         merged["text"], mended = _HALF_CHARACTER.subn("\ufffd", _text(merged))

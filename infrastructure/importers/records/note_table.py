@@ -22,7 +22,7 @@ from mnemolog.infrastructure.importers.entries import (
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
 from mnemolog.infrastructure.importers.options import NOTE_FIELDS
-from mnemolog.infrastructure.importers.records.building import RecordBuilder
+from mnemolog.infrastructure.importers.records.building import NAME_FIELDS, RecordBuilder
 from mnemolog.infrastructure.importers.spelling import is_placeholder, keyword, name_key, truth
 from mnemolog.infrastructure.importers.tables import NOTE_HEADERS, Columns, Row, find_table
 
@@ -65,7 +65,7 @@ def _note(row: Row, builder: RecordBuilder, dates: FileDates) -> Iterator[Findin
     if not text or keyword(row["source"]) in PROMPT_ROLES:
         yield Skipped(row.place, "system prompt" if text else "no text")
         return
-    fields: dict[str, Any] = {name: row[name] for name in _AS_TYPED}
+    fields: dict[str, Any] = {name: row[name] for name in NAME_FIELDS}
     fields |= {name: _converted(row, name) for name in _CONVERSIONS}
     fields["at"] = dates.read(row.place, row.columns.name("at"), row["at"])
     fields["metadata"] = {**(fields["metadata"] or {}), **_kept_cells(row)} or None
@@ -110,7 +110,6 @@ def _json_object(cell: str) -> object:
     return value if isinstance(value, dict) else None
 
 
-_AS_TYPED = ("space", "session", "actor", "context", "ref")
 _CONVERSIONS: dict[str, tuple[Callable[[str], object], str]] = {
     "source": (
         lambda cell: _SOURCES.get(keyword(cell)),

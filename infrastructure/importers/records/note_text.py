@@ -101,9 +101,6 @@ def _parse(text: str) -> dict[str, str] | None:
     }
 
 
-# Cutting lines of text into paragraphs, list items, headings and fenced code.
-
-
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _CLOSING_HASHES = re.compile(r"\s#+$")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -120,6 +117,7 @@ class TextBlock(NamedTuple):
 
 
 def blocks(lines: Iterable[tuple[int, str]], *, markdown: bool) -> Iterator[TextBlock]:
+    """Cutting lines of text into paragraphs, list items, headings and fenced code."""
     pending = _Pending()
     fence = ""
     for number, raw in lines:

@@ -101,9 +101,6 @@ class Statuses:
         return self._own.get(word) or _STATUSES.get(word)
 
 
-# The team and the context of a row.
-
-
 class TeamsAndContexts:
     """Patterns are counted by team, so "Ops" and "OPS" must not be two of them."""
 

@@ -143,9 +143,6 @@ def _rarest(terms: list[Term]) -> list[Term]:
     return [term for term in terms if term.text in kept]
 
 
-# Scores every visible passage by how near its vector lies to the query's.
-
-
 # A few notes have no spread to speak of, so they are judged among imagined unrelated ones.
 IMAGINED_PASSAGES = 8
 IMAGINED_SPREAD = 0.1
@@ -157,6 +154,8 @@ USUAL_BEST = 3.0
 
 
 class Meaning:
+    """Scores every visible passage by how near its vector lies to the query's."""
+
     def __init__(
         self, scope: VisibleCorpus, vectors: Vectors, direction: Array, unrelated: float
     ) -> None:
@@ -194,9 +193,6 @@ def _background(known: Array, unrelated: float) -> tuple[float, float]:
     return real * mean + (1 - real) * unrelated, spread
 
 
-# Scores every document by how well it fits the periods that a query names.
-
-
 # Things are told in the days after they happen.
 TELLING_DAYS = 7
 _TOLD_AFTER = np.exp(-np.arange(6 * TELLING_DAYS) / TELLING_DAYS).astype(np.float32)
@@ -207,6 +203,8 @@ PRESENT_EMPHASIS = 0.25
 
 
 class Timing:
+    """Scores every document by how well it fits the periods that a query names."""
+
     def __init__(self, query: Query, scope: VisibleCorpus, session: str | None) -> None:
         self.said = np.zeros(len(scope.docs), np.float32)
         """1 for a document from within a period, falling off over the days after it."""

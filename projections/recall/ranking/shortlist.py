@@ -11,9 +11,6 @@ from mnemolog.projections.state.index.arrays import Array, best, distinct, runs
 from mnemolog.projections.state.index.corpus import NOBODY
 from mnemolog.projections.state.index.document import BY_ASSISTANT
 
-# Keeps thousands of documents that come to the same hit from filling a ranking.
-
-
 ALONE = 0
 """The key of a document that is in no crowd."""
 
