@@ -23,7 +23,7 @@ from mnemolog.api.application.queries import verification
 from mnemolog.api.application.unit_of_work import execute
 from mnemolog.api.view import SpaceView, When
 from mnemolog.domain.commands.amendments import Correct, Retract
-from mnemolog.domain.commands.authors import Authorship
+from mnemolog.domain.commands.base import Authorship
 from mnemolog.domain.commands.erasures import Erase, Forget, Sweep
 from mnemolog.domain.commands.items import Track
 from mnemolog.domain.commands.links import MakeLink, decide_link

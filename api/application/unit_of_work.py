@@ -19,9 +19,7 @@ from sqlalchemy import Connection
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.states import following
-from mnemolog.domain.commands.authors import stamped
-from mnemolog.domain.commands.base import Command
-from mnemolog.domain.commands.refs import UsedRefs
+from mnemolog.domain.commands.base import Command, UsedRefs, stamped
 from mnemolog.domain.events import Entry, Event, Forgotten
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.text.blocks import Quoted

@@ -36,8 +36,7 @@ from mnemolog.api.space import Space
 from mnemolog.api.store import MemoryStore
 from mnemolog.api.tokens import SOURCES, Principal, Refusal
 from mnemolog.domain.commands.amendments import Correct, Retract
-from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Write, not_found
+from mnemolog.domain.commands.base import Authorship, Write, not_found
 from mnemolog.domain.commands.erasures import Erase, Forget, Sweep
 from mnemolog.domain.commands.items import Track
 from mnemolog.domain.commands.links import MakeLink

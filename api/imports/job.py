@@ -11,7 +11,7 @@ from typing import Any
 from mnemolog.api.imports.plan import Plan
 from mnemolog.api.imports.records import Store
 from mnemolog.api.imports.report import Report
-from mnemolog.domain.commands.authors import IMPORTER
+from mnemolog.domain.commands.base import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.text.secrets import CANNOT_BE_MASKED
 from mnemolog.infrastructure.importers import ReadOptions, RecordEntry, detect, json_lines, read

@@ -20,7 +20,7 @@ from mnemolog.api.imports.records import (
     current_refs,
 )
 from mnemolog.api.imports.report import Report
-from mnemolog.domain.commands.authors import IMPORTER
+from mnemolog.domain.commands.base import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.fields import future_notice, is_future, to_moment
 from mnemolog.infrastructure import importers

@@ -12,9 +12,8 @@ import orjson
 
 from mnemolog.api.imports.report import Report
 from mnemolog.api.space import Space
-from mnemolog.domain.commands.authors import IMPORTER
+from mnemolog.domain.commands.base import IMPORTER, check_same
 from mnemolog.domain.commands.records import Remember, check_validity
-from mnemolog.domain.commands.refs import check_same
 from mnemolog.domain.errors import Conflict
 from mnemolog.domain.events import Entry, Remembered
 from mnemolog.domain.fields import parse

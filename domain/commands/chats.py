@@ -13,8 +13,8 @@ from typing import NamedTuple
 import orjson
 
 from mnemolog.domain import fields
+from mnemolog.domain.commands.base import LogEnd
 from mnemolog.domain.commands.records import RememberMessages
-from mnemolog.domain.commands.refs import LogEnd
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Entry, Remembered
 from mnemolog.domain.text.blocks import lift_echoes, may_hold_blocks

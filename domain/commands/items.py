@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
-from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Command, Time
-from mnemolog.domain.commands.refs import LogEnd, UsedRefs
+from mnemolog.domain.commands.base import Authorship, Command, LogEnd, Time, UsedRefs
 from mnemolog.domain.events import Entry, Event, Tracked
 from mnemolog.domain.fields import Name
 from mnemolog.domain.work.items import ItemFields, Kind

@@ -6,9 +6,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 
 from pydantic import Field, field_validator
 
-from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Command, Lookup, Request, not_found
-from mnemolog.domain.commands.refs import signed
+from mnemolog.domain.commands.base import Authorship, Command, Lookup, Request, not_found, signed
 from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.events import DeliveryChecked, Entry, FeedbackGiven, Recalled, Style
 from mnemolog.domain.fields import Count, HitCount, JsonObject, Name, Query, Source

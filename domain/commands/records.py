@@ -7,8 +7,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 from pydantic import Field, model_validator
 
 from mnemolog.domain import fields
-from mnemolog.domain.commands.base import Attributed, Command, Period, Time, Write
-from mnemolog.domain.commands.refs import LogEnd, UsedRefs
+from mnemolog.domain.commands.base import Attributed, Command, LogEnd, Period, Time, UsedRefs, Write
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Corrected, Echoed, Entry, Event, Observed, Remembered
 from mnemolog.domain.facts.fact import StatedFact

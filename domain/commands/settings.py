@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Command, Period
+from mnemolog.domain.commands.base import Authorship, Command, Period
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Configured, ConsentGranted, ConsentRevoked, Event
 from mnemolog.domain.fields import JsonObject, Name

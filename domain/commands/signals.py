@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from mnemolog.domain.commands.authors import Authorship
-from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, Version
+from mnemolog.domain.commands.base import Attributed, Authorship, Lookup, OnTarget, Version
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import PatternName, Pinned, Signalled, Target, Unpinned
 

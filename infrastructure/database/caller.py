@@ -9,12 +9,13 @@ from sqlalchemy import Connection, exc
 from mnemolog.domain.errors import InvalidInput, NotFound, StorageError
 from mnemolog.infrastructure.database import schema
 from mnemolog.infrastructure.database.connections import (
+    FAILURES,
     Database,
     autocommits,
     milliseconds,
+    ours,
     sqlite_driver,
 )
-from mnemolog.infrastructure.database.failures import FAILURES, ours
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session

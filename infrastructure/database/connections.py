@@ -20,15 +20,15 @@ from sqlalchemy import (
     SingletonThreadPool,
     StaticPool,
     Update,
+    exc,
     func,
     select,
 )
 from sqlalchemy.dialects import sqlite
 
-from mnemolog.domain.errors import Busy, ReadOnly, StorageError
+from mnemolog.domain.errors import Busy, MnemologError, ReadOnly, StorageError
 from mnemolog.infrastructure.database import schema, write_ahead_log
 from mnemolog.infrastructure.database.engines import ForkGate, Location, check_unchanged, engine_for
-from mnemolog.infrastructure.database.failures import FAILURES, ours
 from mnemolog.infrastructure.database.write_ahead_log import LockedCheckpoints
 
 # The few statements that every call runs.
@@ -346,3 +346,30 @@ def server_time(connection: Connection) -> datetime | None:
     reading = func.clock_timestamp(type_=DateTime(timezone=True))
     moment: datetime = connection.execute(select(reading)).scalar_one()
     return moment
+
+
+# Turns the databases' errors into ours.
+
+
+_CONTENTION = {"55P03", "40001", "40P01"}
+"""PostgreSQL's codes for a lock timeout, a serialisation failure and a deadlock."""
+_REMEDIES = {
+    "53100": "Free some disk space. Nothing that was acknowledged is lost.",
+    "SQLITE_FULL": "Free some disk space. Nothing that was acknowledged is lost.",
+    "SQLITE_IOERR_WRITE": "The disk may be full. Nothing that was acknowledged is lost.",
+    "25006": "To read from a replica, open the store with read_only=True.",
+    "42501": "To use a role that may only read, open the store with read_only=True.",
+}
+FAILURES = (exc.TimeoutError, exc.DBAPIError, sqlite3.Error)
+
+
+def ours(error: Exception) -> MnemologError:
+    """Raise it `from None`: the original's later lines can quote the row."""
+    if isinstance(error, exc.TimeoutError):
+        return Busy("Every connection of the pool stayed busy. Try again.")
+    cause = getattr(error, "orig", error)
+    message = str(cause).partition("\n")[0].rstrip(".")
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", "")
+    if code in _CONTENTION or " is locked" in message:
+        return Busy(f"Another writer held the space for too long ({message}). Try again.")
+    return StorageError(f"The database failed: {message}. {_REMEDIES.get(code, '')}".rstrip())

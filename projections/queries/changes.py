@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 import orjson
 
-from mnemolog.domain.commands.authors import IMPORTER
-from mnemolog.domain.commands.base import not_found
+from mnemolog.domain.commands.base import IMPORTER, not_found
 from mnemolog.domain.events import Remembered
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.results.memories import Point

@@ -12,6 +12,7 @@ from mnemolog.api.application.commands.amendments import remaining_twins
 from mnemolog.api.application.queries import people
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.api.application.unit_of_work import execute, locked
+from mnemolog.domain.commands.base import already_used
 from mnemolog.domain.commands.erasures import (
     DOUBT_CLOCK_AFTER,
     NOTE_CLOCK_AFTER,
@@ -25,7 +26,6 @@ from mnemolog.domain.commands.erasures import (
     doubted_clock,
     erasable_among,
 )
-from mnemolog.domain.commands.refs import already_used
 from mnemolog.domain.errors import Busy, NotFound, StorageError
 from mnemolog.domain.events import (
     Corrected,

@@ -10,7 +10,7 @@ from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.damaged_events import refuse_if_unreadable
 from mnemolog.api.application.unit_of_work import commit, locked
-from mnemolog.domain.commands.authors import IMPORTER, Authorship
+from mnemolog.domain.commands.base import IMPORTER, Authorship
 from mnemolog.domain.commands.chats import Drafted, decide_chat
 from mnemolog.domain.commands.items import Track, TrackMany, decide_changes
 from mnemolog.domain.commands.records import Placed, Remember, RememberMessages, decide_records

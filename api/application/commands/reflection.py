@@ -7,9 +7,8 @@ from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.commands.extraction import FAILURES_IN_A_ROW, reported
 from mnemolog.api.application.queries.searches import whole_space
 from mnemolog.api.application.unit_of_work import commit, locked
-from mnemolog.domain.commands.base import RECEIPT_TOPICS
+from mnemolog.domain.commands.base import RECEIPT_TOPICS, UsedRefs
 from mnemolog.domain.commands.proposals import Reflect
-from mnemolog.domain.commands.refs import UsedRefs
 from mnemolog.domain.events import Event, InsightProposed, ModelAsked
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.ports import LanguageModel
