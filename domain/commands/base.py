@@ -23,9 +23,6 @@ from mnemolog.domain.events import (
 )
 from mnemolog.domain.fields import Duration, Frozen, Moment, Name, Source, Text
 
-# What all commands share: their base classes, and what they ask of a space.
-
-
 _Event = TypeVar("_Event", bound=Event)
 
 RECEIPT_TOPICS = frozenset({Recalled.topic, DeliveryChecked.topic, FeedbackGiven.topic})

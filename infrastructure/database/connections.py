@@ -336,19 +336,13 @@ def _within(lock: "threading.RLock", seconds: float) -> Iterator[None]:
         lock.release()
 
 
-# The database server's clock, which is the one second opinion that a host has on the time.
-
-
 def server_time(connection: Connection) -> datetime | None:
-    """`None` on SQLite, which would only repeat the host's clock."""
+    """A second opinion on the time. `None` on SQLite, which would only repeat the host's clock."""
     if connection.dialect.name == "sqlite":
         return None
     reading = func.clock_timestamp(type_=DateTime(timezone=True))
     moment: datetime = connection.execute(select(reading)).scalar_one()
     return moment
-
-
-# Turns the databases' errors into ours.
 
 
 _CONTENTION = {"55P03", "40001", "40P01"}
@@ -364,7 +358,7 @@ FAILURES = (exc.TimeoutError, exc.DBAPIError, sqlite3.Error)
 
 
 def ours(error: Exception) -> MnemologError:
-    """Raise it `from None`: the original's later lines can quote the row."""
+    """A database's error as ours. Raise it `from None`: its later lines can quote the row."""
     if isinstance(error, exc.TimeoutError):
         return Busy("Every connection of the pool stayed busy. Try again.")
     cause = getattr(error, "orig", error)
