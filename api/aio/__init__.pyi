@@ -370,12 +370,12 @@ class AsyncSpaceView:
     async def trace(
         self, recall_id: str, *, limit: int | None = None, containing: str | None = None
     ) -> Trace:
-        """Tell how far each record got in a past recall, and why it stopped there.
+        """Tell how far each record, item and pattern got in a past recall, and why it stopped.
 
         Args:
             recall_id: The `id` of what `recall`, `compact`, `profile` or `surface` gave.
             limit: The most steps to give, or None for all. `counts` still covers every record.
-            containing: Of the records that were not ranked, list only those with all these words.
+            containing: List only those with all these words, or with this id or `ref`.
         """
 
     async def replay(self, recall_id: str) -> Recall:

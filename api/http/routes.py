@@ -416,8 +416,8 @@ def receipt(view: View, id: str) -> Receipt:
 
 
 @_recalls.get("/recalls/{id}/trace")
-def trace(view: View, id: str, limit: Limit = DEFAULT_PAGE) -> Trace:
-    return view.trace(id, limit=limit)
+def trace(view: View, id: str, limit: Limit = DEFAULT_PAGE, containing: str | None = None) -> Trace:
+    return view.trace(id, limit=limit, containing=containing)
 
 
 @_recalls.get("/recalls/{id}/replay")

@@ -239,9 +239,11 @@ class Tracer:
             self._note_stand_in(hit)
         rank = max(len(receipt.ranked), receipt.k)
         self._further = rerun.further if rerun else None
+        self._brought_further: dict[str, str | None] = {}
         for hit in self._further or ():
             if hit.relevant and hit.memory.id not in self._stand_ins:
                 self._ranks[hit.record_id] = rank = rank + 1
+                self._brought_further[hit.record_id] = hit.brought_by
                 self._note_stand_in(hit)
 
     def _note_stand_in(self, hit: Hit) -> None:
@@ -395,10 +397,8 @@ class Tracer:
             id, relation = stand_in
             reason = f"it is {relation} of {id}, which stood for it at rank {self._ranks[id]}"
             return step(reason=reason, folded_into=id)
-        omitted = self._omitted.get(each.id)
-        # A match that no longer recall takes either was too weak, whatever stands in its place.
-        if omitted == "reply" or (omitted and (each.id in self._ranks or self._further is None)):
-            return step(reason=_OMITTED[omitted])
+        if each.id in self._omitted:
+            return step(reason=_OMITTED[self._omitted[each.id]])
         if each.id in self._over_budget:
             return step(reason="it belongs in the profile, which had no room for it")
         return step(reason=self._passed_over(each.id))
@@ -420,6 +420,8 @@ class Tracer:
         reason = f"it was not in the top {receipt.k}"
         if receipt.joint:
             reason += " of the spaces together"
+        elif match := self._brought_further.get(id):
+            reason += f", though a longer recall brings it with {match}"
         elif further is not None and id not in self._ranks:
             if sum(hit.relevant for hit in further) < receipt.k + FURTHER_RANKS:
                 reason = "it was not among the relevant matches"

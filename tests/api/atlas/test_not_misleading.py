@@ -86,9 +86,11 @@ def test_people_shows_what_still_holds_and_which_item_changed(space, page):
 def test_an_items_times_are_real_and_in_the_spaces_zone(space, page):
     space.configure(zone="Asia/Tokyo")
     space.track("task", "T-1", title="Paint the hall", due="2026-03-01T20:00Z", status="done")
+    space.track("task", "T-1", assignee="Kim", metadata={"room": 4})
     page.goto("item?id=T-1")
+    assert "Assignee Kim" in text(page)
     assert "Started" not in text(page)
-    assert "due 2026-03-02 05:00" in text(page, ".change")
+    assert "due 2026-03-02 05:00" in texts(page, ".change")[1]
 
 
 def test_an_insight_credits_a_corrected_source_to_its_speaker(space, page):
@@ -98,6 +100,13 @@ def test_an_insight_credits_a_corrected_source_to_its_speaker(space, page):
     [insight] = space.reflect()
     page.goto(f"insight?id={insight.id}")
     assert "Ana user, corrected by bob" in text(page, ".tree li:has-text('fruit')")
+
+
+def test_a_line_of_the_profile_keeps_the_sentence_that_names_its_subject(space, page):
+    said = "My daughter Mia is six. She is allergic to sesame."
+    space.remember(said, actor="Ana")
+    page.goto("profile")
+    assert text(page, ".entries .said") == said
 
 
 def test_an_expired_token_is_called_expired(story, store, clock, page):

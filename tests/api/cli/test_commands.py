@@ -83,6 +83,8 @@ def test_a_recall_can_be_listed_traced_replayed_and_judged(cli):
         ("stored", None),
     ]
     assert "consent" in cli.text("trace", recall["id"])
+    [step] = cli.json("trace", recall["id"], "--containing", steps[-1]["record_id"])["steps"]
+    assert step == steps[-1]
     assert cli.json("replay", recall["id"])["text"] == recall["text"]
     assert "1 memory" in cli.text("feedback", "confirmed", "--recall", recall["id"])
     assert cli.json("explain", id)["memory"]["signals"] == 1
