@@ -40,6 +40,8 @@ def recall(visit: Visit) -> Content:
         "receipt": receipt,
         "graph": path_graph(trace),
         "page": sliced(address, steps),
+        # A receipt's content expires with any record that it ranked.
+        "has_report": not trace.damage and "ranked" in visit.event(receipt.position).data,
         **_turn(visit, receipt),
     }
 

@@ -85,7 +85,7 @@ def test_a_delivery_is_confirmed_and_traced(client):
     delivery = post(client, f"recalls/{recall['id']}/confirm", request=request)
     assert (delivery["submitted"], delivery["model"]) == ([note["id"]], "m")
     assert get(client, f"recalls/{recall['id']}/trace")["steps"][0]["state"] == "submitted"
-    assert get(client, f"recalls/{recall['id']}/trace?containing=nowhere")["steps"] == []
+    assert get(client, f"recalls/{recall['id']}/trace", containing="nowhere")["steps"] == []
 
 
 @pytest.mark.parametrize(
