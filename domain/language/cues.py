@@ -45,6 +45,7 @@ _FILLERS = in_any_language(
 )
 _CHAT = in_any_language(lambda lexicon: lexicon.listener | lexicon.pleasantries | lexicon.hedges)
 _OWNS = _worded(lambda cues: cues.owns)
+_POSSESSIVE = _worded(lambda cues: cues.possessive)
 _IMPAIRED = _worded(lambda cues: cues.impaired)
 _UNABLE = _worded(lambda cues: cues.unable)
 _RULES = _worded(lambda cues: cues.rules)
@@ -64,7 +65,7 @@ class Cued(NamedTuple):
     span: Span
     kind: CueKind
     is_firm: bool
-    """False for a plain order, which is as often about the task at hand."""
+    """False for a plain order, or an "always" in mid-sentence, which are as often no rule."""
 
 
 def cued_sentences(parse: Parse, speaker: str) -> list[Cued]:
@@ -84,12 +85,13 @@ def _cued(parse: Parse) -> list[Cued]:
             break
         if len(text) > _LONGEST_SENTENCE or _TRIGGERS.isdisjoint(words(text)) or _CODE.search(text):
             continue
-        clauses = _CLAUSE_END.split(lower(text))
-        stated = clauses[:-1] if sentence.asks else clauses
+        # A question may open with a statement: "I'm vegan, can you find a cafe?"
+        stated = _CLAUSE_END.split(lower(text.rpartition(",")[0] if sentence.asks else text))
         kinds = {_kind(clause.strip(), is_alone=len(parse.sentences) == 1) for clause in stated}
         span = sentence.start, sentence.start + len(text)
         if kind := next((each for each in get_args(CueKind) if each in kinds), None):
-            found.append(Cued(span, kind, is_firm=True))
+            is_firm = kind != "rule" or bool(_RULES.regex.search(search_form(lower(text))))
+            found.append(Cued(span, kind, is_firm))
         elif is_note and not sentence.asks and _is_an_order(text):
             found.append(Cued(span, "rule", is_firm=False))
     return found
@@ -119,7 +121,9 @@ def _is_owned(needs: frozenset[str], said: list[str]) -> bool:
     for place, word in enumerate(said):
         if word in needs:
             before = search_form(" ".join(said[max(0, place - _OWNER_WITHIN) : place]))
-            if _OWNS.regex.search(before) or (word in _ALLERGIES and len(said) <= _OWNER_WITHIN):
+            is_named = word in _ALLERGIES and len(said) <= _OWNER_WITHIN
+            is_theirs = word in _CONDITIONS and _POSSESSIVE.regex.search(before)
+            if is_named or is_theirs or _OWNS.regex.search(before):
                 return True
     return False
 

@@ -284,6 +284,8 @@ class Cues:
     diets: frozenset[str] = frozenset()
     owns: str = ""
     """Shortly before a word of those three, it shows that someone has it."""
+    possessive: str = ""
+    """The same, but not for a diet: "my vegan soup"."""
     triggers: frozenset[str] = frozenset()
     """The next six patterns are tried only beside one of these words."""
     impaired: str = ""

@@ -52,8 +52,8 @@ PRIORITY: dict[EntryKind, float] = {
 STANDING: tuple[EntryKind, ...] = ("safety", "need", "rule")
 
 # Bars on the chances that the heads give.
-_MAY_BE_A_NEED, _NEED, _SURE_NEED = 0.15, 0.5, 0.95
-_LASTING, _SURELY_LASTING = 0.8, 0.95
+_MAY_BE_A_NEED, _NEED, _SURE_SHORT_NEED, _SURE_NEED = 0.15, 0.5, 0.93, 0.95
+_LASTING, _SURELY_LASTING, _CERTAINLY_LASTING = 0.8, 0.95, 0.985
 _NOT_CHATTER = 0.25
 """Below this, a cue other than that of a need is overruled."""
 _PER_CHANCE, _FOR_A_STATEMENT = 0.15, 0.1
@@ -141,7 +141,9 @@ class Entries:
         traits, need, lasting = self._traits, self._need, self._lasting
         chance = np.maximum(need, lasting)
         self._is_plausible = (chance >= _NOT_CHATTER) | (chance == 0)
-        self._is_sure_need = (need >= _SURE_NEED) & (lasting >= _SURELY_LASTING)
+        lengths = self._highest(self._index.corpus["end"][: self._first[-1]])
+        sure_from = np.where(lengths <= _LONGEST_PLAIN, _SURE_SHORT_NEED, _SURE_NEED)
+        self._is_sure_need = (need >= sure_from) & (lasting >= _SURELY_LASTING)
 
         states_need, is_given, has_fact = self._facts()
         says_need = states_need | (traits & (CUED["safety"] | CUED["need"]) > 0)
@@ -149,9 +151,9 @@ class Entries:
         says_lasting = (has_fact | (traits & CUED["preference"] > 0)) & self._is_plausible
         is_worded = says_need | says_lasting | is_given
 
-        lengths = self._highest(self._index.corpus["end"][: self._first[-1]])
         is_plain = (lengths <= _LONGEST_PLAIN) & (traits & ASKS == 0) & (lasting >= _SURELY_LASTING)
-        is_plain &= (need >= _NEED) | (traits & (SPEAKS_OF_SELF | HAS_DATE) == SPEAKS_OF_SELF)
+        is_of_oneself = traits & (SPEAKS_OF_SELF | HAS_DATE) == SPEAKS_OF_SELF
+        is_plain &= (need >= _NEED) | is_of_oneself & (lasting >= _CERTAINLY_LASTING)
         is_open = self._scope.mask & (traits & IS_TRUSTED > 0)
         self._is_standing = is_open & (says_need | (need >= _NEED))
         self._is_statement = is_open & (is_worded | is_plain | self._is_sure_need)
@@ -242,9 +244,8 @@ class Entries:
             wanted &= self._is_statement | (self._traits & ENDS_ASKING == 0)
         else:
             wanted = self._is_statement
-        entries = filter(None, map(self._read, self._best_first(self._is_candidate & wanted)))
-        if not self._is_asked:
-            entries = (each for each in entries if not each.is_remark)
+        read = map(self._read, self._best_first(self._is_candidate & wanted))
+        entries = (each for each in read if each and (self._is_asked or not each.is_remark))
         for entry in islice(entries, self._asked.most_subjects):
             latest = self._latest(entry)
             if latest is None:

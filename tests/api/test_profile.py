@@ -50,6 +50,7 @@ def test_the_profile_holds_needs_rules_facts_and_preferences_and_no_chatter(spac
         ("nunca marques reuniões à sexta", "rule"),
         ("I like jazz", "preference"),
         ("não suporto coentros", "preference"),
+        ("I perfected my vegan soup", None),
         ("If I were vegan, what would I eat?", None),
         ('My sister wrote "I am allergic to cats. Sorry."', None),
         ("I'm allergic to Mondays. Just kidding!", None),

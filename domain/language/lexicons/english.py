@@ -470,8 +470,8 @@ _CUES = Cues(
         crutches deaf colourblind colorblind disability diagnosed"""),
     diets=word_set("""vegan vegetarian pescatarian halal kosher teetotal phobia claustrophobic"""),
     owns=r"""(?:i'?m|i'?ve|s?he's|we're|am|is|are|has|have|gets|uses|takes|as an?|(?:i|we) (?:get
-        |use|take|keep|eat|suffer))(?! (?:\w+ing|been \w+ing|the|no|some|tried|heard)\b)
-        |(?:my|his|her|our)(?: \w+)?$""",
+        |use|take|keep|eat|suffer))(?! (?:\w+ing|been \w+ing|the|no|some|tried|heard)\b)""",
+    possessive=r"(?:my|his|her|our)(?: \w+)?$",
     triggers=word_set("""always never don't dont not no can't cant cannot stop only avoid must
         forbidden instead now forward prefer prefers rather hate hates dislike like love enjoy
         favourite favorite blind sober hearing heart kidney liver pressure reader use keep"""),
@@ -480,7 +480,8 @@ _CUES = Cues(
         |blood pressure|hearing aids?|screen reader)""",
     unable=r"""(?:can'?t|cannot|(?:i|we) (?:never|don'?t|do not)) (?:eat|drink|drive|swim|smoke)""",
     rules=r"""^(?:please )?(?:always|never)(?! (?:mind|\w+ed|been|had|seen|heard|give up|a|good)\b)
-        |from now on|going forward|must (?:always|never)|not allowed|forbidden|no exceptions""",
+        |from now on|going forward|must (?:always|never)|not allowed|(?:is|are) forbidden
+        |no exceptions""",
     orders=r"""(?:\w+, |and |also )?(?:please )?(?:stop \w+ing|avoid|only use|we use
         |(?:don'?t|do not)(?! (?:worry|forget|know|think|care|mind|be)\b)
         |keep (?:your )?(?:answers|replies)|use .{1,40} (?:not|instead of))""",

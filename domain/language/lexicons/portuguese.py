@@ -393,7 +393,8 @@ _CUES = Cues(
         dislexia grávida gravida cadeirante surdo surda cego cega daltónico daltônico marcapasso
         hipertenso hipertensa insulina varfarina anticoagulante deficiência"""),
     diets=word_set("vegano vegana vegetariano vegetariana fobia"),
-    owns=r"sou|somos|tenho|tem|estou|esta|sofro|tomo|toma|meu|minha|e$",
+    owns=r"sou|somos|tenho|tem|estou|esta|sofro|tomo|toma|e$",
+    possessive=r"meu|minha",
     triggers=word_set("""sempre nunca jamais não nao partir diante proibido prefiro prefere odeio
         detesto gosto adoro cadeira"""),
     impaired=r"cadeira de rodas",
