@@ -15,6 +15,7 @@ from mnemolog.api.application.states import leased
 from mnemolog.domain.events import Entry, PatternName, Retracted
 from mnemolog.domain.fields import Model, parse
 from mnemolog.domain.policy import Policy
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.work.items import Kind
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
@@ -25,7 +26,6 @@ from mnemolog.projections.queries.evidence import Group, last_recalls
 from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.state.cut import END_OF_TIME, Cut
 from mnemolog.projections.state.items import ItemChange
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

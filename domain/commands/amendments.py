@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, Version, not_found
+from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, not_found
 from mnemolog.domain.commands.records import Facts, check_validity
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Corrected, Linked, Retracted
 from mnemolog.domain.fields import TEXT_BYTES, TRUSTED, Name, Source, Text
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.text.blocks import Quoted, lift_echoes
 
 _EVER = datetime(9500, 1, 1, tzinfo=UTC)
@@ -51,24 +52,24 @@ class Versions(Lookup, Protocol):
     @property
     def now(self) -> datetime: ...
 
-    def record(self, position: int) -> Version: ...
+    def record(self, position: int) -> StoredRecord: ...
 
     def is_expired(self, position: int) -> bool: ...
 
     def status(self, position: int, at: datetime) -> str: ...
 
-    def latest_version(self, position: int, at: datetime) -> Version: ...
+    def latest_version(self, position: int, at: datetime) -> StoredRecord: ...
 
     def later_versions(self, position: int) -> Iterable[int]:
         """Every correction that follows from this record, whenever it takes effect."""
 
-    def twins(self, position: int) -> Sequence[Version]:
+    def twins(self, position: int) -> Sequence[StoredRecord]:
         """Every record that says the same as this one, by the merge key."""
 
-    def restatements(self, position: int) -> Sequence[Version]:
+    def restatements(self, position: int) -> Sequence[StoredRecord]:
         """The records that links have joined to this one's memory."""
 
-    def corrected_together(self, position: int) -> Sequence[Version]:
+    def corrected_together(self, position: int) -> Sequence[StoredRecord]:
         """This correction, and those that the same call made of its twins."""
 
     def is_signal(self, position: int) -> bool: ...
@@ -110,7 +111,7 @@ def decide_correction(command: Correct, space: Versions, quoted: Quoted) -> list
     return [draft.model_copy(update=fields)]
 
 
-def _version_to_correct(space: Versions, id: str, when: datetime) -> Version:
+def _version_to_correct(space: Versions, id: str, when: datetime) -> StoredRecord:
     """The record that is named or, if that was corrected before, the version that replaced it."""
     named = named_records(space, id)
     if found := counting(space, named, when):
@@ -122,12 +123,12 @@ def _version_to_correct(space: Versions, id: str, when: datetime) -> Version:
     raise Conflict(f"{id} no longer counts, so it cannot be corrected. Remember the new text.")
 
 
-def replaced_in(record: Version, draft: Corrected | Linked) -> tuple[Span, ...]:
+def replaced_in(record: StoredRecord, draft: Corrected | Linked) -> tuple[Span, ...]:
     """The places of the words that a correction or a link replaces."""
     return spans.find(record.text, draft.replaces) if draft.replaces else ()
 
 
-def _corrected_text(record: Version, draft: Corrected) -> str:
+def _corrected_text(record: StoredRecord, draft: Corrected) -> str:
     if draft.replaces is None:
         return draft.text
     places = replaced_in(record, draft)
@@ -172,7 +173,7 @@ def _to_retract(command: Retract, space: Versions) -> tuple[int, ...]:
     return tuple(dict.fromkeys(targets))
 
 
-def named_records(space: Versions, id: str) -> list[Version]:
+def named_records(space: Versions, id: str) -> list[StoredRecord]:
     named = [record for record in space.records_named(id) if not space.is_expired(record.position)]
     if named:
         return named
@@ -181,7 +182,9 @@ def named_records(space: Versions, id: str) -> list[Version]:
     raise not_found(id)
 
 
-def counting(space: Versions, records: Iterable[Version], when: datetime) -> list[Version]:
+def counting(
+    space: Versions, records: Iterable[StoredRecord], when: datetime
+) -> list[StoredRecord]:
     """Those that count when an amendment takes effect, and first versions still to come."""
     found = []
     for record in records:
@@ -194,7 +197,7 @@ def counting(space: Versions, records: Iterable[Version], when: datetime) -> lis
     return found
 
 
-def _within_reach(records: list[Version], source: Source) -> list[Version]:
+def _within_reach(records: list[StoredRecord], source: Source) -> list[StoredRecord]:
     """An untrusted source disputes a trusted memory once, and leaves its twins alone."""
     trusted = [record for record in records if record.trusted]
     if trusted and source not in TRUSTED:

@@ -22,6 +22,7 @@ from mnemolog.domain.events import (
     Tracked,
 )
 from mnemolog.domain.fields import Duration, Frozen, Moment, Name, Source, Text
+from mnemolog.domain.record import StoredRecord
 
 _Event = TypeVar("_Event", bound=Event)
 
@@ -98,58 +99,13 @@ class Attributed(Request):
 _SHOWN_CHARACTERS = 80
 
 
-class Version(Protocol):
-    """A record: a first version, or a correction of one."""
-
-    @property
-    def position(self) -> int: ...
-
-    @property
-    def origin(self) -> int:
-        """The position of its first version."""
-
-    @property
-    def corrects(self) -> int:
-        """The position of the version before it, or 0."""
-
-    @property
-    def kind(self) -> str: ...
-
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def at(self) -> datetime: ...
-
-    @property
-    def said_at(self) -> datetime:
-        """When its first version was said."""
-
-    @property
-    def expires(self) -> datetime | None: ...
-
-    @property
-    def memory(self) -> str:
-        """What it shares with its twins. It is empty if the record has no words of its own."""
-
-    @property
-    def source(self) -> Source: ...
-
-    @property
-    def voice(self) -> str:
-        """Who "I" is."""
-
-    @property
-    def trusted(self) -> bool: ...
-
-
 class Lookup(Protocol):
     """Finds what an id names."""
 
     def position_of(self, id: str, topic: str | None = None) -> int | None:
         """Of the event with this id, if it has this topic."""
 
-    def records_named(self, id: str) -> Sequence[Version]:
+    def records_named(self, id: str) -> Sequence[StoredRecord]:
         """The one record with this id, or every record of this memory, of any status."""
 
     def pattern_named(self, id: str) -> PatternName | None: ...

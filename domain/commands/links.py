@@ -10,11 +10,12 @@ from mnemolog.domain.commands.amendments import (
     named_records,
     replaced_in,
 )
-from mnemolog.domain.commands.base import OnTarget, Version
+from mnemolog.domain.commands.base import OnTarget
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Linked, Relation
 from mnemolog.domain.fields import TRUSTED, Name, Text
 from mnemolog.domain.language import spans
+from mnemolog.domain.record import StoredRecord
 
 _SHOWN_CHARACTERS = 80
 
@@ -92,7 +93,7 @@ def decide_proposed_link(proposal: ProposedLink, space: Linkable) -> Linked:
 
 
 def _check_open_to_a_model(
-    relation: Relation, record: Version, target: Version, space: Linkable
+    relation: Relation, record: StoredRecord, target: StoredRecord, space: Linkable
 ) -> None:
     if relation == "unrelated":
         raise InvalidInput("relation: a model may propose updates or restates")
@@ -109,7 +110,7 @@ def _check_open_to_a_model(
         raise InvalidInput("The target is what someone else said of themselves")
 
 
-def _record_to_link(space: Linkable, id: str, before: Version | None = None) -> Version:
+def _record_to_link(space: Linkable, id: str, before: StoredRecord | None = None) -> StoredRecord:
     """The named record in its latest version. Of a memory's records, the last that was said."""
     named = named_records(space, id)
     latest = [space.latest_version(record.position, space.now) for record in named]
@@ -120,7 +121,7 @@ def _record_to_link(space: Linkable, id: str, before: Version | None = None) -> 
     return max(earlier or live, key=_order)
 
 
-def _resolved(draft: Linked, record: Version, target: Version, space: Linkable) -> Linked:
+def _resolved(draft: Linked, record: StoredRecord, target: StoredRecord, space: Linkable) -> Linked:
     _check_pair(draft, record, target)
     fields: dict[str, Any] = {"record": record.position, "target": target.position}
     fields["origins"] = (record.origin, target.origin)
@@ -136,7 +137,7 @@ def _resolved(draft: Linked, record: Version, target: Version, space: Linkable) 
     return draft.model_copy(update=fields)
 
 
-def _check_pair(draft: Linked, record: Version, target: Version) -> None:
+def _check_pair(draft: Linked, record: StoredRecord, target: StoredRecord) -> None:
     if record.origin == target.origin:
         raise InvalidInput("target: a record cannot be linked to itself")
     if "insight" in (record.kind, target.kind):
@@ -150,7 +151,7 @@ def _check_pair(draft: Linked, record: Version, target: Version) -> None:
         raise InvalidInput("An observation and a note cannot be one memory")
 
 
-def _check_update(draft: Linked, record: Version, target: Version) -> None:
+def _check_update(draft: Linked, record: StoredRecord, target: StoredRecord) -> None:
     """An update always points back in time, so no chain of them can come round to its start."""
     if _order(record) < _order(target):
         raise InvalidInput(
@@ -164,5 +165,5 @@ def _check_update(draft: Linked, record: Version, target: Version) -> None:
         raise InvalidInput(f"replaces: {shown!r} is not in the target's current text")
 
 
-def _order(record: Version) -> tuple[datetime, int]:
+def _order(record: StoredRecord) -> tuple[datetime, int]:
     return record.said_at, record.origin

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from mnemolog.domain.commands.base import Attributed, Authorship, Lookup, OnTarget, Version
+from mnemolog.domain.commands.base import Attributed, Authorship, Lookup, OnTarget
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import PatternName, Pinned, Signalled, Target, Unpinned
+from mnemolog.domain.record import StoredRecord
 
 
 class GiveSignal(Attributed, OnTarget[Signalled]):
@@ -29,7 +30,7 @@ class Unpin(Authorship, OnTarget[Unpinned]):
 class MemoryLookup(Lookup, Protocol):
     """What memories are made of."""
 
-    def basis_of(self, id: str) -> Sequence[Version] | PatternName:
+    def basis_of(self, id: str) -> Sequence[StoredRecord] | PatternName:
         """The records of a memory, or a pattern's name. Raises `NotFound` if neither counts."""
 
 
@@ -43,7 +44,7 @@ def decide_signal(command: GiveSignal, space: MemoryLookup) -> list[Signalled]:
     return [command.draft().model_copy(update={"target": target})]
 
 
-def _record_to_vouch_for(records: Sequence[Version], named: int | None) -> int:
+def _record_to_vouch_for(records: Sequence[StoredRecord], named: int | None) -> int:
     """A signal is erased with its record: the one named, or else the one likely to stay longest."""
     if named and any(record.position == named for record in records):
         return named

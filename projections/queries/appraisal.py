@@ -13,13 +13,13 @@ from mnemolog.domain.memory import strength
 from mnemolog.domain.memory.confidence import GATES, Evidence, Stage, Standing, in_window, weigh
 from mnemolog.domain.memory.strength import RECALLS_REACHED, Outcome
 from mnemolog.domain.memory.uncertainty import Uncertainty, assess
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.memories import Memory, Signal, Tier
 from mnemolog.projections.queries import evidence
 from mnemolog.projections.queries.evidence import Group
 from mnemolog.projections.queries.patterns import FoundPattern, patterns
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.receipts import last
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 # What is in the working tier?

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Dispute
 from mnemolog.projections.queries.link_listing import link_disputes
 from mnemolog.projections.state.amendments import Amendment
 from mnemolog.projections.state.claims import Claim, why_disputed
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

@@ -18,6 +18,7 @@ from mnemolog.domain.events import (
 )
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.policy import Policy
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.work.items import Kind
 from mnemolog.projections.queries import appraisal, lookup
 from mnemolog.projections.queries.appraisal import all_weighed, build
@@ -26,7 +27,6 @@ from mnemolog.projections.state.claims import HOLDS, Claim, contradicts, may_dis
 from mnemolog.projections.state.dependants import Dependant
 from mnemolog.projections.state.index.document import CUED
 from mnemolog.projections.state.items import ItemKey
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import size_of
 from mnemolog.projections.state.view import View
 

@@ -12,6 +12,7 @@ import orjson
 from mnemolog.domain.commands.base import IMPORTER, not_found
 from mnemolog.domain.events import Remembered
 from mnemolog.domain.ids import event_of, log_order
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.memories import Point
 from mnemolog.domain.results.records import Change, ChangeKind
 from mnemolog.domain.work.items import Item, Kind
@@ -22,7 +23,6 @@ from mnemolog.projections.queries.patterns import possible_names
 from mnemolog.projections.state.amendments import Amendment
 from mnemolog.projections.state.claims import Claim, Verdict, why_disputed
 from mnemolog.projections.state.items import ItemKey, changed
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 TIME_PASSING = "time passing"

@@ -17,8 +17,8 @@ from mnemolog.domain.memory.confidence import Evidence, Occurrence
 from mnemolog.domain.memory.strength import DIGITS, Outcome
 from mnemolog.domain.memory.uncertainty import assess
 from mnemolog.domain.policy import INSIGHT, OBSERVED, STATED
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.work.rule import Pattern
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.signals import Reaction, StoredSignal
 from mnemolog.projections.state.view import CROWD, View
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from mnemolog.domain.events import Linked, Retracted
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.links import Link
 from mnemolog.domain.results.records import Change, ChangeKind, Dispute
 from mnemolog.projections.state.links import StoredLink
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import NO_AUTHORITY, View
 
 ERASED = " (since erased)"

@@ -6,11 +6,11 @@ from datetime import datetime
 from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import NotFound
 from mnemolog.domain.ids import event_id, event_of, position_of
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Insight, Record
 from mnemolog.domain.text.blocks import restore_echoes
 from mnemolog.projections.queries.appraisal import Weighed, weighed
 from mnemolog.projections.queries.patterns import patterns
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

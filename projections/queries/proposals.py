@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.proposals.sheet import UnreadMessage
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.insights import Attempt
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

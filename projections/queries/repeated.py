@@ -12,9 +12,9 @@ from collections.abc import Collection, Container, Iterable, Iterator
 from mnemolog.domain import people
 from mnemolog.domain.ids import event_of
 from mnemolog.domain.people import Phrase, Phrases, as_phrase
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.replies import is_reply, replies_to
 from mnemolog.projections.state.receipts import last
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

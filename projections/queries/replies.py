@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from mnemolog.domain.ids import log_order
 from mnemolog.domain.people import Names, identifiers, takes_up, telling_values
-from mnemolog.projections.state.record import StoredRecord
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 _REPLY_SOURCES = frozenset({"assistant", "tool", "web_search"})

@@ -20,11 +20,11 @@ from mnemolog.domain.filters import (
     members,
     metadata_value,
 )
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.memories import Memory
 from mnemolog.projections.state.catalog import NO_SESSION, memory_key
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.ledger import micros
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 _FIELDS_KEPT = 32

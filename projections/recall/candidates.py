@@ -14,6 +14,7 @@ from mnemolog.domain.filters import Condition
 from mnemolog.domain.language.spans import Span, clause_around
 from mnemolog.domain.language.terms import stem
 from mnemolog.domain.language.words import content_words
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.evidence import group, in_order_of_wording, still_counted
 from mnemolog.projections.queries.patterns import patterns
 from mnemolog.projections.queries.scope import Scope
@@ -25,11 +26,7 @@ from mnemolog.projections.recall.repeats import served
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.search_index import SearchIndex
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
-
-# Lets one copy of a repeated message stand for all, so that it crowds nothing out of a prompt.
-
 
 FEWEST_COPIES = 3
 
@@ -56,9 +53,6 @@ class CopyCounts:
         in_scope = self._scope.mask[view.documents.docs(known)].tolist()
         records = [view.record(at) for at, seen in zip(known, in_scope, strict=True) if seen]
         return sum(view.status(record) == "live" for record in records)
-
-
-# Turns the index's matches into candidates that say what holds now, one for each memory.
 
 
 _FIRST_PAGE = 24

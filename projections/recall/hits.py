@@ -17,6 +17,7 @@ from mnemolog.domain.memory.confidence import weigh
 from mnemolog.domain.memory.junk import PLEASANTRIES, asks_nothing, is_an_answer
 from mnemolog.domain.memory.twins import may_collapse
 from mnemolog.domain.policy import INSIGHT
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.memories import Memory
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.queries import evidence
@@ -40,7 +41,6 @@ from mnemolog.projections.recall.candidates import (
 )
 from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.state.claims import Slot
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 COLLAPSE_COSINE = 0.92

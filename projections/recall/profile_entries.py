@@ -24,6 +24,7 @@ from mnemolog.domain.language.terms import STOP_WORDS, search_form, stem, words
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.lazy import lazy_property
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.threads import Threads
@@ -38,7 +39,6 @@ from mnemolog.projections.state.index.document import (
     SPEAKS_OF_SELF,
 )
 from mnemolog.projections.state.index.vectors import cosines
-from mnemolog.projections.state.record import StoredRecord
 
 PRIORITY: dict[EntryKind, float] = {
     "pinned": 2.0,

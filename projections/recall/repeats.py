@@ -11,7 +11,7 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.terms import terms
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.memory.junk import CHATTER
-from mnemolog.projections.state.record import StoredRecord
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 _REPLY_SOURCES = ("assistant", "tool")

@@ -11,13 +11,13 @@ from mnemolog.domain.language.spans import REPLACED
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.proposals.sheet import HeldFact, Line, Sheet, head, parts
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.proposals import Outside
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.repeats import served
 from mnemolog.projections.recall.threads import Threads, names_and_numbers, telling_terms
 from mnemolog.projections.state.claims import Claim
 from mnemolog.projections.state.index.arrays import Array, best
-from mnemolog.projections.state.record import StoredRecord
 
 _PER_EXCHANGE = 16
 _PER_RANK = -0.015

@@ -7,6 +7,7 @@ from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import WordStems
 from mnemolog.domain.memory.twins import copy_key
 from mnemolog.domain.ports import VectorHead
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.links import Suggestion
 from mnemolog.projections.queries.link_listing import is_settled
 from mnemolog.projections.recall.repeats import served
@@ -19,7 +20,6 @@ from mnemolog.projections.recall.threads import (
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import ENDS_ASKING
 from mnemolog.projections.state.index.search_index import SearchIndex
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 MOST_JUDGED = 1000

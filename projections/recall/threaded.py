@@ -9,6 +9,7 @@ import numpy as np
 
 from mnemolog.domain.events import Omission
 from mnemolog.domain.memory.junk import is_an_answer
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.queries.appraisal import weighed
@@ -24,7 +25,6 @@ from mnemolog.projections.recall.threads import (
 )
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import ENDS_ASKING, IS_TRUSTED
-from mnemolog.projections.state.record import StoredRecord
 
 FEWEST_MATCHES = 10
 """Threads start from this many matches, however many hits are wanted, so `k` changes no order."""

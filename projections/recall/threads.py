@@ -17,12 +17,12 @@ from mnemolog.domain.language.terms import STOP_WORDS, stem
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.junk import PLEASANTRIES
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
 from mnemolog.projections.state.index.corpus import NOBODY
 from mnemolog.projections.state.index.document import BY_ASSISTANT, ENDS_ASKING, IS_TRUSTED
 from mnemolog.projections.state.index.vectors import cosines
-from mnemolog.projections.state.record import StoredRecord
 
 ONE_THREAD = 0.6
 """The nearness from which two exchanges are taken to have one subject."""

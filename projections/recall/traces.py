@@ -12,6 +12,7 @@ from mnemolog.domain.events import DeliveryChecked, Entry, Omission, Recalled, T
 from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.ids import event_id, event_of, target_id
 from mnemolog.domain.language.terms import finder_of_words
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.recalls import Delivery, HandedOut, Hit, Receipt, Step, Trace
 from mnemolog.domain.results.records import Fate
 from mnemolog.domain.text.blocks import block_hash, estimate_tokens, find_blocks
@@ -25,7 +26,6 @@ from mnemolog.projections.recall.hits import plain_hit
 from mnemolog.projections.recall.packer import Packer
 from mnemolog.projections.recall.repeats import served, withheld_replies
 from mnemolog.projections.state.cut import Cut
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 FURTHER_RANKS = 200

@@ -8,11 +8,11 @@ from mnemolog.domain.events import Corrected, Entry, Retracted
 from mnemolog.domain.fields import Source
 from mnemolog.domain.ids import pattern_id
 from mnemolog.domain.language.spans import Span
+from mnemolog.domain.record import call_of
 from mnemolog.projections.state.authors import Trust
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.ledger import Ledger
 from mnemolog.projections.state.projection import Groups, RowProjection
-from mnemolog.projections.state.record import call_of
 
 
 class Amendment(NamedTuple):

@@ -17,9 +17,9 @@ from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import match_key, without_stop_words
 from mnemolog.domain.memory.twins import copy_key, merge_key
 from mnemolog.domain.memory.uncertainty import TextTraits, read_text
+from mnemolog.domain.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.index.document import CUED, Document, Stems, read_document
 from mnemolog.projections.state.projection import Erased, Projection
-from mnemolog.projections.state.record import NO_TRAITS, StoredRecord
 from mnemolog.projections.state.settings import Policies
 
 ANALYSIS_VERSION = 11

@@ -11,6 +11,7 @@ from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import TWIN_STEP, log_order
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.memory.uncertainty import assess
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.index.arrays import Array, Column
@@ -18,7 +19,6 @@ from mnemolog.projections.state.index.corpus import NewDocument, kept_documents
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.ledger import micros
 from mnemolog.projections.state.projection import Erased, Projection
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import RECORD_TOPICS, Records
 
 NO_SESSION = 0

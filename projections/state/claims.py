@@ -13,8 +13,8 @@ from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import match_key
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.projection import Erased, Groups, RowProjection
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import Records
 
 Slot = tuple[str, str, str]

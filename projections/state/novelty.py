@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mnemolog.domain.events import Corrected, Entry, Observed, Remembered
 from mnemolog.domain.language.words import content_words
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.projection import (
     Erased,
@@ -15,7 +16,6 @@ from mnemolog.projections.state.projection import (
     remove_positions,
     unpacked,
 )
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import Records
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from mnemolog.domain.events import Entry, Pinned, Remembered, Unpinned
+from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.projection import Erased, Groups, RowProjection
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import Records
 
 

@@ -18,7 +18,7 @@ from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import log_order
 
 if TYPE_CHECKING:
-    from mnemolog.projections.state.record import StoredRecord
+    from mnemolog.domain.record import StoredRecord
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")

@@ -13,6 +13,7 @@ from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.uncertainty import TextTraits
+from mnemolog.domain.record import StoredRecord, first_version, insight_record, next_version
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.ledger import Ledger
 from mnemolog.projections.state.projection import (
@@ -25,12 +26,6 @@ from mnemolog.projections.state.projection import (
     remove_from_groups,
     remove_positions,
     unpacked,
-)
-from mnemolog.projections.state.record import (
-    StoredRecord,
-    first_version,
-    insight_record,
-    next_version,
 )
 
 RECORD_TOPICS = (Remembered.topic, Observed.topic, Corrected.topic, InsightProposed.topic)

@@ -14,6 +14,7 @@ from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.strength import DIGITS
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rule import Rule
 from mnemolog.projections.state.amendments import Amendment
@@ -27,7 +28,6 @@ from mnemolog.projections.state.ledger import Ledger, from_micros, micros
 from mnemolog.projections.state.links import Edge, Joined, StoredLink, Update, join
 from mnemolog.projections.state.novelty import Sharing
 from mnemolog.projections.state.receipts import Echo
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.records import Totals
 from mnemolog.projections.state.registry import State
 

@@ -39,6 +39,7 @@ from mnemolog.domain.events import (
 )
 from mnemolog.domain.ids import TWIN_STEP, event_of, log_order
 from mnemolog.domain.people import Names, telling_values
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Erasure
 from mnemolog.infrastructure.database.connections import server_time
 from mnemolog.infrastructure.event_store import damage
@@ -50,7 +51,6 @@ from mnemolog.projections.queries.repeated import Repeats
 from mnemolog.projections.queries.replies import repeating
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.ledger import from_micros, micros
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 # What a `forget` or a `sweep` takes, and what would still tell of it afterwards.

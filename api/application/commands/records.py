@@ -18,13 +18,13 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Entry, Event, Observed, Remembered, Tracked
 from mnemolog.domain.fields import RECORDS_PER_BATCH, future_notice, is_future
 from mnemolog.domain.ids import event_id
+from mnemolog.domain.record import first_version
 from mnemolog.domain.results.records import Record
 from mnemolog.domain.text.chats import read_chat
 from mnemolog.domain.work.items import Item, detached
 from mnemolog.infrastructure.event_store.directory import Head
 from mnemolog.projections.queries.lookup import as_record
 from mnemolog.projections.state.items import ItemChange, replay
-from mnemolog.projections.state.record import first_version
 
 _logger = logging.getLogger(__name__)
 

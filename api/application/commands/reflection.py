@@ -12,12 +12,12 @@ from mnemolog.domain.commands.proposals import Reflect
 from mnemolog.domain.events import Event, InsightProposed, ModelAsked
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.ports import LanguageModel
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Insight
 from mnemolog.infrastructure.models.prompts import MAX_NOTES, Note, propose_insights
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.recall.themes import themes
 from mnemolog.projections.recall.threads import Threads
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 _LEVELS = 3

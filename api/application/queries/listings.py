@@ -18,6 +18,7 @@ from mnemolog.domain.events import Entry, Linked
 from mnemolog.domain.filters import conditions
 from mnemolog.domain.ids import event_id
 from mnemolog.domain.memory.confidence import STAGES, Stage
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.links import Link, Suggestions
 from mnemolog.domain.results.memories import Diff, Memories, Memory
 from mnemolog.domain.results.recalls import Hit
@@ -47,7 +48,6 @@ from mnemolog.projections.recall.suggestions import MOST_JUDGED, suggested
 from mnemolog.projections.recall.threads import Threads
 from mnemolog.projections.state.cut import END_OF_TIME, Cut
 from mnemolog.projections.state.ledger import from_micros, micros
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 

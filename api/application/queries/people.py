@@ -10,12 +10,12 @@ from mnemolog.domain.commands.erasures import About
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import event_of
 from mnemolog.domain.people import Names, places_in
+from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Mention, Mentions
 from mnemolog.infrastructure.event_store.log import Log, events_with
 from mnemolog.projections.queries import cascade
 from mnemolog.projections.queries.replies import replies_to
 from mnemolog.projections.recall.traces import fate
-from mnemolog.projections.state.record import StoredRecord
 from mnemolog.projections.state.view import View
 
 REPLY = "reply"

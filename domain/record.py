@@ -1,4 +1,4 @@
-"""A record as the projections keep it, whether it was said, corrected or concluded."""
+"""A record as the rules and the projections see it, whether it was said, corrected or concluded."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -34,6 +34,7 @@ class StoredRecord(NamedTuple):
     ref: str | None
     # The next four are the first version's, whatever corrected it since.
     origin: int
+    """The position of the first version."""
     said_at: datetime
     speaker: str | None
     voice: str
@@ -45,6 +46,7 @@ class StoredRecord(NamedTuple):
     expires: datetime | None = None
     salience: float = 1.0
     corrects: int = 0
+    """The position of the version before it, or 0."""
     call: int = 0
     """For a correction, its event. It is the same for the versions of all twins."""
     echoes: tuple[int | str, ...] = ()
@@ -52,7 +54,7 @@ class StoredRecord(NamedTuple):
     """For an insight, the records under it, at any depth."""
     # The rest comes from the analysis of its text.
     memory: str = ""
-    """Empty for a record that only repeats recalled blocks."""
+    """What it shares with its twins. Empty for a record that only repeats recalled blocks."""
     statements: tuple[Statement, ...] = ()
     traits: TextTraits = NO_TRAITS
 
