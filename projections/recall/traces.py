@@ -360,8 +360,9 @@ class Tracer:
         receipt, hit = self._receipt, self._hits.get(id)
         if match := receipt.brought.get(id):
             yield f"it came with {match}, {hit.reason if hit and hit.reason else _IN_ITS_THREAD}"
-        elif hit and not hit.profile and hit.thread in receipt.ranked and hit.thread != id:
-            yield f"it matched too, and seems to be in one thread with {hit.thread}"
+        elif hit and not hit.profile and id in receipt.admitted:
+            if hit.thread != id and hit.thread in receipt.admitted:
+                yield f"it matched too, and seems to be in one thread with {hit.thread}"
         if brought := [each for each, match in receipt.brought.items() if match == id]:
             yield f"it brought {', '.join(brought)}"
         if later := receipt.outdated.get(id):
