@@ -358,11 +358,11 @@ class Tracer:
     def _company(self, id: str) -> Iterator[str]:
         """What other statements had to do with how far a hit got."""
         receipt, hit = self._receipt, self._hits.get(id)
+        thread = hit.thread if hit and not hit.profile else None
         if match := receipt.brought.get(id):
             yield f"it came with {match}, {hit.reason if hit and hit.reason else _IN_ITS_THREAD}"
-        elif hit and not hit.profile and id in receipt.admitted:
-            if hit.thread != id and hit.thread in receipt.admitted:
-                yield f"it matched too, and seems to be in one thread with {hit.thread}"
+        elif thread != id and id in receipt.admitted and thread in receipt.admitted:
+            yield f"it matched too, and seems to be in one thread with {thread}"
         if brought := [each for each, match in receipt.brought.items() if match == id]:
             yield f"it brought {', '.join(brought)}"
         if later := receipt.outdated.get(id):
