@@ -17,12 +17,12 @@ from mnemolog.domain.memory.strength import RECALLS_REACHED, Outcome
 WHOLE_LIST_HITS = 100
 _USUAL_HITS = 10
 _MOST_HITS = 300
-_TOKENS_OF_A_SHORT_BLOCK = 25
+_TOKENS_OF_A_SHORT_BLOCK = {"default": 50, "compact": 25}
 
 
-def _enough_hits(query: str, budget: int | None) -> int:
+def _enough_hits(query: str, budget: int | None, style: Style) -> int:
     """The `k` of a recall that names none: more than the budget has room for."""
-    fitting = min((budget or 0) // _TOKENS_OF_A_SHORT_BLOCK, _MOST_HITS)
+    fitting = min((budget or 0) // _TOKENS_OF_A_SHORT_BLOCK[style], _MOST_HITS)
     return max(_USUAL_HITS + fitting, WHOLE_LIST_HITS if asks_for_all(query) else 0)
 
 
@@ -49,7 +49,7 @@ class MakeRecall(Command[Recalled]):
     style: Style = "default"
 
     def event_fields(self) -> dict[str, Any]:
-        return {**super().event_fields(), "k": self.k or _enough_hits(self.query, self.budget)}
+        return {**super().event_fields(), "k": self.k or _enough_hits(self.query, self.budget, self.style)}
 
 
 class Compact(Command[Recalled]):
@@ -65,7 +65,7 @@ class Compact(Command[Recalled]):
     style: Style = "default"
 
     def event_fields(self) -> dict[str, Any]:
-        k = self.k or _enough_hits(self.query, self.budget)
+        k = self.k or _enough_hits(self.query, self.budget, self.style)
         return {**super().event_fields(), "kind": "compact", "k": k}
 
 

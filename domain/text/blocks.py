@@ -285,22 +285,18 @@ def _texts(value: object, depth: int) -> Iterator[str]:
             yield from _texts(inner, depth + 1)
 
 
-# Common tokenizers need fewer tokens than these pieces: they take whole words, and digits in
-# threes. Anything that is not plain prose is counted by the character or by the byte.
-_PIECE = re.compile(
-    r"(?P<word>(?<![A-Za-z0-9])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9]))|[^ ]| (?![A-Za-z|])"
+# Common tokenizers need fewer tokens than this count: they take whole words, and digits in threes.
+_PLAIN_WORD = re.compile(
+    r"(?<![A-Za-z0-9])(?=[A-Za-z]*[aeiouyAEIOUY])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9])"
 )
-_LETTERS_PER_TOKEN = 4
-_VOWEL = re.compile("[aeiouyAEIOUY]")
+_JOINED_SPACE = re.compile(r" [A-Za-z|]")
 
 
 def estimate_tokens(text: str) -> int:
-    """A count that errs high, so that a budget holds without a model's own tokenizer."""
-    return sum(map(_cost, _PIECE.finditer(text)))
+    """A count that errs high, so that a budget holds without a model's own tokenizer.
 
-
-def _cost(piece: re.Match[str]) -> int:
-    word = piece["word"]
-    if word and _VOWEL.search(word):
-        return -(-len(word) // _LETTERS_PER_TOKEN)
-    return len(piece[0].encode(errors="replace"))
+    Each byte is a token, except that a plain word has one for every four letters, and that a space
+    before a letter has none.
+    """
+    saved = sum(len(word) * 3 // 4 for word in _PLAIN_WORD.findall(text))
+    return len(text.encode(errors="replace")) - saved - len(_JOINED_SPACE.findall(text))

@@ -27,7 +27,7 @@ from mnemolog.projections.state.settings import Consents, Policies
 from mnemolog.projections.state.signals import Outcomes, Signals
 from mnemolog.projections.state.titles import Titles
 
-DERIVATION_VERSION = 2
+DERIVATION_VERSION = 3
 """Raise it with any released change to a formula, rule, extractor or projection."""
 
 

@@ -56,7 +56,7 @@ def test_the_tables_say_what_the_api_says(location, store, space, clock):
     ]
     for table in TABLES:
         stamps = sql(location, f"SELECT DISTINCT space, position, derivation FROM {table.name}")
-        assert stamps == [("alice", space.position, 2)]
+        assert stamps == [("alice", space.position, 3)]
 
 
 def test_updating_step_by_step_equals_a_rebuild(location, store, space, clock):

@@ -3,8 +3,12 @@ import logging
 import pytest
 
 from mnemolog import StorageError
+from mnemolog.domain.language.questions import unrelated_samples
 from tests.databases import sql
 from tests.fakes import WordEmbedder
+
+SAMPLES = unrelated_samples("what is it")
+"""Beside its first query, an embedder is given these, to see how near it puts unrelated texts."""
 
 
 @pytest.mark.parametrize(
@@ -34,14 +38,14 @@ def test_a_lost_or_damaged_cache_changes_no_answer(location, open_store, damage,
     assert answers(WordEmbedder()) == before
     mended = WordEmbedder()
     assert answers(mended) == before
-    assert mended.seen == ["what does locker 7 hold"]
+    assert mended.seen == ["what does locker 7 hold", *SAMPLES]
 
 
 def test_a_new_machine_embeds_nothing_again(location, open_store):
     open_store(location, embedder=WordEmbedder()).space("alice").remember("The boiler is upstairs")
     embedder = WordEmbedder()
     assert open_store(location, embedder=embedder, read_only=True).space("alice").search("boiler")
-    assert embedder.seen == ["boiler"]
+    assert embedder.seen == ["boiler", *SAMPLES]
 
 
 def test_spaces_beyond_the_bound_are_folded_again(location, open_store):
