@@ -15,18 +15,16 @@ from benchmarks.bench import Bench
 from benchmarks.peers.environment import PEERS
 
 TIMED = {
+    "calls": "calls:by_space",
+    "doors": "calls:by_door",
     "search": "searching:at_scale",
     "peers": "searching:against_peers",
     "remember": "writing:remember",
     "import": "writing:import_with_vectors",
     "rebuild": "starting:rebuild",
-    "cold": "starting:cold_search",
+    "cold": "starting:cold",
     "hooks": "starting:prompt_hook",
-    "items": "changes:one_task",
-    "growth": "growth:against_a_search",
     "neighbours": "neighbours:during_a_cold_load",
-    "about": "people:about",
-    "report": "reports:one_memory",
     "texts": "repetition:long_texts",
     "atlas": "atlas_pages:pages",
 }
@@ -61,13 +59,19 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path(".bench"), help="kept between runs")
     parser.add_argument("--quick", action="store_true", help="small sizes, to see that it works")
     parser.add_argument("--without", action="append", default=[], choices=PEERS, help="a peer")
+    parser.add_argument("--release", type=Path, help="an earlier version's tree, to run beside")
+    parser.add_argument("--size", action="append", default=[], type=int, help="records of chat")
     options = parser.parse_intermixed_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
     if not (options.data / "recall" / "locomo.jsonl").is_file():
-        parser.error(f"{options.data} holds no recall/locomo.jsonl; see docs/benchmarks.md")
+        parser.error(f"{options.data} holds no recall/locomo.jsonl; see benchmarks/README.md")
     peers = [peer for peer in PEERS if peer not in options.without]
-    bench = Bench(options.data.resolve(), options.work.resolve(), options.quick, peers)
+    release = options.release and options.release.resolve()
+    if release and not (release / "src" / "mnemolog").is_dir():
+        parser.error(f"{release} holds no src/mnemolog")
+    data, work = options.data.resolve(), options.work.resolve()
+    bench = Bench(data, work, options.quick, peers, release, sorted(options.size))
     for given in options.names or [*TIMED, *UNTIMED]:
         for name in GROUPS.get(given, [given]):
             run(bench, name)

@@ -68,7 +68,7 @@ def pages(bench: Bench) -> Iterator[Table]:
             store = _Store(folder / "atlas.db", has_vectors=False)
             yield _table(f"{title} of {name}, by words", store, _build(store, records, queries))
     with bench.scratch() as folder:
-        store = _Store(stores.copy(stores.large(bench, size), folder), has_vectors=True)
+        store = _Store(stores.copy(stores.kept(bench, size), folder), has_vectors=True)
         addresses = _build(store, [], queries)
         yield _table(f"{title} of talk between friends, with vectors", store, addresses)
 

@@ -15,6 +15,9 @@ class Bench:
     work: Path
     quick: bool
     peers: Sequence[str] = ()
+    release: Path | None = None
+    """A tree of an earlier version, to run beside this one."""
+    sizes: Sequence[int] = ()
 
     def size(self, full: int, quick: int) -> int:
         return quick if self.quick else full

@@ -32,6 +32,8 @@ TUNED_ON = {
 """The weights of threads were chosen on these, so the others are reported apart."""
 BUDGET = 800
 _ROOMY_BUDGET = 4000
+_PEERS_HITS = 30
+"""More than fit the budget."""
 _MEASURES = ("current", "clean", "misleading", "standing")
 _BLOCK = re.compile(r"<memory (\S+)([^\n]*)>\n(.*?)\n</memory>", re.DOTALL)
 _QUOTABLE = 20
@@ -167,24 +169,24 @@ def _fillers(bench: Bench) -> list[str]:
 
 
 def _by_a_peer(bench: Bench, chosen: list[Life], peer: str) -> list[Check]:
-    """Its prompt is those of its top ten turns that fit the budget, in blocks like ours."""
-    moments, spaces = [], []
+    """Its prompt is those of its best turns that fit the budget, in blocks like ours."""
+    questions, spaces = [], []
     for life in chosen:
-        for session in range(len(life.sessions)):
-            turns = [turn for each in life.sessions[: session + 1] for turn in each]
-            if asked := list(_questions_after(life, session)):
-                moments.append((turns, asked))
-                queries = [each.question for each in asked]
-                spaces.append({"texts": [turn["text"] for turn in turns], "queries": queries})
-    checks, answers = [], ask(bench, peer, "rank", spaces=spaces)
-    for (turns, asked), rankings in zip(moments, answers, strict=True):
-        for each, numbers in zip(asked, rankings, strict=True):
-            room, refs = BUDGET, set()
-            for turn in (turns[number] for number in numbers):
-                labels = [turn["source"], turn["actor"], turn["at"].date().isoformat()]
-                cost = estimate_tokens(write_block("3f9a1c2b-100", labels, turn["text"])) + 1
-                if cost <= room:
-                    room -= cost
-                    refs.add(turn["ref"])
-            checks += each.checks([label for label in each.labels if label.ref in refs])
+        queries, known = [], 0
+        for number, session in enumerate(life.sessions):
+            known += len(session)
+            for asked in _questions_after(life, number):
+                questions.append((life.turns, asked))
+                queries.append((asked.question, known))
+        spaces.append({"texts": [turn["text"] for turn in life.turns], "queries": queries})
+    checks, rankings = [], ask(bench, peer, "rank", spaces=spaces, k=_PEERS_HITS)
+    for (turns, asked), numbers in zip(questions, rankings, strict=True):
+        room, refs = BUDGET, set()
+        for turn in (turns[number] for number in numbers):
+            labels = [turn["source"], turn["actor"], turn["at"].date().isoformat()]
+            cost = estimate_tokens(write_block("3f9a1c2b-100", labels, turn["text"])) + 1
+            if cost <= room:
+                room -= cost
+                refs.add(turn["ref"])
+        checks += asked.checks([label for label in asked.labels if label.ref in refs])
     return checks

@@ -132,16 +132,12 @@ def _ours(bench: Bench, data: DataSet, embedder: Embedder | None) -> list[Refs]:
 
 
 def _theirs(bench: Bench, data: DataSet, peer: str) -> list[Refs]:
-    spaces = [
-        {"texts": list(map(spoken, data.records[name])), "queries": [q["question"] for q in rows]}
-        for name, rows in data.questions.items()
-    ]
-    answers = zip(data.questions, ask(bench, peer, "rank", spaces=spaces), strict=True)
-    return [
-        [data.records[name][number]["ref"] for number in numbers]
-        for name, rankings in answers
-        for numbers in rankings
-    ]
+    spaces = []
+    for name, rows in data.questions.items():
+        texts = list(map(spoken, data.records[name]))
+        spaces.append({"texts": texts, "queries": [(q["question"], len(texts)) for q in rows]})
+    answers = zip(data.asked, ask(bench, peer, "rank", spaces=spaces, k=10), strict=True)
+    return [[data.records[row["space"]][n]["ref"] for n in numbers] for row, numbers in answers]
 
 
 def _categories(data: DataSet) -> dict[str, Callable[[Row], bool]]:

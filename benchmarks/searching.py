@@ -18,6 +18,7 @@ from benchmarks.timing import Latency, in_new_process, latency, seconds
 from mnemolog import MemoryStore, OnnxEmbedder, Space
 
 _WARM_UP = 10
+_BUDGET = 800
 _WHERE = {"floor": {"gte": 3, "lte": 8}}
 
 
@@ -40,8 +41,7 @@ def _at_sizes(bench: Bench, sizes: list[int]) -> Iterator[Table]:
     peaks: list[list[Cell]] = []
     for size in sizes:
         with bench.scratch() as folder:
-            path = stores.copy(stores.large(bench, size), folder)
-            in_new_process(stores.refresh, path)
+            path = stores.copy(in_new_process(stores.kept, bench, size), folder)
             peaks.append([size, path.stat().st_size / 1e6])
             cases, floor, peak = in_new_process(_searches, bench, path, size)
         rows += [
@@ -54,10 +54,10 @@ def _at_sizes(bench: Bench, sizes: list[int]) -> Iterator[Table]:
 
 
 def _searches(bench: Bench, path: Path, size: int) -> Searches:
-    count = bench.size(300, 30)
-    asked = corpus.queries(bench.data, _WARM_UP + 3 * count)
+    count = bench.size(200, 30)
+    asked = corpus.queries(bench.data, _WARM_UP + 5 * count)
     # Each case has questions of its own, so that no cache of queries could help.
-    plain, filtered, later = (asked[_WARM_UP + case :: 3] for case in range(3))
+    plain, filtered, recalled, profiled, later = (asked[_WARM_UP + n :: 5] for n in range(5))
     with MemoryStore(path) as store:
         space = store.space(stores.SPACE)
         for query in asked[:_WARM_UP]:
@@ -66,6 +66,10 @@ def _searches(bench: Bench, path: Path, size: int) -> Searches:
         cases = {
             "search": latency(space.search, plain),
             "with a filter": latency(partial(space.search, where=_WHERE), filtered),
+            "recall": latency(partial(space.recall, budget=_BUDGET), recalled),
+            "recall with the profile": latency(
+                partial(space.recall, budget=_BUDGET, profile=True), profiled
+            ),
             "right after a write": Latency.of(_after_writes(bench, space, later)),
         }
         peak = _peak_megabytes()
@@ -97,10 +101,11 @@ def _peak_megabytes() -> float:
 
 def against_peers(bench: Bench) -> Iterator[Table]:
     turns = corpus.rows(bench.data, "locomo")[: bench.size(sys.maxsize, 419)]
-    asked = corpus.queries(bench.data, _WARM_UP + bench.size(100, 10))
+    asked = corpus.queries(bench.data, _WARM_UP + bench.size(200, 10))
     job = {"texts": list(map(spoken, turns)), "warm_up": asked[:_WARM_UP]}
-    ours = _ours(bench, turns, asked)
-    found = {"Mnemolog": ours} | {
+    found = in_new_process(_ours, bench, turns, asked)
+    ours = found["Mnemolog"]
+    found |= {
         PEERS[peer]: Latency(*ask(bench, peer, "speed", queries=asked[_WARM_UP:], **job))
         for peer in bench.peers
     }
@@ -111,7 +116,7 @@ def against_peers(bench: Bench) -> Iterator[Table]:
     )
 
 
-def _ours(bench: Bench, turns: list[corpus.Row], asked: list[str]) -> Latency:
+def _ours(bench: Bench, turns: list[corpus.Row], asked: list[str]) -> dict[str, Latency]:
     records = (
         {"session": f"{turn['space']}/{turn['session']}"}
         | {field: turn[field] for field in ("text", "actor", "at")}
@@ -121,6 +126,14 @@ def _ours(bench: Bench, turns: list[corpus.Row], asked: list[str]) -> Latency:
         with MemoryStore(folder / "m.db", embedder=CachedEmbedder(cache_path(bench))) as store:
             stores.filled(store, stores.SPACE, records)
         with MemoryStore(folder / "m.db") as store:
-            search = store.space(stores.SPACE).search
-            latency(search, asked[:_WARM_UP])
-            return latency(search, asked[_WARM_UP:])
+            space = store.space(stores.SPACE)
+            calls = {
+                "Mnemolog": space.search,
+                "Its recall": partial(space.recall, budget=_BUDGET),
+                "Its recall with the profile": partial(space.recall, budget=_BUDGET, profile=True),
+            }
+            found = {}
+            for name, call in calls.items():
+                latency(call, asked[:_WARM_UP])
+                found[name] = latency(call, asked[_WARM_UP:])
+            return found

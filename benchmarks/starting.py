@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -16,15 +17,12 @@ from huggingface_hub.constants import HF_HOME
 
 from benchmarks import corpus, stores
 from benchmarks.bench import Bench, Cell, Table
-from benchmarks.command import mnemolog
-from benchmarks.embedders import CachedEmbedder, SyntheticEmbedder, cache_path
-from benchmarks.timing import in_new_process, seconds
+from benchmarks.doors import installed, mnemolog
+from benchmarks.timing import as_released, in_new_process, seconds
 from mnemolog import MemoryStore
 from mnemolog.api.agents.folder import Folder
 
-RELEASE = "fe4f1b8"
-"""The commit of 0.1, which the rebuild is compared with."""
-_ROOT = Path(__file__).parents[1]
+_ENOUGH_SECONDS = 5
 _REBUILD = """
 import sys, time
 from mnemolog import MemoryStore, OnnxEmbedder
@@ -38,32 +36,26 @@ with MemoryStore(sys.argv[1], read_only=True) as store:
 
 def rebuild(bench: Bench) -> Iterator[Table]:
     rows: list[list[Cell]] = []
-    for size in (1000, 2000) if bench.quick else (5000, 50_000):
-        with bench.scratch() as folder:
-            path = stores.copy(stores.large(bench, size), folder)
-            in_new_process(stores.refresh, path)
-            from_snapshot = _first_search(bench, path, _ROOT)
-            _execute(path, "DELETE FROM mnemolog_checkpoints")
-            cached = _first_search(bench, path, _ROOT)
-            _execute(path, "DELETE FROM mnemolog_analyses")
-            bare = _first_search(bench, path, _ROOT)
-            # It holds only events that the release knows.
-            _execute(path, "UPDATE mnemolog_store SET version = 1")
-            released = _first_search(bench, path, _release(bench))
-        rates = [size / each for each in (released, bare, cached, from_snapshot)]
-        rows.append([size, *rates, released / cached])
+    for size in bench.sizes or ([1000] if bench.quick else [5000, 50_000]):
+        rows.append([size, "This version", *_rebuilds(bench, size)])
+        if bench.release:
+            with as_released(bench) as old:
+                rows.append([size, "The release", *_rebuilds(old, size)])
     yield Table(
-        "Events a second, from opening a space to its first search, vectors cached",
-        [
-            "Events",
-            "0.1",
-            "From the log alone",
-            "With analyses",
-            "From a snapshot",
-            "Analyses / 0.1",
-        ],
+        "Seconds from opening a space to the end of its first search, with vectors stored",
+        ["Records", "Version", "From a snapshot", "With stored analyses", "From the log alone"],
         rows,
     )
+
+
+def _rebuilds(bench: Bench, size: int) -> list[float]:
+    with bench.scratch() as folder:
+        path = stores.copy(in_new_process(stores.kept, bench, size), folder)
+        times = [_first_search(bench, path)]
+        for cache in ("mnemolog_checkpoints", "mnemolog_analyses"):
+            _execute(path, f"DELETE FROM {cache}")
+            times.append(_first_search(bench, path))
+    return times
 
 
 def _execute(path: Path, statement: str) -> None:
@@ -71,36 +63,36 @@ def _execute(path: Path, statement: str) -> None:
         connection.execute(statement)
 
 
-def _first_search(bench: Bench, path: Path, checkout: Path) -> float:
-    command = [sys.executable, "-c", _REBUILD, path, stores.SPACE]
-    environment = {**os.environ, "PYTHONPATH": str(checkout / "src")}
-    runs = range(bench.size(3, 1))
-    return median(float(subprocess.check_output(command, env=environment)) for _ in runs)
+def _first_search(bench: Bench, path: Path) -> float:
+    command, taken = [sys.executable, "-c", _REBUILD, path, stores.SPACE], []
+    while len(taken) < bench.size(3, 1) and sum(taken) < _ENOUGH_SECONDS:
+        taken.append(float(subprocess.check_output(command, env=installed(bench))))
+    return median(taken)
 
 
-def _release(bench: Bench) -> Path:
-    folder = bench.folder(f"release-{RELEASE}")
-    if not (folder / "src").exists():
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=_ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    return folder
+def cold(bench: Bench) -> Iterator[Table]:
+    found = {"This version": _commands(bench)}
+    if bench.release:
+        with as_released(bench) as old:
+            found["The release"] = _commands(old)
+    rows = [[what, *(each[what] for each in found.values())] for what in found["This version"]]
+    yield Table("Whole commands, ms", ["Command", *found], rows)
 
 
-def cold_search(bench: Bench) -> Iterator[Table]:
-    sizes = (10, bench.size(25_000, 2000))
-    times: dict[int, list[float]] = {size: [] for size in sizes}
+def _commands(bench: Bench) -> dict[str, float]:
+    times = defaultdict(list)
     with bench.scratch() as folder:
-        paths = {size: stores.copy(stores.large(bench, size), folder) for size in sizes}
+        sizes = (500, bench.size(25_000, 2000))
+        paths = [stores.copy(in_new_process(stores.kept, bench, size), folder) for size in sizes]
         for query in corpus.queries(bench.data, 1 + bench.size(7, 1)):
-            for size, path in paths.items():
-                times[size].append(seconds(mnemolog, bench, "search", query, "--db", path))
-    # The first run of each writes bytecode, and a snapshot if the kept one is out of date.
-    medians = {size: median(taken[1:]) for size, taken in times.items()}
-    yield Table(
-        "A cold `mnemolog search`",
-        ["Records", "Seconds", "Time / 10 records"],
-        [[size, took, took / medians[10]] for size, took in medians.items()],
-    )
+            bare = [sys.executable, "-c", "pass"]
+            times["python -c pass"].append(seconds(subprocess.run, bare, env=installed(bench)))
+            times["mnemolog --help"].append(seconds(mnemolog, bench, "--help"))
+            for size, path in zip(sizes, paths, strict=True):
+                took = seconds(mnemolog, bench, "recall", query, "--db", path)
+                times[f"mnemolog recall, {size:,} records"].append(took)
+    # The first run of each may write bytecode.
+    return {what: 1000 * median(taken[1:]) for what, taken in times.items()}
 
 
 def prompt_hook(bench: Bench) -> Iterator[Table]:
@@ -109,9 +101,7 @@ def prompt_hook(bench: Bench) -> Iterator[Table]:
         project = home / "project"
         (project / ".git").mkdir(parents=True)
         mnemolog(bench, "connect", "codex", "--wait", "120")
-        texts = (row["text"] for row in corpus.rows(bench.data, "locomo"))
-        embedder = SyntheticEmbedder(CachedEmbedder(cache_path(bench)), texts)
-        with MemoryStore(Folder().db, embedder=embedder) as store:
+        with MemoryStore(Folder().db, embedder=stores.synthetic(bench)) as store:
             stores.filled(store, str(project), islice(corpus.varied(bench.data), size)).prepare()
         hooks = json.loads((home / "hooks.json").read_text())["hooks"]
         command, answers = hooks["UserPromptSubmit"][0]["hooks"][0]["command"], []
@@ -153,8 +143,7 @@ def prompt_hook(bench: Bench) -> Iterator[Table]:
 def _at_home(bench: Bench, home: Path) -> dict[str, str]:
     """An environment in which `connect` touches nothing of the user's, and bytecode is kept."""
     return {
+        **installed(bench),
         **dict.fromkeys(("HOME", "XDG_DATA_HOME", "CODEX_HOME"), str(home)),
         "HF_HOME": HF_HOME,
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": str(bench.folder("bytecode")),
     }

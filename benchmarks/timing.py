@@ -1,12 +1,19 @@
 """Stopwatches, and a fresh process to run them in."""
 
-from collections.abc import Callable, Iterable
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing import get_context
 from time import perf_counter
 from typing import NamedTuple, TypeVar
+from unittest.mock import patch
 
 import numpy as np
+
+from benchmarks.bench import Bench
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -37,3 +44,11 @@ def in_new_process(call: Callable[..., Result], *arguments: object) -> Result:
     """So that no cache, garbage or peak of memory carries over from earlier work."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(call, *arguments).result()
+
+
+@contextmanager
+def as_released(bench: Bench) -> Iterator[Bench]:
+    """Processes that start within this run the release, on stores of its own."""
+    source = f"{bench.release}/src"
+    with patch.dict(os.environ, PYTHONPATH=source), patch.object(sys, "path", [source, *sys.path]):
+        yield replace(bench, work=bench.folder("release"), release=None)

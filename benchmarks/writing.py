@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks import corpus
 from benchmarks.bench import Bench, Table
-from benchmarks.command import mnemolog
+from benchmarks.doors import mnemolog
 from benchmarks.timing import Latency, seconds
 from mnemolog import MemoryStore, OnnxEmbedder
 

@@ -16,11 +16,11 @@ _ADDED_AT_ONCE = 1000
 class Peer(Protocol):
     embedder: Embedder
 
-    def load(self, texts: Sequence[str], *, stored: bool) -> None:
-        """Index the texts. With `stored`, an earlier run left them in the folder."""
+    def load(self, texts: Sequence[str], stored: int) -> None:
+        """Index the texts, of which the first `stored` are in the folder already."""
 
-    def search(self, query: str) -> list[int]:
-        """The numbers of the best `K` texts."""
+    def search(self, query: str, k: int = K) -> list[int]:
+        """The numbers of the best `k` texts."""
 
 
 class Mem0:
@@ -51,20 +51,20 @@ class Mem0:
     def embed_batch(self, texts: Sequence[str], memory_action: str | None = None) -> Any:
         return self.embedder.embed(texts).tolist()
 
-    def load(self, texts: Sequence[str], *, stored: bool) -> None:
+    def load(self, texts: Sequence[str], stored: int) -> None:
         if import_module("mem0.utils.spacy_models").get_nlp_lemma() is None:
             raise SystemExit("mem0 lacks spaCy's en_core_web_sm: install it in WORK/peers")
-        for number, text in enumerate(() if stored else texts):
+        for number, text in enumerate(texts[stored:], stored):
             self._memory.add(text, user_id=_USER, metadata={"number": number}, infer=False)
-        explained = self._found(texts[1][:200], explain=True)
+        explained = self._found(max(texts, key=len)[:200], explain=True)
         if not any(each["score_details"]["bm25_score"] for each in explained):
             raise SystemExit("mem0's BM25 is off, which would make the comparison unfair")
 
-    def search(self, query: str) -> list[int]:
-        return [each["metadata"]["number"] for each in self._found(query)]
+    def search(self, query: str, k: int = K) -> list[int]:
+        return [each["metadata"]["number"] for each in self._found(query, k)]
 
-    def _found(self, query: str, *, explain: bool = False) -> Any:
-        options = {"top_k": K, "threshold": 0.0, "explain": explain}
+    def _found(self, query: str, k: int = K, *, explain: bool = False) -> Any:
+        options = {"top_k": k, "threshold": 0.0, "explain": explain}
         return self._memory.search(query, filters={"user_id": _USER}, **options)["results"]
 
 
@@ -91,14 +91,14 @@ class Chroma:
             "turns", embedding_function=None, metadata={"hnsw:space": "cosine"}
         )
 
-    def load(self, texts: Sequence[str], *, stored: bool) -> None:
-        for start in range(0, 0 if stored else len(texts), _ADDED_AT_ONCE):
+    def load(self, texts: Sequence[str], stored: int) -> None:
+        for start in range(stored, len(texts), _ADDED_AT_ONCE):
             batch = list(texts[start : start + _ADDED_AT_ONCE])
             ids = [str(start + number) for number in range(len(batch))]
             self._collection.add(ids, embeddings=self.embedder.embed(batch), documents=batch)
 
-    def search(self, query: str) -> list[int]:
-        found = self._collection.query(self.embedder.embed([query]), n_results=K)
+    def search(self, query: str, k: int = K) -> list[int]:
+        found = self._collection.query(self.embedder.embed([query]), n_results=k)
         return [int(number) for number in found["ids"][0]]
 
 
@@ -108,16 +108,17 @@ class Bm25:
     def __init__(self, folder: Path, embedder: Embedder) -> None:
         self.embedder = embedder
         self._library = import_module("bm25s")
-        self._index = self._library.BM25()
+        self._index, self._size = self._library.BM25(), 0
         stemmer = import_module("Stemmer").Stemmer("english")
         self._options = {"stemmer": stemmer, "stopwords": _stop_words(), "show_progress": False}
 
-    def load(self, texts: Sequence[str], *, stored: bool) -> None:
+    def load(self, texts: Sequence[str], stored: int) -> None:
+        self._index, self._size = self._library.BM25(), len(texts)
         self._index.index(self._library.tokenize(list(texts), **self._options), show_progress=False)
 
-    def search(self, query: str) -> list[int]:
+    def search(self, query: str, k: int = K) -> list[int]:
         terms = self._library.tokenize(query, **self._options)
-        numbers, _ = self._index.retrieve(terms, k=K, show_progress=False)
+        numbers, _ = self._index.retrieve(terms, k=min(k, self._size), show_progress=False)
         return [int(number) for number in numbers[0]]
 
 
