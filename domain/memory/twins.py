@@ -95,6 +95,9 @@ def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bo
         return False
     if _same_but_for_fronting(_essentials(said_a), _essentials(said_b)):
         return True
+    # Notes that differ in a number are common, and reading their facts is slow.
+    if sorted(_DIGIT.findall(text_a)) != sorted(_DIGIT.findall(text_b)):
+        return False
     facts = _only_facts(text_a, speaker_a)
     return bool(facts) and facts == _only_facts(text_b, speaker_b)
 
