@@ -49,12 +49,20 @@ def themes(
     fewest = 2 if of_insights else 3
     is_free = np.zeros_like(threads.scope.mask)
     is_free[list(candidates)] = True
-    for seed in sorted(candidates)[-_MOST_SEEDS:]:
+    for seed in _seeds(is_free):
         docs = _around(threads, seed, is_free, bar, fewest) if is_free[seed] else []
         if len(docs) >= fewest and (words := _words(threads, docs)):
             is_free[docs] = False
             members = sorted(candidates[doc] for doc in docs)
             yield Theme(tuple(members), words)
+
+
+def _seeds(is_free: np.ndarray) -> Iterator[int]:
+    """The latest free documents, each once. Earlier ones move up as the caller takes these."""
+    is_tried = np.zeros_like(is_free)
+    while seeds := [doc for doc in is_free.nonzero()[0][-_MOST_SEEDS:] if not is_tried[doc]]:
+        is_tried[seeds] = True
+        yield from map(int, seeds)
 
 
 def _around(threads: Threads, seed: int, among: np.ndarray, bar: float, fewest: int) -> list[int]:
