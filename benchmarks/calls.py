@@ -183,7 +183,7 @@ def _timed(bench: Bench, kind: str, size: int, door: str, calls: list[Call]) -> 
             make(_RECALL, values.of(_RECALL))
             for call in (call for call in calls if getattr(call, field)):
                 taken: list[float] = []
-                while len(taken) < _RUNS and sum(taken) < _SECONDS_A_CALL:
+                while len(taken) < bench.size(_RUNS, 1) and sum(taken) < _SECONDS_A_CALL:
                     if door != "CLI":
                         make(_REMEMBER, values.of(_REMEMBER))
                     arguments = values.of(call, since=watcher.space(stores.SPACE).position - 3)
@@ -202,8 +202,8 @@ class _Values:
         with MemoryStore(path) as store:
             space = store.space(stores.SPACE)
             last = space.records()[-1]
-            spare = space.remember_many({"text": text} for text in texts[:_SPARE])
             recall = space.recall(next(queries), budget=_BUDGET)
+            spare = space.remember_many({"text": text} for text in texts[:_SPARE])
         ids, said, self._chat = (record.id for record in spare), cycle(texts[_SPARE:]), []
         self._changing = {"text": said, "query": queries, "spare": ids}
         self._changing["records"] = ([{"text": text} for text in islice(said, 10)] for _ in said)
