@@ -20,10 +20,14 @@ _MOST_HITS = 300
 _TOKENS_OF_A_SHORT_BLOCK = {"default": 50, "compact": 25}
 
 
-def _enough_hits(query: str, budget: int | None, style: Style) -> int:
-    """The `k` of a recall that names none: more than the budget has room for."""
-    fitting = min((budget or 0) // _TOKENS_OF_A_SHORT_BLOCK[style], _MOST_HITS)
-    return max(_USUAL_HITS + fitting, WHOLE_LIST_HITS if asks_for_all(query) else 0)
+def _with_enough_hits(receipt: Recalled) -> Recalled:
+    """For a call that names no `k`: more than its budget has room for.
+
+    It is set once the call is signed, so that a retry is known whatever this rule has become.
+    """
+    fitting = min((receipt.budget or 0) // _TOKENS_OF_A_SHORT_BLOCK[receipt.style], _MOST_HITS)
+    least = WHOLE_LIST_HITS if asks_for_all(receipt.query) else 0
+    return receipt.model_copy(update={"k": max(_USUAL_HITS + fitting, least)})
 
 
 class Question(Request):
@@ -49,7 +53,10 @@ class MakeRecall(Command[Recalled]):
     style: Style = "default"
 
     def event_fields(self) -> dict[str, Any]:
-        return {**super().event_fields(), "k": self.k or _enough_hits(self.query, self.budget, self.style)}
+        return {**super().event_fields(), "k": self.k or _USUAL_HITS}
+
+    def draft(self) -> Recalled:
+        return super().draft() if self.k else _with_enough_hits(super().draft())
 
 
 class Compact(Command[Recalled]):
@@ -65,8 +72,10 @@ class Compact(Command[Recalled]):
     style: Style = "default"
 
     def event_fields(self) -> dict[str, Any]:
-        k = self.k or _enough_hits(self.query, self.budget, self.style)
-        return {**super().event_fields(), "kind": "compact", "k": k}
+        return {**super().event_fields(), "kind": "compact", "k": self.k or _USUAL_HITS}
+
+    def draft(self) -> Recalled:
+        return super().draft() if self.k else _with_enough_hits(super().draft())
 
 
 class MakeProfile(Command[Recalled]):

@@ -100,7 +100,7 @@ def look_alikes(view: View, shown: Iterable[StoredRecord]) -> list[list[StoredRe
 
 _SCORE_DIGITS = 6
 _NEUTRAL_STRENGTH = 0.5
-_COMPARABLE = 0.6
+_COMPARABLE = 0.65
 """The share of a score within which two statements on one attribute are ordered by date."""
 _JUST_ABOVE = 1.001
 _SHOWN_THOUGH_IRRELEVANT = 10

@@ -77,7 +77,8 @@ def _around(threads: Threads, seed: int, among: np.ndarray, bar: float, fewest: 
     table = among_them.total[:, among_them.places(docs)]
     kept = [0]
     for place in range(1, len(docs)):
-        if table[place, kept].mean() >= bar:
+        # Two that have nothing in common are no group, however near each is to the seed.
+        if table[place, kept].mean() >= bar and table[place, kept].min() >= bar / 2:
             kept.append(place)
     return [docs[place] for place in kept]
 

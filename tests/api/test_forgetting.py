@@ -83,9 +83,12 @@ def test_a_session_goes_with_its_queries_and_an_actor_with_their_name(space):
 
 
 def test_an_item_goes_with_the_pattern_that_was_named_after_it(space):
-    space.track("action", "a1", title="Bribe the parrot", team="Pirates")
-    space.signal(space.recall("bribe").hits[0].record_id)
-    assert space.forget("a1").items == 1
+    for id in ("a1", "a2"):
+        space.track("action", id, title="Bribe the parrot", team="Pirates")
+    [pattern] = space.memories(rule="repeated_action")
+    assert pattern.id in space.recall("bribe").admitted
+    space.signal(pattern.id)
+    assert [space.forget(id).items for id in ("a1", "a2")] == [1, 1]
     assert "bribe" not in everything(space).lower()
     assert "Pirates" not in everything(space)
 

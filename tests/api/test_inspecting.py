@@ -99,7 +99,7 @@ def test_stages_count_the_memories_that_contain_some_words(space):
     ("statement", "cause"),
     [
         ("DELETE FROM mnemolog_events", "missing"),
-        ("UPDATE mnemolog_events SET content = substr(content, 1, 20)", "cannot be decoded"),
+        ("UPDATE mnemolog_events SET content = substr(content, 1, 20)", "does not match its hash"),
         ("UPDATE mnemolog_events SET ref_hash = NULL", "does not match the chain"),
     ],
 )

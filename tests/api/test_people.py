@@ -49,7 +49,7 @@ def name_zori_everywhere(space, others=("The pier is new", "It is a drum", "Zor 
     space.recall("Does Zori like the pier?")
     last("query")
     for text in ("needs a new valve, says Zori", "is serviced in spring", "was installed in 2019"):
-        space.remember(f"The boiler {text}")
+        space.remember(f"The attic gas boiler {text}")
     places[space.position - 2] = ("text",)
     [insight] = space.reflect()
     assert "Zori" in insight.text

@@ -18,7 +18,7 @@ def test_a_link_has_the_authority_of_its_token_and_its_name(client, bearer, stor
 def test_suggestions_are_listed_a_batch_at_a_time(client, bearer, store):
     space = store.space("alice")
     old = space.remember("Rent is 750 a month", at="2025-01-10")
-    space.remember("The landlord put the rent up to 790", at="2025-04-15")
+    space.remember("The landlord put the rent up to 790 a month", at="2025-04-15")
     token = bearer()
 
     def targets(batch):

@@ -31,6 +31,7 @@ def test_a_link_has_only_the_authority_that_the_operator_gave(space):
 
 def test_remember_names_nothing_of_another_session_nor_a_tool_that_is_not_offered(space):
     space.remember(OLD, session="theirs")
+    space.remember("Invoices go out on Fridays", session="theirs")
     server = create_server(space, session="mine")
     assert "earlier" not in once(server, "remember", text=NEW)
     space.grant_consent(actor="ana")
