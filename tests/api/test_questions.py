@@ -239,9 +239,10 @@ def test_a_list_is_given_whole(space):
 def test_the_budget_decides_how_much_is_recalled_and_admits_no_junk(space):
     remember(space, [*ORDERS, *NOTES])
     recall = space.recall("What did I order?", budget=5000)
-    admitted = {hit.text for hit in recall.hits if hit.record_id in recall.admitted}
-    # The default embedder is fitted to bring an allergy to an order.
-    assert admitted - {"I am allergic to shellfish"} == set(ORDERS)
+    admitted = [hit for hit in recall.hits if hit.record_id in recall.admitted]
+    assert {hit.text for hit in admitted if not hit.brought_by} == set(ORDERS)
+    # The thread of the dog food may go on to the dog.
+    assert {hit.text for hit in admitted if hit.brought_by} <= {"The dog is called Tango"}
     assert len(space.recall("What did I order?", budget=5000, k=3).admitted) == 3
 
 
