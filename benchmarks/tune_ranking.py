@@ -21,7 +21,7 @@ from benchmarks.embedders import CachedEmbedder, cache_path
 from benchmarks.recall import tuned_on
 from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.queries.searches import embedded_parts
-from mnemolog.projections.recall.ranking.matches import first_pass
+from mnemolog.projections.recall.ranking.first_pass import first_pass
 from mnemolog.projections.recall.ranking.query import in_first_person
 from mnemolog.projections.recall.ranking.question import Part, Question
 from mnemolog.projections.recall.ranking.shortlist import SEEDS, around
@@ -97,7 +97,9 @@ def examples(asked: list[Labelled]) -> tuple[list[str], list[Example]]:
     scored = []
     for each in asked:
         index, question = each.searched, each.question
-        evidence = first_pass(index, question, question.parts[0], everything(index), each.today)
+        evidence = first_pass(
+            index.vectors, question, question.parts[0], everything(index), each.today
+        )
         if len(seeds := best(evidence.promise(), SEEDS)):
             found = around(evidence, seeds)
             scored.append((each, found.docs, signals(found)))

@@ -12,7 +12,7 @@ from mnemolog.domain.ids import TWIN_STEP, event_of
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.uncertainty import TextTraits
-from mnemolog.domain.reflection import quote_insight
+from mnemolog.domain.reflection.quotations import quote_insight
 from mnemolog.domain.results.records import RecordKind
 from mnemolog.domain.text.blocks import without_echoes
 

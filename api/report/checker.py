@@ -15,7 +15,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import partial
+from functools import partial, partialmethod
 from hashlib import blake2b, sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -375,14 +375,9 @@ class Rules:
         since = min(item["created"] for item in waiting)
         self.signal((item for item in slow if item[moved] and item[moved] >= since), moved)
 
-    def overload(self) -> None:
-        self.overdue(still=True)
-
-    def late_delivery(self) -> None:
-        self.overdue(still=False)
-
-    def stalled_decision(self) -> None:
-        self.stalled("decision", "finished")
+    overload = partialmethod(overdue, still=True)
+    late_delivery = partialmethod(overdue, still=False)
+    stalled_decision = partialmethod(stalled, "decision", "finished")
 
     def unexecuted_plan(self) -> None:
         for plan in self.of("plan"):

@@ -35,9 +35,6 @@ from mnemolog.domain.facts.values import (
 from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.words import STOP_WORDS, match_key
 
-# Finds a form's verb in a clause, with the subject before it and the helpers around it.
-
-
 _CONTRACTED = re.compile(r"'(?:m|ve|re|s)$", re.IGNORECASE)
 _NEXT_WORD = re.compile(r" +(\S)")
 
@@ -52,6 +49,7 @@ class Verb(NamedTuple):
 
 
 def find_verb(clause: Clause, form: Form) -> Verb | None:
+    """A form's verb in a clause, with the subject before it and the helpers around it."""
     found = form.verb.regex.search(clause.text, clause.body, clause.end)
     if found is None:
         return _changed_by_speaker(clause) if form.reading == "property" else None

@@ -11,10 +11,7 @@ from mnemolog.domain.facts.clauses import Clause
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.forms import Verb
 from mnemolog.domain.facts.subjects import Marks, Subject
-from mnemolog.domain.facts.values import (
-    TIERS,
-    value_end,
-)
+from mnemolog.domain.facts.values import TIERS, value_end
 from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.spans import Span

@@ -258,7 +258,7 @@ _ASPECTS = frozenset({"day", "time", "location", "colour"})
 
 
 class Slot(NamedTuple):
-    """Which subject and attribute a value belongs to, and whether it displaces others there."""
+    """Which subject and attribute a value belongs to."""
 
     subject: Subject
     attribute: str
@@ -281,7 +281,7 @@ def about_topic(
                 value.text,
                 span=(start, value.end),
                 value_span=value.span,
-                displaces=not adds_up and _displaces(clause, topic, slot, value, marks),
+                displaces=not adds_up and _displaces(topic, slot, value, marks),
                 many=adds_up,
                 negated=marks.negated,
             )
@@ -291,7 +291,9 @@ def about_topic(
 
 
 def _slot(clause: Clause, topic: Topic, value: Value) -> Slot | None:
-    attribute = _refined(topic.attribute, value)
+    attribute, digits = topic.attribute, sum(map(str.isdigit, value.text))
+    if attribute in {"phone", "mobile"} and digits >= _FEWEST_PHONE_DIGITS:
+        attribute = "phone number"  # A phone may be a number or a Pixel.
     is_property = attributes.is_property(attribute)
     if is_property and _fits(clause, attribute, value):
         return _property_slot(topic, attribute, value)
@@ -322,14 +324,6 @@ def _property_slot(topic: Topic, attribute: str, value: Value) -> Slot | None:
     return Slot(topic.thing._replace(name=attribute), "time" if is_hour else "value")
 
 
-def _refined(attribute: str, value: Value) -> str:
-    """A phone may be a number or a Pixel, and a number need not be a phone's."""
-    dialled = sum(map(str.isdigit, value.text)) >= _FEWEST_PHONE_DIGITS
-    if attribute in {"phone", "mobile"} and dialled:
-        return "phone number"
-    return attribute
-
-
 def _fits(clause: Clause, attribute: str, value: Value) -> bool:
     if clause.is_keyed:
         return True
@@ -350,7 +344,7 @@ def _fits(clause: Clause, attribute: str, value: Value) -> bool:
     return not is_description(value, clause.language)
 
 
-def _displaces(clause: Clause, topic: Topic, slot: Slot, value: Value, marks: Marks) -> bool:
+def _displaces(topic: Topic, slot: Slot, value: Value, marks: Marks) -> bool:
     known = attributes.is_property(topic.attribute)
     if topic.is_new and (known or value.kind not in _ASPECTS):
         marks = marks._replace(changed=True)

@@ -47,11 +47,6 @@ TIERS = word_set("""
 """)
 
 
-def _is_common_noun(word: str) -> bool:
-    """Whether a lower-case word is known to be no name."""
-    return word in _COMMON or word.removesuffix("s") in _COMMON or word.endswith(_COMMON_ENDINGS)
-
-
 # A small gazetteer. It only settles doubts: a town need not be listed to be a home.
 
 
@@ -307,7 +302,8 @@ def _lower_case_name_end(clause: Clause, start: int, stop: int, caseless: bool) 
     if not caseless or not words or not words[0][0].isalpha():
         return start
     first, language = words[0][0], clause.language
-    vague = _is_common_noun(first) or first in language.function_words
+    is_common = not _COMMON.isdisjoint((first, first.removesuffix("s")))
+    vague = is_common or first.endswith(_COMMON_ENDINGS) or first in language.function_words
     return start if vague else words[0].end()
 
 

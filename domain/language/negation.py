@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
-from mnemolog.domain.language.words import STOP_WORDS, WordStems, lower, word_set, words
+from mnemolog.domain.language.terms import WordStems
+from mnemolog.domain.language.words import STOP_WORDS, lower, word_set, words
 
 Clause = dict[str, bool]
 """From the stem of each content word to whether it is denied."""

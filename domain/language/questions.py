@@ -1,27 +1,20 @@
 """Reads the wording of a question, by the lexicons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from mnemolog.domain.language.lexicon import LazyPattern, Lexicon
-from mnemolog.domain.language.lexicons import LEXICONS
+from mnemolog.domain.language.lexicon import Lexicon
+from mnemolog.domain.language.lexicons import LEXICONS, in_any_language, said_in_any_language
 from mnemolog.domain.language.lexicons.english import ENGLISH
 from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
 
 # In any language, far more of a sentence than this is function words.
 _LEAST_SHARE = 0.15
 
-
-def _in_any_language(patterns: Iterable[str]) -> LazyPattern:
-    either = "|".join(filter(None, patterns))
-    return LazyPattern(either, f"(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER})")
-
-
-LAST_TIME = _in_any_language(lexicon.questions.last_time for lexicon in LEXICONS)
-WHOLE_LIST = _in_any_language(lexicon.questions.whole_list for lexicon in LEXICONS)
-PARTICLES = LazyPattern("|".join(filter(None, (each.questions.particles for each in LEXICONS))))
-TALK_WORDS = frozenset(
-    term for lexicon in LEXICONS for word in lexicon.questions.talk_words for term in words(word)
-)
+_WHOLE_WORDS = f"(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER})"
+LAST_TIME = said_in_any_language(lambda lexicon: lexicon.questions.last_time, _WHOLE_WORDS)
+WHOLE_LIST = said_in_any_language(lambda lexicon: lexicon.questions.whole_list, _WHOLE_WORDS)
+PARTICLES = said_in_any_language(lambda lexicon: lexicon.questions.particles, "{}")
+TALK_WORDS = in_any_language(lambda lexicon: words(" ".join(lexicon.questions.talk_words)))
 
 
 def language_of(said: Sequence[str]) -> Lexicon | None:

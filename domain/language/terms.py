@@ -8,15 +8,10 @@ from typing import Any
 
 import Stemmer
 
-from mnemolog.domain.language.words import normalize
-
-
-def _set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
+from mnemolog.domain.language.words import normalize, word_set
 
 # Portuguese words that are also English content words ("era", "ate", "la") are left out.
-STOP_WORDS = _set("""
+STOP_WORDS = word_set("""
     a about above after again all also am an and any are aren't as at be because been before being
     below between both but by can can't could couldn't d did didn't do does doesn't doing don't
     done down during each either else ever few for from further had hadn't has hasn't have haven't
@@ -35,7 +30,7 @@ STOP_WORDS = _set("""
 """)
 
 # Words that frame a request without saying what it is about.
-FRAMING_WORDS = _set("""
+FRAMING_WORDS = word_set("""
     according anything describe described happen happened kind kinds know likely mention mentioned
     mentions please recall remember remind said say says something sort tell thing things told
     type types
@@ -43,7 +38,7 @@ FRAMING_WORDS = _set("""
     aconteceu diga disse falou lembra tipo
 """)
 
-FIRST_PERSON = _set("i me my mine myself we our ours eu meu meus minha minhas nosso nossa")
+FIRST_PERSON = word_set("i me my mine myself we our ours eu meu meus minha minhas nosso nossa")
 
 # Forms that no suffix rule joins. Those that are words of their own ("left", "rose") are left out.
 _IRREGULAR = """
@@ -182,6 +177,14 @@ def with_other_prefixes(term: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return [stem(word) for word in words(search_form(text)) + inner_words(text)]
+
+
+class WordStems(dict[str, str]):
+    """Each word's English stem. One is made per task, so that no word outlives its erasure."""
+
+    def __missing__(self, word: str) -> str:
+        found = self[word] = _stem(word, "english")
+        return found
 
 
 def _pairs(run: str) -> list[str]:

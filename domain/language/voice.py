@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from mnemolog.domain.language.lexicon import LazyPattern, Voice
-from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
+from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import STOP_WORDS, words
 
@@ -24,17 +24,12 @@ _PRAISE_REACH = 30
 _DASHES = ("-", "–", "—")
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    """It ignores case. Line breaks in the source, with their indentation, are only layout."""
-    return re.compile(re.sub(r"\n *", "", source), re.IGNORECASE | re.MULTILINE)
-
-
 def _worded(wordings: Callable[[Voice], str], template: str = r"\b(?:{})\b") -> LazyPattern:
     """One of the patterns of `Voice`, in any language."""
-    return LazyPattern("|".join(filter(None, (wordings(one.voice) for one in LEXICONS))), template)
+    return said_in_any_language(lambda lexicon: wordings(lexicon.voice), template)
 
 
-_QUOTATION = _pattern(r"""
+_QUOTATION = LazyPattern(r"""(?m)
     (?P<fence>```|~~~|"{3}|'{3})(?s:.*?)(?:(?P=fence)|\Z)|^>.*|(?<!\[)\[[^\[\]\n]{0,400}\]
     |"[^"]{0,2000}"|“[^“”]{0,2000}”|«[^«»]{0,2000}»|‘[^‘\n]{0,2000}[.!?]’
     |(?<!\S)'(?=\w)(?:[^'\n]|'(?=\w)){0,2000}?[.!?]'(?!\w)""")
@@ -42,13 +37,13 @@ _MAY_QUOTE = re.compile(r"""["“‘«\[>`~'](?:(?<!')|(?<=['.!?]'))""")
 _INNER_END = re.compile(r"[.!?;…,]\s|\n")
 
 # Layout that nobody uses for their own turn in a conversation.
-_LAYOUT = _pattern(r"""
+_LAYOUT = LazyPattern(r"""(?m)
     ^[ \t*]{0,8}(?:
     (?:from|subject|de|assunto):.*\n[ \t*]{0,8}[\w-]{2,12}:|(?:fwd?|subject|assunto):
     |[-=_]{2,20} ?\w[\w ]{0,40}[-=_]{2}|(?:begin )?forwarded\b[\w ]{0,30}:?\r?$
     |<[a-z][\w-]{0,40}(?: [^<>\n]{0,200})?>|[★☆⭐]{3}|\d[\d/., -]{5,12}\d:\d\d.{0,6} - .{1,40}:
     )|^\*[a-z]+s [^*\n]{1,200}\*(?!\*)""")
-_RULE = _pattern(r"^[-=_*]{3,}\r?$")
+_RULE = LazyPattern(r"(?m)^[-=_*]{3,}\r?$")
 _GREETING = _worded(lambda voice: voice.salutation, r"(?m)^(?:{})\b.{0,30}[,!]\r?$")
 _SIGNATURE = re.compile(
     r"^(?:[A-Z]\w+(?: \w+){0,2},\s{1,4}|[-–—]{1,2} ?)(?P<name>[A-Z]\w+(?: [A-Z][\w.]*)?)\r?$",
@@ -74,7 +69,7 @@ _STAGES = _worded(lambda voice: voice.stages, r"[-*• ]{0,4}(?:{})(?![\w'’]|-
 _CASTS = _worded(lambda voice: voice.casts, r"[-*• ]{0,4}(?:{}) ")
 _PLAYS = _worded(lambda voice: voice.plays)
 _JOKES = _worded(lambda voice: voice.jokes)
-_REQUEST = _pattern(r"\?\s*\Z|\A(?!(?:i|we|my|our|eu)\b)")
+_REQUEST = LazyPattern(r"\?\s*\Z|\A(?!(?:i|we|my|our|eu)\b)")
 _THANKS = in_any_language(lambda lexicon: lexicon.voice.thanks)
 _GREETINGS = in_any_language(lambda lexicon: lexicon.greetings)
 _SMALL_TALK = (
@@ -98,7 +93,7 @@ def _without_quotations(text: str) -> str:
     """The text with its quotations blanked. A few words in quotes are a title or a value."""
     if not _MAY_QUOTE.search(text):
         return text
-    return _QUOTATION.sub(_blank, text)
+    return _QUOTATION.regex.sub(_blank, text)
 
 
 def _blank(quotation: re.Match[str]) -> str:
@@ -114,7 +109,7 @@ def _starts_of_pastes(parse: Parse, text: str, speaker: str) -> Iterator[int]:
         if role := _PLAYS.regex.search(text):
             yield role.start()
     has_lines = "\n" in text
-    if layout := _LAYOUT.search(text) if has_lines else _LAYOUT.match(text):
+    if layout := _LAYOUT.regex.search(text) if has_lines else _LAYOUT.regex.match(text):
         yield layout.start()
     yield from _introduced(text, may_point=parse.has_any(_CUES))
     if has_lines:
@@ -156,7 +151,7 @@ def _hands_over(sentence: str, ends_line: bool, following: str) -> bool:
         return True
     points = bool(_POINTS.regex.search(sentence))
     if not is_label:
-        return points and bool(_REQUEST.search(sentence))
+        return points and bool(_REQUEST.regex.search(sentence))
     names_other_words = points or bool(_NAMES_OTHER_WORDS.regex.search(sentence))
     if not ends_line:
         # "Email: ana@example.org" is a key with its value.
@@ -199,7 +194,7 @@ def _document(text: str) -> Iterator[int]:
     lines = [line for line in text.splitlines() if line.strip(f"{BLANK} \t")]
     if not lines or _ABOUT_ONESELF.regex.search(lines[0]):
         return
-    if rule := _RULE.search(text):
+    if rule := _RULE.regex.search(text):
         yield rule.start()
     is_verse = len(_LINE_OF_VERSE.findall(text)) > 1 and not _GREETING.regex.search(text)
     if is_verse:
@@ -207,7 +202,7 @@ def _document(text: str) -> Iterator[int]:
     if len(lines) >= _LINES_OF_A_DOCUMENT:
         yield text.index(lines[0]) + len(lines[0])
     last = lines[-1].strip()
-    if len(lines) > 1 and len(last) <= _LONGEST_INTRODUCTION and _REQUEST.search(last):
+    if len(lines) > 1 and len(last) <= _LONGEST_INTRODUCTION and _REQUEST.regex.search(last):
         points_back = _POINTS_BACK.regex.search(last) or _POINTS_AT_WRITING.regex.search(last)
         if points_back and BLANK not in text:
             yield 0

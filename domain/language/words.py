@@ -5,8 +5,6 @@ import unicodedata
 from itertools import pairwise
 from typing import Literal
 
-import Stemmer
-
 from mnemolog.domain.language.lexicon import word_set as word_set
 from mnemolog.domain.language.lexicons import in_any_language
 
@@ -116,20 +114,3 @@ def portuguese_plural(noun: str) -> str:
         if noun.endswith(singular):
             return noun.removesuffix(singular) + plural
     return noun if noun.endswith("s") else noun + "s"
-
-
-_NO_CACHE = 0
-
-
-class WordStems(dict[str, str]):
-    """Each word's stem, on demand.
-
-    One is made per task, so that no word outlives its erasure in a cache.
-    """
-
-    def __init__(self) -> None:
-        self._stemmer = Stemmer.Stemmer("english", _NO_CACHE)
-
-    def __missing__(self, word: str) -> str:
-        stem = self[word] = str(self._stemmer.stemWord(word))
-        return stem

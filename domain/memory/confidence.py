@@ -166,9 +166,6 @@ def ageing_points(evidence: Evidence, settings: RuleSettings) -> Iterator[dateti
         yield max(dates) + timedelta(days=days) + timedelta.resolution
 
 
-# Says why a memory's stage changed, in the words of the confidence formula.
-
-
 _MOST_IDS = 3
 _COUNTED = ("occurrences", "contexts", "signals")
 
@@ -181,7 +178,7 @@ class Weighing(NamedTuple):
 
 
 def why_it_moved(cause: str, before: Weighing | None, after: Weighing | None) -> str:
-    """`cause` says what happened, as in "Incident 7 changed". None stands for no memory."""
+    """Why a stage changed, after a `cause` such as "Incident 7 changed". None is no memory."""
     if after is None:
         return f"{cause}, and nothing of the memory counts any more."
     now = after.standing
@@ -233,9 +230,6 @@ def _gates(then: Standing, now: Standing) -> str:
     has_risen = STAGES.index(now.stage) > STAGES.index(then.stage)
     lower, higher = (then, now) if has_risen else (now, then)
     unmet = [gate for gate in lower.gates if gate.stage == higher.stage and not gate.met]
+    needs = ", ".join(f"{gate.term} at least {gate.needed}" for gate in unmet)
     verb, gates = "passed" if has_risen else "lost", "gate" if len(unmet) == 1 else "gates"
-    return f"It {verb} the {gates} of {higher.stage}: {', '.join(map(_need, unmet))}."
-
-
-def _need(gate: Gate) -> str:
-    return f"{gate.term} at least {gate.needed}"
+    return f"It {verb} the {gates} of {higher.stage}: {needs}."

@@ -60,9 +60,9 @@ def read_text(parse: Parse) -> TextTraits:
         junk=False,
         gibberish=gibberish,
         incoherence=_incoherence(said, vocabulary),
-        hedging=_hedging(joined, vocabulary),
+        hedging=float(parse.has_any(_HEDGES) or bool(_HEDGING.regex.search(joined))),
         question=question,
-        small_talk=_small_talk(vocabulary),
+        small_talk=len(vocabulary & PLEASANTRIES) / (len(vocabulary - STOP_WORDS) + 1),
         emotion=_emotion(text, vocabulary, exclaimed),
         hypothetical=_hypothetical(said, vocabulary),
         context_dependence=_context_dependence(said, vocabulary),
@@ -99,18 +99,10 @@ def _incoherence(said: list[str], vocabulary: frozenset[str]) -> float:
     return min(1.0, 2 * max(Counter(said).values()) / len(said))
 
 
-def _hedging(joined: str, vocabulary: frozenset[str]) -> float:
-    return float(not _HEDGES.isdisjoint(vocabulary) or bool(_HEDGING.regex.search(joined)))
-
-
 def _hypothetical(said: list[str], vocabulary: frozenset[str]) -> float:
     if said[0] == "if" or "wish" in vocabulary:
         return 1.0
     return _counted(len(vocabulary & _WISHES), full=3)
-
-
-def _small_talk(vocabulary: frozenset[str]) -> float:
-    return len(vocabulary & PLEASANTRIES) / (len(vocabulary - STOP_WORDS) + 1)
 
 
 def _emotion(text: str, vocabulary: frozenset[str], exclaimed: float) -> float:
@@ -200,16 +192,8 @@ def assess(
     trusted signals. `corrected` means that the record is itself a trusted correction.
     """
     support = min(max(corroborations + confirmations, 0), _FULL_CORROBORATION)
-    measures = {
+    measures = traits._asdict() | {
         "coherence": traits.incoherence,
-        "gibberish": traits.gibberish,
-        "hedging": traits.hedging,
-        "question": traits.question,
-        "small_talk": traits.small_talk,
-        "emotion": traits.emotion,
-        "hypothetical": traits.hypothetical,
-        "context_dependence": traits.context_dependence,
-        "specificity": traits.specificity,
         "assertion": 1.0 if corrected else _FACT_ASSERTION * states_fact,
         "dispute": float(disputed),
         "corroboration": support / _FULL_CORROBORATION,

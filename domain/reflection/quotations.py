@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mnemolog.domain.language.parse import quotable_sentences
-from mnemolog.domain.language.words import WordStems, content_words, match_key
+from mnemolog.domain.language.terms import WordStems
+from mnemolog.domain.language.words import content_words, match_key
 
 MAX_THEME_WORDS = 4
 MAX_WORD_CHARS = 40

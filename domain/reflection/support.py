@@ -7,10 +7,10 @@ from mnemolog.domain.language.lexicons import in_any_language
 from mnemolog.domain.language.negation import NEGATORS, clauses, flips
 from mnemolog.domain.language.numbers import NUMBER_WORDS, numbers
 from mnemolog.domain.language.parse import quotable_sentences
+from mnemolog.domain.language.terms import WordStems
 from mnemolog.domain.language.words import (
     STOP_WORDS,
     WORD,
-    WordStems,
     compose,
     content_words,
     lower,

@@ -11,13 +11,21 @@ from mnemolog.domain.policy import RuleSettings
 from mnemolog.domain.work.items import Item, Kind, falls_due, overdue_from
 from mnemolog.domain.work.rule import Pattern, Rule, Work, counted, occurrence
 
-# Rules that count tasks by the ISO week in which they fell due.
-
-
 _Week = tuple[int, int]
 
 
-class _WeeklyRule(Rule):
+class _BuiltInRule(Rule):
+    """Passing time changes nothing that it finds, unless it names the instants."""
+
+    def turning_points(
+        self, item: Item, settings: RuleSettings, zone: tzinfo
+    ) -> Iterable[datetime]:
+        return ()
+
+
+class _WeeklyRule(_BuiltInRule):
+    """Counts tasks by the ISO week in which they fell due."""
+
     headline: str
     fate: str
     ongoing: bool
@@ -107,23 +115,17 @@ class LateDelivery(_WeeklyRule):
     def concerns(self, item: Item, zone: tzinfo) -> bool:
         return item.kind == "incident" or _was_late(item, zone)
 
-    def turning_points(
-        self, item: Item, settings: RuleSettings, zone: tzinfo
-    ) -> Iterable[datetime]:
-        return ()
-
 
 def _was_late(task: Item, zone: tzinfo) -> bool:
     return bool(task.due and task.finished and task.finished >= overdue_from(task.due, zone))
-
-
-# Rules about decisions and plans that wait too long.
 
 
 _MOST_NAMED, _TITLE_CHARACTERS = 5, 80
 
 
 class _StallRule(Rule):
+    """Finds decisions or plans that wait too long."""
+
     kind: Kind
     headline: str
     fate: str
@@ -240,7 +242,7 @@ def without_numbers(title: str) -> str:
     return _AMOUNT_OR_NUMBER.sub(lambda found: found[1] or "#", title)
 
 
-class RepeatedAction(Rule):
+class RepeatedAction(_BuiltInRule):
     """Carrying it out is a signal, but only if that is what usually came of preparing it."""
 
     name = "repeated_action"
@@ -272,16 +274,8 @@ class RepeatedAction(Rule):
     def concerns(self, item: Item, zone: tzinfo) -> bool:
         return item.kind == "action"
 
-    def turning_points(
-        self, item: Item, settings: RuleSettings, zone: tzinfo
-    ) -> Iterable[datetime]:
-        return ()
 
-
-# Rules about trouble that comes back. They need no due dates, so any tracker can show them.
-
-
-class RecurringIncidents(Rule):
+class RecurringIncidents(_BuiltInRule):
     """Incidents that are opened week after week. Each one that is resolved is a signal."""
 
     name = "recurring_incidents"
@@ -316,11 +310,6 @@ class RecurringIncidents(Rule):
     def concerns(self, item: Item, zone: tzinfo) -> bool:
         return item.kind == "incident"
 
-    def turning_points(
-        self, item: Item, settings: RuleSettings, zone: tzinfo
-    ) -> Iterable[datetime]:
-        return ()
-
     def _weeks(self, work: Work) -> list[list[Item]]:
         """The incidents of each ISO week that had enough, the earliest week first."""
         by_week = defaultdict(list)
@@ -331,13 +320,13 @@ class RecurringIncidents(Rule):
         return [incidents for incidents in weeks if len(incidents) >= work.settings.min_incidents]
 
 
-class ReopenedWork(Rule):
+class ReopenedWork(_BuiltInRule):
     """Work that was done and then opened again. Finishing it once more is a signal."""
 
     name = "reopened_work"
 
     def find(self, work: Work) -> Iterator[Pattern]:
-        items = self._reopened(work)
+        items = [item for item in work.items if item.reopened]
         occurrences = []
         for item in items:
             for at in item.reopened:
@@ -356,7 +345,7 @@ class ReopenedWork(Rule):
         )
 
     def nearest(self, work: Work) -> str | None:
-        times = sum(len(item.reopened) for item in self._reopened(work))
+        times = sum(len(item.reopened) for item in work.items)
         if not times:
             return None
         return (
@@ -366,14 +355,6 @@ class ReopenedWork(Rule):
 
     def concerns(self, item: Item, zone: tzinfo) -> bool:
         return bool(item.reopened)
-
-    def turning_points(
-        self, item: Item, settings: RuleSettings, zone: tzinfo
-    ) -> Iterable[datetime]:
-        return ()
-
-    def _reopened(self, work: Work) -> list[Item]:
-        return [item for item in work.items if item.reopened]
 
 
 BUILT_IN: dict[str, Rule] = {

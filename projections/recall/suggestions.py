@@ -4,7 +4,7 @@ import numpy as np
 
 from mnemolog.domain.language import negation, spans
 from mnemolog.domain.language.parse import Parse
-from mnemolog.domain.language.words import WordStems
+from mnemolog.domain.language.terms import WordStems
 from mnemolog.domain.memory.twins import copy_key
 from mnemolog.domain.ports import VectorHead
 from mnemolog.domain.record import StoredRecord

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mnemolog.domain.events import Entry, InsightProposed, ModelAsked
 from mnemolog.domain.record import StoredRecord
-from mnemolog.domain.reflection import unsupported
+from mnemolog.domain.reflection.support import unsupported
 from mnemolog.projections.state.projection import Groups, RowProjection
 from mnemolog.projections.state.records import Records
 

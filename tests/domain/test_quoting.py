@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mnemolog.domain.language.parse import quotable_sentences
-from mnemolog.domain.reflection import quote_insight
-from mnemolog.domain.reflection.quotations import MAX_INSIGHT_CHARS
+from mnemolog.domain.reflection.quotations import MAX_INSIGHT_CHARS, quote_insight
 
 
 def test_an_insight_counts_and_quotes_the_sentences_that_hold_its_words():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mnemolog.domain.language.numbers import numbers
-from mnemolog.domain.reflection import unsupported
+from mnemolog.domain.reflection.support import unsupported
 
 SOURCES = [
     "ana: I paint landscapes in July. I have two dogs and 3 cats, and I will paint them too.",

@@ -41,6 +41,8 @@ def in_any_language(table: Callable[[Lexicon], Iterable[str]]) -> frozenset[str]
     return frozenset(word for lexicon in LEXICONS for word in table(lexicon))
 
 
-def said_in_any_language(wordings: Callable[[Lexicon], str]) -> LazyPattern:
-    """One pattern, from all lexicons. It finds whole words in a text of lower case."""
-    return LazyPattern("|".join(filter(None, map(wordings, LEXICONS))), r"(?-i:\b(?:{})\b)")
+def said_in_any_language(
+    wordings: Callable[[Lexicon], str], template: str = r"(?-i:\b(?:{})\b)"
+) -> LazyPattern:
+    """One pattern, from all lexicons. By default it finds whole words in a text of lower case."""
+    return LazyPattern("|".join(filter(None, map(wordings, LEXICONS))), template)

@@ -7,16 +7,13 @@ import numpy as np
 
 from mnemolog.domain.language.dates import Days
 from mnemolog.domain.language.terms import stem, with_other_prefixes
-from mnemolog.projections.recall.ranking.query import Person, Query
+from mnemolog.projections.recall.ranking.query import Person, Query, read_query
 from mnemolog.projections.recall.ranking.question import Part, Question
 from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.arrays import Array, runs
 from mnemolog.projections.state.index.corpus import FAMILY_LETTERS, NOBODY, Corpus
 from mnemolog.projections.state.index.document import ADDRESSES_SOMEONE
 from mnemolog.projections.state.index.vectors import Vectors, cosines
-
-# Scores every visible passage by BM25, and notes which of the query's terms it holds.
-
 
 SATURATION = 0.9
 LENGTH_EFFECT = 0.4
@@ -41,7 +38,7 @@ class Term(NamedTuple):
 
 
 class Keywords:
-    """The scores are shares of the best passage's."""
+    """Scores every visible passage by BM25, and notes which of the query's terms it holds."""
 
     def __init__(self, query: Query, scope: VisibleCorpus) -> None:
         names = {stem(word): person for person in query.people for word in person.name}
@@ -288,9 +285,10 @@ class FirstPass(NamedTuple):
         return promise
 
 
-def gather(
-    query: Query, scope: VisibleCorpus, vectors: Vectors, question: Question, part: Part
+def first_pass(
+    vectors: Vectors, question: Question, part: Part, scope: VisibleCorpus, today: int
 ) -> FirstPass:
+    query = read_query(part.text, scope, today)
     # "What did we talk about yesterday?" is no nearer in meaning to one of its turns than another.
     only_a_time = not query.topic and (query.periods or query.of_last_session)
     direction = None if only_a_time else vectors.direction(part.vector)
@@ -299,13 +297,10 @@ def gather(
     shares = keywords.scores / np.float32(keywords.top)
     words = scope.best_of_passages(shares)
     meaning = None if direction is None else Meaning(scope, vectors, direction, part.unrelated)
+    found = FirstPass(question, query, scope, vectors, keywords, None, timing, shares, words, None)
     if meaning is None or not meaning.count:
-        return FirstPass(
-            question, query, scope, vectors, keywords, None, timing, shares, words, None
-        )
+        return found
     standing = meaning.standing(scope, shares)
     standing /= STANDING_UNIT
     best = scope.best_of_passages(standing)
-    return FirstPass(
-        question, query, scope, vectors, keywords, meaning, timing, shares + standing, words, best
-    )
+    return found._replace(meaning=meaning, passage_scores=shares + standing, standing=best)

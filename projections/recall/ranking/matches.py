@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mnemolog.domain.language.spans import Span
-from mnemolog.projections.recall.ranking.first_pass import FirstPass, gather
-from mnemolog.projections.recall.ranking.query import read_query
-from mnemolog.projections.recall.ranking.question import Part, Question
+from mnemolog.projections.recall.ranking.first_pass import FirstPass, first_pass
+from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.ranking.relevance import Relevance
 from mnemolog.projections.recall.ranking.shortlist import (
     SEEDS,
@@ -63,7 +62,7 @@ def rank(
     if not scope.docs.any():
         return iter(())
     today = local_day(now, zone)
-    passes = [first_pass(index, question, part, scope, today) for part in question.parts]
+    passes = [first_pass(index.vectors, question, part, scope, today) for part in question.parts]
     if len(passes) == 1:
         return _matches(passes[0], crowds)
     weights = [_BESIDE_A_QUESTION] + [
@@ -71,12 +70,6 @@ def rank(
     ]
     pairs = zip(passes, weights, strict=True)
     return _merged([_by_relevance(_matches(each, crowds), weight) for each, weight in pairs])
-
-
-def first_pass(
-    index: SearchIndex, question: Question, part: Part, scope: VisibleCorpus, today: int
-) -> FirstPass:
-    return gather(read_query(part.text, scope, today), scope, index.vectors, question, part)
 
 
 def _matches(evidence: FirstPass, crowds: Sequence[Crowds]) -> Iterator[Match]:

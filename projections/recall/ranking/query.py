@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, get_args
 
 from mnemolog.domain.fields import Source
-from mnemolog.domain.language.dates import MONTHS, SEASONS, WEEKDAYS, DateMention, Days, mentions
+from mnemolog.domain.language.dates import MONTHS, SEASONS, WEEKDAYS, Days, mentions
 from mnemolog.domain.language.lexicon import Lexicon
 from mnemolog.domain.language.lexicons.english import ENGLISH
 from mnemolog.domain.language.questions import (
@@ -14,6 +14,7 @@ from mnemolog.domain.language.questions import (
     WHOLE_LIST,
     language_of,
 )
+from mnemolog.domain.language.spans import substitute
 from mnemolog.domain.language.terms import (
     FIRST_PERSON,
     FRAMING_WORDS,
@@ -160,7 +161,8 @@ def read_query(text: str, scope: VisibleCorpus, today: int) -> Query:
     people = people_named(text, scope)
     names = {word for person in people for word in person.name}
 
-    rest, last_times = LAST_TIME.regex.subn(" ", _without(folded, dates))
+    blanks = [((start, end), " " * (end - start)) for (start, end), _ in dates]
+    rest, last_times = LAST_TIME.regex.subn(" ", substitute(folded, blanks))
     rest, lists = WHOLE_LIST.regex.subn(" ", rest)
     emphases = _content(rest, language, capitalised(text))
     only_a_time = bool(dates or last_times) and emphases.keys() <= TALK_WORDS | names
@@ -212,12 +214,6 @@ def _content(folded: str, language: Lexicon | None, proper: set[str]) -> dict[st
     return {
         word: LONE_CHARACTER_EMPHASIS if word in in_pairs else 1.0 for word in content[:MOST_TERMS]
     }
-
-
-def _without(folded: str, dates: list[DateMention]) -> str:
-    for (start, end), _ in dates:
-        folded = folded[:start] + " " * (end - start) + folded[end:]
-    return folded
 
 
 def _of_assistant(folded: str, said: list[str]) -> bool | None:

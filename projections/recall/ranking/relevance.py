@@ -118,7 +118,7 @@ def _own(evidence: FirstPass, docs: Array, held: Array) -> Array:
     share = _matched_share(evidence, docs, held)
     if evidence.meaning is None:
         return share
-    cosine = evidence.scope.across_passages(np.maximum, evidence.meaning.cosines, docs)
+    cosine = evidence.scope.best_within(evidence.meaning.cosines, docs)
     floor = _floor(evidence.meaning, evidence.query)
     nearness = _nearness(cosine, floor)
     # The nearer that an embedder puts unrelated texts, the more is left for the words to say.

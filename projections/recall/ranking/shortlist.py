@@ -51,16 +51,14 @@ def _thin_out(scores: Array, chosen: Array, crowds: Crowds) -> bool:
     return bool(too_large)
 
 
-# Lays some documents out among the other visible turns of their sessions.
-
-
 _DOC_BITS = 32
 
 
 class Threads:
-    """A *place* is an index into `docs`, which runs through one session after another.
+    """Lays some documents out among the other visible turns of their sessions.
 
-    A document without a session is a thread of its own.
+    A *place* is an index into `docs`, which runs through one session after another. A document
+    without a session is a thread of its own.
     """
 
     def __init__(self, scope: VisibleCorpus, members: Array) -> None:
@@ -136,10 +134,6 @@ class Shortlist:
         """The document that many turns on, or the document itself where there is none."""
         docs: Array = self._turns[REACH + step]
         return docs
-
-    def turns(self, first: int, last: int) -> Array:
-        """The same, with a row for each step."""
-        return self._turns[REACH + first : REACH + last + 1]
 
     def has_turn(self, step: int) -> Array:
         exists: Array = self._exists[REACH + step]

@@ -60,7 +60,7 @@ def _by_words(found: Shortlist) -> Signals:
     keywords, words = evidence.keywords, evidence.words
     if not keywords.terms:
         return {}
-    asked = evidence.scope.across_passages(np.maximum, keywords.asked, found.turn(-1))
+    asked = evidence.scope.best_within(keywords.asked, found.turn(-1))
     values = {
         "words": words.take(found.docs),
         "phrase": _phrases(found),
@@ -80,7 +80,7 @@ def _by_meaning(found: Shortlist) -> Signals:
     standing = found.evidence.standing
     if standing is None:
         return {}
-    two_back, before, own, after = _nearness(standing.take(found.turns(-2, 1)))
+    two_back, before, own, after = _nearness(standing.take([found.turn(n) for n in (-2, -1, 0, 1)]))
     earlier = np.maximum(two_back * found.has_turn(-2), before * found.has_turn(-1))
     is_answered = found.has(document.BY_ASSISTANT, 1) & ~found.has(document.BY_ASSISTANT)
     values = {
@@ -133,9 +133,8 @@ def _by_date(found: Shortlist) -> Signals:
 def _by_manner(found: Shortlist) -> Signals:
     query, corpus = found.evidence.query, found.evidence.scope.corpus
     turns_before = (found.places - found.threads.starts(found.places)) * found.in_dialogue
-    passages = corpus["first_passage"].take(found.docs + 1) - corpus["first_passage"].take(
-        found.docs
-    )
+    first = corpus["first_passage"]
+    passages = first.take(found.docs + 1) - first.take(found.docs)
     fullness = np.minimum(corpus["length"].take(found.passages) / FULL_TURN, 1)
     manner = {
         "statement": ~found.has(document.ENDS_ASKING),

@@ -39,12 +39,12 @@ class VisibleCorpus:
         np.maximum.at(highest, self.corpus["doc"], values)
         return highest
 
-    def across_passages(self, combine: np.ufunc, values: Array, docs: Array) -> Array:
-        """For these documents only, their passages' values combined into one."""
+    def best_within(self, values: Array, docs: Array) -> Array:
+        """The same, for these documents only."""
         if not self._split:
             return values.take(docs)
         rows, offsets = self._passages_of(docs)
-        return combine.reduceat(values.take(rows), offsets)
+        return np.maximum.reduceat(values.take(rows), offsets)
 
     def best_passages(self, scores: Array, docs: Array) -> Array:
         """For these documents, the first of the passages with the highest score."""
