@@ -52,7 +52,7 @@ COMMON = [
     Call("corrections", "limit", "GET /corrections", "corrections --limit {limit}"),
     Call("diff", "since", "GET /diff?since_known={since}", "diff {since}"),
     Call("health", "", "GET /health", "health"),
-    Call("forget", "id=spare", "POST /forget", "forget {id} --yes", "forget"),
+    Call("forget", "id=spare", "POST /forget", "forget {id}", "forget"),
 ]
 """These are timed in every kind of space, and in the release."""
 OTHERS = [

@@ -4,6 +4,7 @@
     clean       it also has no earlier value
     misleading  it has an earlier value, and not the current one
     standing    a statement that stays true is served when its own words are recalled
+    needs       a recall with the profile, for a task, holds the need that the task depends on
 
 A block that is labelled as disputed does not count. The lives are those in `training/data` that
 the encoder was not fitted on.
@@ -31,10 +32,11 @@ TUNED_ON = {
 }
 """The weights of threads were chosen on these, so the others are reported apart."""
 BUDGET = 800
+_PROFILE_BUDGET = 1200
 _ROOMY_BUDGET = 4000
 _PEERS_HITS = 30
 """More than fit the budget."""
-_MEASURES = ("current", "clean", "misleading", "standing")
+_MEASURES = ("current", "clean", "misleading", "standing", "needs")
 _BLOCK = re.compile(r"<memory (\S+)([^\n]*)>\n(.*?)\n</memory>", re.DOTALL)
 _QUOTABLE = 20
 _OF_THE_SPEAKER = re.compile(r"\b(my|our|i'm|i am|i've|i have)\b", re.IGNORECASE)
@@ -133,6 +135,11 @@ def play(
             if label.kind in ("add", "keep") and label.ref not in changing:
                 text = space.recall(label.text, budget=_ROOMY_BUDGET, session="new").text
                 yield Check("standing", bool(_served(text, [label], ids)))
+        for name, task in life.questions:
+            labels = [label for label in life.labels if label.name == name]
+            if labels[0].kind == "keep":
+                text = space.recall(task, budget=_PROFILE_BUDGET, session="new", profile=True).text
+                yield Check("needs", any(label.words in text for label in labels))
 
 
 def _questions_after(life: Life, session: int) -> Iterator[Asked]:

@@ -58,7 +58,10 @@ def python(bench: Bench, path: Path) -> Iterator[Door]:
     with MemoryStore(path) as store:
 
         def make(call: Call, arguments: Arguments) -> object:
-            result = _invoke(store.space(SPACE), call, arguments)
+            space = store.space(SPACE)
+            if call.method == "diff":
+                return space.diff(space.as_of(arguments["since"]))
+            result = _invoke(space, call, arguments)
             return list(result) if isinstance(result, Iterator) else result
 
         yield make
@@ -70,7 +73,10 @@ def awaited(bench: Bench, path: Path) -> Iterator[Door]:
         store = runner.run(AsyncMemoryStore(path).__aenter__())
 
         async def make(call: Call, arguments: Arguments) -> object:
-            result = _invoke(store.space(SPACE), call, arguments)
+            space = store.space(SPACE)
+            if call.method == "diff":
+                return await space.diff(await space.as_of(arguments["since"]))
+            result = _invoke(space, call, arguments)
             return [each async for each in result] if hasattr(result, "__aiter__") else await result
 
         try:
@@ -82,8 +88,6 @@ def awaited(bench: Bench, path: Path) -> Iterator[Door]:
 def _invoke(space: Any, call: Call, arguments: Arguments) -> Any:
     if call.method == "about":
         return space.about(arguments["names"])
-    if call.method == "diff":
-        return space.diff(space.as_of(arguments["since"]))
     return getattr(space, call.method)(**arguments)
 
 
