@@ -127,7 +127,8 @@ def about_person(
     in_a_country = form.attribute in ONE_VALUE and match_key(values[0].text) in COUNTRIES
     sole = in_a_country and not form.marks_change and marks.displace(subject, one_value=True)
     unmarked = not (form.marks_change or marks.changed or marks.corrected)
-    guessed = unmarked and form.reading in {"place", "organisation"} and _may_be_no_name(values[0])
+    may_be_no_name = values[0].text.islower() and match_key(values[0].text) not in PLACES
+    guessed = unmarked and form.reading in {"place", "organisation"} and may_be_no_name
     starts = [clause.start, *(value.end for value in values)]
     return [
         Statement(
@@ -139,7 +140,7 @@ def about_person(
             displaces=displaces,
             many=form.many,
             negated=marks.negated,
-            negated_attribute=form.negated_attribute if marks.negated else None,
+            negated_attribute="dislikes" if marks.negated and form.attribute == "likes" else None,
             rivals=COUNTRIES if sole else frozenset(),
             guessed=guessed,
         )
@@ -158,10 +159,6 @@ def _is_a_taste(thing: Value, language: Grammar) -> bool:
     if first in language.function_words and len(rest) > _LONGEST_TASTE_AFTER_A_SMALL_WORD:
         return False
     return not rest or not (rest[-1] in STOP_WORDS or rest[-1].isdigit())
-
-
-def _may_be_no_name(value: Value) -> bool:
-    return value.text.islower() and match_key(value.text) not in PLACES
 
 
 def _displaces(clause: Clause, form: Form, subject: Subject, value: Value, marks: Marks) -> bool:

@@ -84,7 +84,6 @@ class Form:
     many: bool = False
     marks_change: bool = False
     negated: bool = False
-    negated_attribute: str | None = None
     value: LazyPattern | None = None
     """For `holdings`: all that follows the verb, with the groups `value` and perhaps `of`."""
 

@@ -62,7 +62,13 @@ def words(text: str) -> list[str]:
         # The same words as `WORD` finds, several times faster.
         spaced = text.encode().translate(_BETWEEN_ASCII_WORDS).decode()
         return _LOOSE_APOSTROPHE.sub(" ", spaced).split()
-    return _split(text)
+    found: list[str] = []
+    position = 0
+    for run in _UNSPACED_RUN.finditer(text):
+        found += WORD.findall(text, position, run.start())
+        found += [a + b for a, b in pairwise(run[0])] or [run[0]]
+        position = run.end()
+    return found + WORD.findall(text, position)
 
 
 def content_words(text: str) -> list[str]:
@@ -73,16 +79,6 @@ def content_words(text: str) -> list[str]:
 def without_stop_words(said: list[str]) -> list[str]:
     """The content words of a text whose `words` are at hand."""
     return [word.removesuffix("'s") for word in said if word not in STOP_WORDS]
-
-
-def _split(text: str) -> list[str]:
-    found: list[str] = []
-    position = 0
-    for run in _UNSPACED_RUN.finditer(text):
-        found += WORD.findall(text, position, run.start())
-        found += [a + b for a, b in pairwise(run[0])] or [run[0]]
-        position = run.end()
-    return found + WORD.findall(text, position)
 
 
 # Regular plurals, which let "a window seat" and "window seats" be matched.

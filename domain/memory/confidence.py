@@ -89,8 +89,9 @@ class Standing(NamedTuple):
         }
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019 - most memories have one of a few standings
     def confidence(self) -> int:
-        return _confidence(self)
+        return max(FLOOR, min(CEILING, sum(self.terms.values())))
 
     @property
     def band(self) -> Band:
@@ -100,8 +101,10 @@ class Standing(NamedTuple):
         return "medium" if confidence >= MEDIUM_FROM else "low"
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019
     def stage(self) -> Stage:
-        return _stage(self)
+        unmet = {gate.stage for gate in self.gates if not gate.met}
+        return next(stage for stage in reversed(STAGES) if stage not in unmet)
 
     @property
     def gates(self) -> tuple[Gate, ...]:
@@ -110,18 +113,6 @@ class Standing(NamedTuple):
             for stage, needs in GATES.items()
             for term, needed in needs.items()
         )
-
-
-# Most memories of a large space have one of a few standings.
-@lru_cache(maxsize=1024)
-def _confidence(standing: Standing) -> int:
-    return max(FLOOR, min(CEILING, sum(standing.terms.values())))
-
-
-@lru_cache(maxsize=1024)
-def _stage(standing: Standing) -> Stage:
-    unmet = {gate.stage for gate in standing.gates if not gate.met}
-    return next(stage for stage in reversed(STAGES) if stage not in unmet)
 
 
 def in_window(evidence: Evidence, settings: RuleSettings, now: datetime) -> Evidence:

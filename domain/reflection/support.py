@@ -1,7 +1,7 @@
 """Whether a model's proposal stays within its sources."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from mnemolog.domain.language.lexicons import in_any_language
 from mnemolog.domain.language.negation import NEGATORS, clauses, flips
@@ -89,8 +89,8 @@ def unsupported(text: str, sources: Sequence[str]) -> str | None:
 
 
 def _new_name(text: str, cited: list[Cited], stems: WordStems) -> str | None:
-    known = _union(source.words for source in cited)
-    tokens = _union(source.tokens | source.speaker for source in cited)
+    known = {word for source in cited for word in source.words}
+    tokens = {token for source in cited for token in source.tokens | source.speaker}
     # "Painting" may open a sentence for "paints", but "Julie" is not "July", stems aside.
     ordinary = {stems[token] for token in tokens if token.islower()}
     for name, opens_sentence in _capitalised(text):
@@ -130,7 +130,7 @@ def _too_few_words(text: str, cited: list[Cited], stems: WordStems) -> str | Non
     claims = [_claimed(sentence, cited, stems) for sentence in quotable_sentences(text)]
     if not any(claims):
         return "it states nothing that can be checked"
-    known = _union(source.stems for source in cited)
+    known = {stem for source in cited for stem in source.stems}
     for claim in claims:
         if not _is_covered(claim, known):
             found = f"{len(claim & known)} of {len(claim)} in one sentence"
@@ -178,8 +178,4 @@ def _is_covered(claim: set[str], known: set[str]) -> bool:
 
 
 def _speakers(cited: list[Cited]) -> set[str]:
-    return _union(source.speaker for source in cited)
-
-
-def _union(sets: Iterable[frozenset[str]]) -> set[str]:
-    return {word for one in sets for word in one}
+    return {name for source in cited for name in source.speaker}

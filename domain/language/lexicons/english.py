@@ -223,7 +223,6 @@ _FORMS = (
         "things",
         "likes",
         many=True,
-        negated_attribute="dislikes",
     ),
     Form(
         "hate hates dislike dislikes detest detests loathe loathes stand bear gone liking liked",
@@ -233,7 +232,6 @@ _FORMS = (
         "likes",
         many=True,
         negated=True,
-        negated_attribute="dislikes",
     ),
     Form("prefer prefers", phrases("prefers?"), "preference"),
     Form("allergic", phrases("allergic to"), "things", "allergy", many=True),

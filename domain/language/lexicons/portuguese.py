@@ -171,7 +171,6 @@ _FORMS = (
         "things",
         "likes",
         many=True,
-        negated_attribute="dislikes",
     ),
     Form(
         "odeio odeia detesto detesta suporto suporta deixei deixou",
@@ -181,7 +180,6 @@ _FORMS = (
         "likes",
         many=True,
         negated=True,
-        negated_attribute="dislikes",
     ),
     Form(
         "alérgico alérgica alergia",
