@@ -56,7 +56,8 @@ def test_each_request_has_its_own_result_on_both_pages_and_on_a_phone(space, pag
     assert page.locator(".path .track.confirmed").count() == 0
 
     page.set_viewport_size(PHONE)
-    assert texts(page, ".ladder .partly .meta") == texts(page, ".steps .checks")
+    # The ladder is in the order of rank, and the blocks are in that of the text.
+    assert texts(page, ".ladder .partly .meta") == texts(page, ".steps .checks")[::-1]
     box = page.locator(".states span").last.bounding_box()
     assert box["x"] + box["width"] <= PHONE["width"]
 
@@ -65,7 +66,8 @@ def test_an_edited_event_is_headed_as_a_failure_and_back_returns_to_it(space, pa
     space.remember_many({"text": f"Rent is {amount}"} for amount in (900, 950))
     sql(path, "UPDATE mnemolog_events SET content = replace(content, '950', '590')")
     page.goto("health")
-    press(page, "Verify now")
+    assert text(page, "h2") == "The log is damaged"
+    page.goto("audit")
     assert text(page, "h1") == "Verification failed"
     follow(page, "event 2")
     assert "its content does not match its hash" in text(page, ".damaged")
