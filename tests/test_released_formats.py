@@ -52,8 +52,8 @@ def test_an_export_restores_into_either_database(folder, open_store, location):
     assert (audit.ok, audit.head) == (True, expected(folder, "plain")["head"])
 
 
-def test_only_a_format_that_is_not_yet_released_has_no_fixture():
-    assert current_version() - FORMATS[-1] in (0, 1)
+def test_every_format_has_its_fixture():
+    assert current_version() == FORMATS[-1]
 
 
 def test_the_latest_fixture_has_every_kind_of_event():
