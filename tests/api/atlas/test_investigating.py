@@ -64,15 +64,16 @@ def test_each_request_has_its_own_result_on_both_pages_and_on_a_phone(space, pag
 
 def test_an_edited_event_is_headed_as_a_failure_and_back_returns_to_it(space, path, page):
     space.remember_many({"text": f"Rent is {amount}"} for amount in (900, 950))
-    sql(path, "UPDATE mnemolog_events SET content = replace(content, '950', '590')")
     page.goto("health")
-    assert text(page, "h2") == "The log is damaged"
-    page.goto("audit")
+    sql(path, "UPDATE mnemolog_events SET content = replace(content, '950', '590')")
+    press(page, "Verify now")
     assert text(page, "h1") == "Verification failed"
     follow(page, "event 2")
     assert "its content does not match its hash" in text(page, ".damaged")
     assert page.go_back().ok
     assert text(page, "h1") == "Verification failed"
+    page.goto("health")
+    assert text(page, "h2") == "The log is damaged"
 
 
 def test_health_and_the_log_open_and_show_a_deleted_event(open_store, path, page):
