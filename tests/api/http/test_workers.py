@@ -92,11 +92,13 @@ def test_a_killed_worker_is_replaced_and_none_outlives_the_server(path, monkeypa
     with serving(path) as (server, url):
         killed, other = workers_of(server)
         os.kill(killed, signal.SIGKILL)
+        # Before the other is paused, since the supervisor would wait for it to answer.
+        assert any("Starting another" in line for line in server.stderr)
         with paused(other):
             assert httpx.get(f"{url}/healthz", timeout=60).is_success
         server.kill()
         # The pipes close only when the last worker has ended.
-        assert "Starting another" in server.communicate(timeout=60)[1]
+        server.communicate(timeout=60)
         assert not listens(url)
 
 
