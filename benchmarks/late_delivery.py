@@ -1,6 +1,6 @@
 """Checks `late_delivery` on an Asana export against a calculation that shares no code with it.
 
-    python benchmarks/late_delivery.py asana.csv
+    python -m benchmarks.late_delivery asana.csv
 
 The file is imported with the command line, and read with `--now` at each Monday.
 """
