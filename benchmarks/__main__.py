@@ -25,6 +25,7 @@ TIMED = {
     "cold": "starting:cold",
     "hooks": "starting:prompt_hook",
     "neighbours": "neighbours:during_a_cold_load",
+    "report": "reports:one_memory",
     "texts": "repetition:long_texts",
     "atlas": "atlas_pages:pages",
 }
