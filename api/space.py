@@ -1047,4 +1047,4 @@ class Space(SpaceView):
             EmbedderError: The space's vectors were made by another embedder than the store's.
         """
         caches.repair(self._access, progress)
-        return self.health()
+        return self.health(whole_log=True)

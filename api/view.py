@@ -692,13 +692,17 @@ class SpaceView:
         with self._access.view() as view:
             return view.consent
 
-    def health(self) -> Health:
+    def health(self, *, whole_log: bool = False) -> Health:
         """Check the space for signs of trouble, such as missing vectors or a wrong clock.
+
+        Args:
+            whole_log: Check every event for damage, even if this store found them all sound less
+                than a minute ago. Otherwise it then checks only the latest.
 
         Returns:
             The monitors, each with a verdict and a remedy. `ok` is false if any of them warns.
         """
-        return listings.health(self._access)
+        return listings.health(self._access, whole_log=whole_log)
 
     def digest(self) -> str:
         """Give a hash of all that is worked out from the log, except ranking.

@@ -420,8 +420,13 @@ class AsyncSpaceView:
     async def consent(self) -> Consent:
         """Tell whether the owner allows recall across sessions, and since when."""
 
-    async def health(self) -> Health:
-        """Check the space for signs of trouble, such as missing vectors or a wrong clock."""
+    async def health(self, *, whole_log: bool = False) -> Health:
+        """Check the space for signs of trouble, such as missing vectors or a wrong clock.
+
+        Args:
+            whole_log: Check every event for damage, even if this store found them all sound less
+                than a minute ago. Otherwise it then checks only the latest.
+        """
 
     async def digest(self) -> str:
         """Give a hash of all that is worked out from the log, except ranking.

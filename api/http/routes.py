@@ -859,8 +859,8 @@ def withdraw(space: Administered, body: WithdrawRequest) -> Withdrawal:
 
 
 @_upkeep.get("/health")
-def health(space: Readable) -> Health:
-    return space.health()
+def health(space: Readable, whole_log: bool = False) -> Health:
+    return space.health(whole_log=whole_log)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from eventsourcing.persistence import StoredEvent
@@ -22,6 +23,8 @@ from mnemolog.infrastructure.event_store.mapper import (
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent, chunks
 
 _MOST_STREAMS = 100_000
+_SOUND_FOR = timedelta(minutes=1)
+_ALWAYS_CHECKED = 50
 
 
 def has_lost_content(log: Log, position: int) -> bool:
@@ -38,14 +41,14 @@ def has_lost_content(log: Log, position: int) -> bool:
     if link(previous, *place, stored.ref_hash, stored.state) != stored.hash:
         return False
     if stored.content is None:
-        return position not in _forgotten(log)
+        return position not in _forgotten(log, position)
     return not _is_whole(log, stored)
 
 
-def _forgotten(log: Log) -> set[int]:
-    """The positions that an erasure accounts for."""
+def _forgotten(log: Log, after: int) -> set[int]:
+    """The positions that the erasures after this one account for."""
     found: set[int] = set()
-    for entry in of_topic(log, Forgotten.topic):
+    for entry in of_topic(log, Forgotten.topic, after):
         if isinstance(event := entry.event, Forgotten):
             found.update(range(1, entry.position + 1) if event.everything else event.positions)
     return found
@@ -76,10 +79,11 @@ def _salvaged(log: Log, stored: StoredEvent) -> tuple[Entry, bool]:
     return log.mapper.to_domain_event(stored), False
 
 
-def of_topic(log: Log, topic: str) -> Iterator[Entry]:
+def of_topic(log: Log, topic: str, after: int = 0) -> Iterator[Entry]:
     """The events of one kind, as far as they can be read."""
     stream = log.head.stream
     query = select(events.c.position).where(events.c.stream == stream, events.c.topic == topic)
+    query = query.where(events.c.position > after)
     for positions in chunks(log.connection.execute(query).scalars().all()):
         for stored in log.recorder.select_positions(stream, positions):
             try:
@@ -101,6 +105,8 @@ class KnownDamage:
     def __init__(self) -> None:
         self._positions: dict[str, int] = {}
         self._inspected: set[str] = set()
+        self._sound: dict[str, tuple[datetime, int]] = {}
+        """When a whole log was last found sound, and up to where it has been checked since."""
 
     def note(self, stream: str, error: DamagedEvent) -> None:
         """A stream could not be loaded."""
@@ -125,6 +131,26 @@ class KnownDamage:
             self._inspected.clear()
         self._inspected.add(stream)
 
+    def find(self, log: Log, now: datetime, *, whole_log: bool) -> dict[int, str]:
+        """All of a log's damage. Within a minute of finding none, it reads only the latest events.
+
+        So a monitor that asks every few seconds does not hash a long log each time.
+        """
+        stream, last = log.head.stream, log.head.position
+        since, checked = self._sound.pop(stream, (now, 0))
+        if whole_log or not since <= now < since + _SOUND_FOR:
+            since, checked = now, 0
+        after = max(0, min(checked, last - _ALWAYS_CHECKED))
+        inspected = Inspection(log, after).between(after, last)
+        found = {position: damage for position, _, damage in inspected if damage}
+        if found and checked:
+            return self.find(log, now, whole_log=True)
+        if len(self._sound) >= _MOST_STREAMS:
+            self._sound.clear()
+        if not found:
+            self._sound[stream] = (since, last)
+        return found
+
 
 class Inspected(NamedTuple):
     """One position. `event` is decrypted, and is `None` if nothing there can be read."""
@@ -138,8 +164,10 @@ class Inspected(NamedTuple):
 class Inspection:
     """Checks events against their hashes, and their blanks against the erasures."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, after: int = 0) -> None:
+        """No event up to `after` will be asked about, so the erasures among those are not read."""
         self._log = log
+        self._after = after
         self._last_erasure = 0
         self._forgotten: set[int] = set()
         self._read_erasures()
@@ -165,10 +193,6 @@ class Inspection:
         for missing in range(max(position, after) + 1, until + 1):
             yield Inspected(missing, None, "is missing")
 
-    def all_damage(self) -> dict[int, str]:
-        found = self.between(0, self._log.head.position)
-        return {position: damage for position, _, damage in found if damage}
-
     def damage_at(self, positions: Iterable[int]) -> dict[int, str]:
         found = (each for at in sorted(positions) for each in self.between(at - 1, at))
         return {position: damage for position, _, damage in found if damage}
@@ -193,7 +217,8 @@ class Inspection:
         """Another process may erase something while the log is being inspected."""
         head = get_head(self._log.connection, self._log.head.stream)
         if head and head.erased != self._last_erasure:
-            self._last_erasure, self._forgotten = head.erased, _forgotten(self._log)
+            self._last_erasure = head.erased
+            self._forgotten = _forgotten(self._log, self._after)
 
     def _has_content(self, position: int) -> bool:
         """Read again, since the row in hand may be older than the erasure."""

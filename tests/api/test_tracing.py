@@ -95,6 +95,27 @@ def test_no_further_rank_is_given_if_the_recall_cannot_be_repeated(open_store):
     assert steps[0].block == recall.text
 
 
+@pytest.mark.parametrize("prompt", ["a minute", "whole_log", "verify", "later damage"])
+def test_health_finds_old_damage_in_a_log_that_it_found_sound(open_store, location, clock, prompt):
+    space = open_store(location).space("alice")
+    space.remember_many({"text": f"Rent {n} is due"} for n in range(80))
+    assert space.health()["damage"].value == 0
+    sql(location, "UPDATE mnemolog_events SET content = NULL WHERE position = 1")
+    if prompt == "a minute":
+        clock.advance(seconds=59)
+        space.health()
+        clock.advance(seconds=1)
+    elif prompt == "verify":
+        space.verify()
+    elif prompt == "later damage":
+        space.remember_many({"text": f"Bill {n} is paid"} for n in range(80))
+        space.records()
+        sql(location, "UPDATE mnemolog_events SET content = NULL WHERE position = 81")
+    expected = 2 if prompt == "later damage" else 1
+    assert space.health(whole_log=prompt == "whole_log")["damage"].value == expected
+    assert space.health()["damage"].value == expected
+
+
 def test_every_edited_or_blanked_event_is_reported_as_damaged(open_store, location):
     space = open_store(location).space("alice")
     notes = space.remember_many({"text": f"Rent {n} is 950"} for n in ("one", "two", "three"))

@@ -25,7 +25,6 @@ from mnemolog.domain.results.recalls import Hit
 from mnemolog.domain.results.records import Change, LoggedEvent, Record
 from mnemolog.domain.results.reports import Health
 from mnemolog.infrastructure import erasure
-from mnemolog.infrastructure.event_store.damage import Inspection
 from mnemolog.projections.queries import (
     beliefs,
     cascade,
@@ -195,7 +194,7 @@ def at_last_event(view: View) -> View:
     return view.moved(Cut.present(known, view.recorded(known))) if known else view
 
 
-def health(access: Access) -> Health:
+def health(access: Access, *, whole_log: bool) -> Health:
     embedding = access.runtime.embedding
     with access.read() as reading:
         head = reading.log.head
@@ -206,11 +205,12 @@ def health(access: Access) -> Health:
         except EmbedderError as mismatch:
             error = str(mismatch)
         indexed = reading.view.policy.use_vectors and (embedding.name or head.embedder)
+        now = access.runtime.now(head)
         upkeep = monitors.Upkeep(
             unembedded=caches.count_unembedded(reading) if indexed else 0,
             embedder_error=error,
             scrub_pending=erasure.is_pending(reading.log),
-            damaged=list(Inspection(reading.log).all_damage()),
+            damaged=list(access.runtime.known_damage.find(reading.log, now, whole_log=whole_log)),
         )
         return monitors.health(reading.view, upkeep)
 

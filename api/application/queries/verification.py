@@ -120,7 +120,8 @@ def _all_damage(runtime: Runtime, log: Log, first: Problem) -> list[Problem]:
         # The fault lies with the key, and nothing should be given up.
         return [first]
     found = [first]
-    for position, damage in Inspection(log).all_damage().items():
+    damaged = runtime.known_damage.find(log, runtime.now(log.head), whole_log=True)
+    for position, damage in damaged.items():
         if position != first.position:
             found.append(BrokenChain(position, damage).problem)
     found.sort(key=lambda problem: problem.position or 0)
@@ -191,7 +192,7 @@ def checked_events(access: Access, after: int, limit: int | None) -> list[Logged
 
 def _decoded(log: Log, after: int, until: int) -> Iterator[tuple[int, Entry | None, str | None]]:
     """Each position, its entry if that can be read, and its damage as a sentence."""
-    for position, event, damage in Inspection(log).between(after, until):
+    for position, event, damage in Inspection(log, after).between(after, until):
         sentence = damage and f"It {damage}."
         try:
             yield position, log.mapper.decode(event) if event else None, sentence

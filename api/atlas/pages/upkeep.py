@@ -27,7 +27,7 @@ def overview(visit: Visit) -> Content:
 def health(visit: Visit) -> Content:
     """Monitors mean little over a damaged log, so an audit then says where the damage is."""
     view = visit.view
-    found = None if visit.damage else view.health()
+    found = None if visit.damage else view.health(whole_log=True)
     if found is None or found["damage"].value:
         return {"health": None, "audit": visit.space.verify()}
     return {
