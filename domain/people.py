@@ -2,9 +2,11 @@
 
 import calendar
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Literal, get_origin
 
 from pydantic import BaseModel
@@ -35,6 +37,8 @@ _NEGATION = re.compile(r"'t\b")
 _BETWEEN_WORDS = r"(?:\s+|[._-])"
 _FEW = 32
 """Up to this many words, looking for each in a text is quicker than cutting the text into words."""
+_MOST_SIFTED = 256
+"""The same, for many texts at once."""
 
 Phrase = tuple[str, ...]
 """Words in a row, without their case or what stood between them."""
@@ -69,6 +73,26 @@ class Phrases:
                 runs.add(words[start : start + length])
         return runs & self._phrases
 
+    def worth_searching(self, texts: Sequence[str]) -> Sequence[int]:
+        """The places of the texts that may hold one. To sift many at once is much quicker."""
+        if len(self.keys) > _MOST_SIFTED:
+            return range(len(texts))
+        caseless = [text.lower() if text.isascii() else _caseless(text) for text in texts]
+        joined, ends = "".join(caseless), list(accumulate(map(len, caseless)))
+        holding: dict[str, list[int]] = {key: [] for key in self.keys}
+        for key, places in holding.items():
+            start = 0
+            while (found := joined.find(key, start)) >= 0:
+                places.append(bisect_right(ends, found))
+                start = ends[places[-1]]
+        likely = set()
+        for phrase in self._phrases:
+            places = holding[max(phrase, key=len)]
+            for word in phrase:
+                places = [place for place in places if word in caseless[place]]
+            likely.update(places)
+        return sorted(likely)
+
 
 class Names:
     """Names or other values to look for.
@@ -87,13 +111,16 @@ class Names:
     def __bool__(self) -> bool:
         return bool(self._by_phrase)
 
-    def might_be_in(self, encoded: str) -> bool:
-        """A quick test of text in which spaces and quotes may be escaped, as they are in JSON."""
-        caseless = _caseless(encoded)
-        return any(word in caseless for word in self._phrases.keys)
+    def might_be_in(self, encoded: Sequence[str]) -> Sequence[int]:
+        """As `holding`, but a rough test of texts in which spaces and quotes may be escaped."""
+        return self._phrases.worth_searching(encoded)
 
     def are_in(self, text: str) -> bool:
         return any(self._spans(text))
+
+    def holding(self, texts: Sequence[str]) -> list[int]:
+        """The places of the texts that they are in."""
+        return [at for at in self._phrases.worth_searching(texts) if self.are_in(texts[at])]
 
     def struck_from(self, text: str) -> str:
         """The text with a mark in place of each name."""

@@ -144,16 +144,19 @@ _MOST_UNCLOSED = 20
 
 
 def events_with(
-    log: Log, wanted: Callable[[str], bool], after: int, until: int
+    log: Log, wanted: Callable[[Sequence[str]], Sequence[int]], after: int, until: int
 ) -> Iterator[ChainedEvent]:
-    """The events whose content, as JSON text, passes a test. Erased ones have none.
+    """The events whose content is among those that `wanted` picks from a list of JSON texts.
 
-    They are decrypted, and ready for `log.mapper.decode`.
+    They are decrypted, and ready for `log.mapper.decode`. Erased ones have no content.
     """
-    for stored in log.stored(after, until):
-        opened = log.mapper.opened(stored)
-        if opened.content and wanted(opened.content[SALT_BYTES:].decode(errors="replace")):
-            yield opened
+    stream, mapper = log.head.stream, log.mapper
+    for start in range(after, until, _PAGE):
+        rows = log.recorder.select_contents(stream, start, min(start + _PAGE, until))
+        texts = [mapper.unsealed(*row)[SALT_BYTES:].decode(errors="replace") for row in rows]
+        positions = [rows[place][0] for place in wanted(texts)]
+        found = log.recorder.select_positions(stream, positions)
+        yield from map(mapper.opened, sorted(found, key=lambda each: each.originator_version))
 
 
 def quoted_records(directory: Directory, log: Log, text: str) -> Quoted:

@@ -81,12 +81,15 @@ class ChainMapper(Mapper[str]):
             raise damaged(stored.originator_version, "it has no hash")
         if stored.content is None or not self._cipher.encrypts:
             return stored
-        position = stored.originator_version
+        return replace(stored, content=self.unsealed(stored.originator_version, stored.content))
+
+    def unsealed(self, position: int, content: bytes) -> bytes:
+        if not self._cipher.encrypts:
+            return content
         try:
-            content = self._cipher.open(stored.content, f"event {position}")
+            return self._cipher.open(content, f"event {position}")
         except StorageError as error:
             raise DamagedEvent(f"{error}. {REMEDY}", position) from None
-        return replace(stored, content=content)
 
     def sealed(self, opened: ChainedEvent) -> ChainedEvent:
         if opened.content is None:

@@ -31,6 +31,11 @@ _ASCENDING = CompiledStatement(_BETWEEN.order_by(events.c.position).limit(bindpa
 _DESCENDING = CompiledStatement(
     _BETWEEN.order_by(events.c.position.desc()).limit(bindparam("limit"))
 )
+_CONTENTS = CompiledStatement(
+    _BETWEEN.with_only_columns(events.c.position, cast(events.c.content, LargeBinary)).where(
+        events.c.content.is_not(None)
+    )
+)
 _BY_POSITION = _OF_STREAM.where(events.c.position.in_(bindparam("values", expanding=True)))
 _BY_REF = _OF_STREAM.where(events.c.ref_hash.in_(bindparam("values", expanding=True)))
 _BY_ONE_REF = CompiledStatement(_OF_STREAM.where(events.c.ref_hash == bindparam("value")))
@@ -87,7 +92,14 @@ class Recorder(AggregateRecorder):
             limit=_ALL if limit is None else min(limit, _ALL),
         )
 
+    def select_contents(self, stream: str, gt: int, lte: int) -> Sequence[tuple[int, bytes]]:
+        """The position and the content of each event that has any, in no order."""
+        with self._transaction() as connection:
+            return _CONTENTS.rows(connection, {"stream": stream, "gt": gt, "lte": lte})
+
     def select_positions(self, stream: str, positions: Sequence[int]) -> list[StoredEvent]:
+        if len(positions) == 1:
+            return self.select_events(stream, gt=positions[0] - 1, lte=positions[0])
         return [
             e for part in chunks(positions) for e in self._select(_BY_POSITION, stream, values=part)
         ]

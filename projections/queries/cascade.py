@@ -143,7 +143,8 @@ def events_resting_on(view: View, records: Iterable[int]) -> set[int]:
 def with_dependants(view: View, roots: Iterable[int | str], *, swept: bool) -> set[int | str]:
     """An event can only rest on earlier ones, so one pass in log order finds them all."""
     found = set(roots)
-    for dependant in view.dependants() if found else ():
+    first = min((event_of(each) if isinstance(each, int) else 0 for each in found), default=None)
+    for dependant in () if first is None else view.dependants(after=first - 1):
         if found.isdisjoint(dependant.rests_on):
             continue
         if not (swept and _still_retracts(view, dependant, found)):

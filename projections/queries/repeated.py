@@ -6,11 +6,11 @@ the erased record's alone. What repeats it goes with the last such record.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from math import inf
 
 from mnemolog.domain import people
-from mnemolog.domain.ids import event_of
+from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.people import Phrase, Phrases, as_phrase
 from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.replies import is_reply, replies_to
@@ -35,17 +35,23 @@ class Repeats:
             self._codes.update(phones, map(as_phrase, people.identifiers(record.text)))
             traces.update(_values(view, record), people.telling_runs(record.text))
         self._traces = Phrases(traces | self._codes)
-        self._written_elsewhere: set[Phrase] = set()
-        self._heard: dict[Phrase, set[str | None]] = defaultdict(set)
+        self._heard: dict[Phrase, set[str | None]] = {}
         """For each trace, the sessions in which it was said or handed out."""
+        self._sessions: set[str | None] = set()
+        """Those of all the traces."""
 
     def positions(self, view: View, going: Container[int | str]) -> set[int]:
-        """Of the replies and the receipts. Queries that are `going` anyway are not read."""
+        """Of the replies and the receipts. Queries that are `going` anyway are left out."""
         if self._takes_replies:
             self._found.update(self._direct_replies(view))
         if self._traces.keys:
-            self._read_records(view)
-            self._read_queries(view, going)
+            replies = self._replies(view) if self._takes_replies else {}
+            queries = self._queries(view, going)
+            written = self._first_written(view, set().union(*replies.values(), *queries.values()))
+            for position, traces in replies.items():
+                if any(written.get(trace, inf) > log_order(position) for trace in traces):
+                    self._found.add(position)
+            self._found.update(at for at, traces in queries.items() if traces - written.keys())
         self._known = view.cut.known
         return self._found
 
@@ -55,51 +61,74 @@ class Repeats:
                 if people.takes_up(_all_words(reply), turn.text):
                     yield reply.position
 
-    def _read_records(self, view: View) -> None:
-        for position in view.record_order[
-            bisect_right(view.record_order, self._known, key=event_of) :
-        ]:
-            if not view.cut.knows(position):
-                break
-            record = view.record(position)
-            if record.kind == "insight" or position in self._found:
+    def _replies(self, view: View) -> dict[int, set[Phrase]]:
+        """Those that have a trace after it was heard, each with its traces."""
+        found = {}
+        first = min(map(event_of, self._erased))
+        for record in view.records(after=max(self._known, first - 1)):
+            if record.position in self._found or record.kind == "insight":
                 continue
-            traces = self._traces_in(_all_words(record))
-            if not traces:
-                continue
-            if position in self._erased:
-                self._note_speech(view, record, traces)
-            elif not is_reply(record):
-                self._written_elsewhere.update(traces)
-            elif self._takes_replies and any(self._repeats(record, each) for each in traces):
-                self._found.add(position)
+            if record.position in self._erased:
+                self._note_speech(view, record)
+            elif is_reply(record) and (self._codes or record.session in self._sessions):
+                traces = self._traces_in(_all_words(record))
+                if traces := {trace for trace in traces if self._repeats(record, trace)}:
+                    found[record.position] = traces
+        return found
 
-    def _note_speech(self, view: View, record: StoredRecord, traces: set[Phrase]) -> None:
+    def _note_speech(self, view: View, record: StoredRecord) -> None:
         """An assistant that goes on with its own words repeats nobody."""
-        if record.source == "assistant" or not self._takes_replies:
+        if record.source == "assistant":
             return
         sessions = {record.session}
         for recall in view.reuse.by_memory.get(record.memory, ()):
             sessions.add(view.erased_turns.session_of(recall))
-        for trace in traces:
-            self._heard[trace].update(sessions)
+        self._sessions.update(sessions)
+        for trace in self._traces_in(_all_words(record)):
+            self._heard.setdefault(trace, set()).update(sessions)
 
     def _repeats(self, reply: StoredRecord, trace: Phrase) -> bool:
         """A value such as "Leeds" counts where it was heard, and an assistant's code anywhere."""
-        if trace not in self._heard or trace in self._written_elsewhere:
+        if trace not in self._heard:
             return False
         is_anywhere = reply.source == "assistant" and trace in self._codes
         return is_anywhere or reply.session in self._heard[trace]
 
-    def _read_queries(self, view: View, going: Container[int | str]) -> None:
-        reuse = view.reuse
-        for position in reuse.receipts[bisect_right(reuse.receipts, self._known) :]:
-            if position > view.cut.known:
+    def _queries(self, view: View, going: Container[int | str]) -> dict[int, set[Phrase]]:
+        """The receipts whose queries have a trace, each with its traces."""
+        reuse, found = view.reuse, {}
+        if self._known:
+            new = reuse.receipts[bisect_right(reuse.receipts, self._known) :]
+            queries = list({reuse.rows[position].query for position in new})
+        else:
+            queries = list(reuse.by_query)
+        for place, traces in self._sifted(queries, self._traces):
+            for position in reuse.by_query.get(queries[place], ()):
+                is_settled = position in going or position in self._found
+                if self._known < position <= view.cut.known and not is_settled:
+                    found[position] = traces
+        return found
+
+    def _first_written(self, view: View, traces: set[Phrase]) -> dict[Phrase, int]:
+        """Where someone first wrote each of these in a record that stays, as a `log_order`."""
+        records = []
+        for record in view.records() if traces else ():
+            is_own_words = not is_reply(record) and record.kind != "insight"
+            if is_own_words and record.position not in self._erased:
+                records.append(record)
+        first: dict[Phrase, int] = {}
+        for place, found in self._sifted(list(map(_all_words, records)), Phrases(traces)):
+            for trace in found:
+                first.setdefault(trace, log_order(records[place].position))
+            if traces <= first.keys():
                 break
-            if position in going:
-                continue
-            if self._traces_in(reuse.rows[position].query) - self._written_elsewhere:
-                self._found.add(position)
+        return first
+
+    def _sifted(self, texts: Sequence[str], wanted: Phrases) -> Iterator[tuple[int, set[Phrase]]]:
+        """The place and the traces of each text that may have one of those wanted."""
+        for place in range(len(texts)) if self._has_phones else wanted.worth_searching(texts):
+            if traces := self._traces_in(texts[place]):
+                yield place, traces
 
     def _traces_in(self, text: str) -> set[Phrase]:
         traces = self._traces.found_in(text)

@@ -48,9 +48,8 @@ def repeating(
             if takes_up(record.text, turn.text):
                 found.add(record.position)
     values = Names([*also, *_identifiers(records), *(_values(view, records) if by_facts else ())])
-    for record in view.records() if values else ():
-        if values.are_in(record.text):
-            found.add(record.position)
+    others = view.records() if values else []
+    found.update(others[place].position for place in values.holding([r.text for r in others]))
     return found
 
 

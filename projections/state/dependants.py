@@ -20,6 +20,10 @@ class Dependant(NamedTuple):
     actor: str | None
 
 
+def _event_of(row: Dependant) -> int:
+    return event_of(row.position)
+
+
 class Dependants(RowProjection[Dependant]):
     """Every event that names another, a session or an actor, other than as a plain record."""
 
@@ -32,10 +36,11 @@ class Dependants(RowProjection[Dependant]):
         self._records = records
         super().__init__()
 
-    def up_to(self, known: int) -> list[Dependant]:
+    def between(self, after: int, until: int) -> list[Dependant]:
         """In the order of the log."""
         rows = list(self.rows.values())
-        return rows[: bisect_right(rows, known, key=lambda row: event_of(row.position))]
+        start = bisect_right(rows, after, key=_event_of)
+        return rows[start : bisect_right(rows, until, key=_event_of)]
 
     def read(self, entry: Entry) -> Dependant | None:
         if entry.erased:

@@ -53,6 +53,8 @@ class Reuse(RowProjection[Handout]):
         self.by_memory: Groups[str, int] = Groups()
         self.by_session: Groups[str | None, int] = Groups()
         """The recalls that are not erased."""
+        self.by_query: Groups[str, int] = Groups()
+        """The same recalls."""
 
     def add(self, position: int, row: Handout) -> None:
         for memory in self._resolve(position, row):
@@ -61,6 +63,7 @@ class Reuse(RowProjection[Handout]):
         self._query_bytes += len(row.query)
         if not row.erased:
             self.by_session.add(row.session, position)
+            self.by_query.add(row.query, position)
 
     def _resolve(self, position: int, row: Handout) -> tuple[str, ...]:
         """Note what still exists of what a recall handed out, and give its memories."""
@@ -75,10 +78,13 @@ class Reuse(RowProjection[Handout]):
     def forget(self, erased: Erased) -> None:
         before = self.blank_rows(erased)
         sessions: Groups[str | None, int] = Groups()
+        queries: Groups[str, int] = Groups()
         for position, row in before.items():
             sessions.add(row.session, position)
+            queries.add(row.query, position)
             self._query_bytes -= len(row.query)
         remove_from_groups(self.by_session, sessions)
+        remove_from_groups(self.by_query, queries)
 
         changed = set(before)
         for memory in {record.memory for record in erased.records.values()}:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from mnemolog.domain.events import Authored, Ending, FeedbackGiven, Forgotten, Signalled
-from mnemolog.domain.ids import event_id, log_order
+from mnemolog.domain.ids import event_id, event_of, log_order
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import content_words
@@ -221,9 +221,9 @@ class View:
         """Where the delivery of a recall was checked."""
         return [at for at in self._state.deliveries.checks.get(receipt, ()) if at <= self.happened]
 
-    def dependants(self) -> list[Dependant]:
+    def dependants(self, after: int = 0) -> list[Dependant]:
         """The known events that are erased along with others, in the order of the log."""
-        return self._state.dependants.up_to(self.cut.known)
+        return self._state.dependants.between(after, self.cut.known)
 
     def item(self, key: ItemKey) -> Item | None:
         return self.all_items.get(key, self.cut)
@@ -282,13 +282,11 @@ class View:
         """Whether an event is older than a consent's retention allows."""
         return position <= self.retained_after and position not in self.spared
 
-    def records(self) -> Iterator[StoredRecord]:
-        """Every known record in log order, whatever its status."""
-        records = self._state.records
-        for position in records.order:
-            if not self.cut.knows(position):
-                return
-            yield records[position]
+    def records(self, after: int = 0) -> list[StoredRecord]:
+        """Every known record of a later event than `after`, in log order, whatever its status."""
+        order = self.record_order
+        start, end = (bisect_right(order, each, key=event_of) for each in (after, self.cut.known))
+        return list(map(self.all_records.__getitem__, order[start:end]))
 
     def items(self) -> list[Item]:
         """Each tracked item as it stands, unless it has expired."""
