@@ -1,13 +1,14 @@
 """Blanks content and every cache of it, then scrubs what the database still keeps."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from sqlalchemy import Table, bindparam, select
+from sqlalchemy import Table, Update, bindparam, select
 
 from mnemolog.domain.events import Forgotten
 from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database import files
-from mnemolog.infrastructure.database.connections import Database
+from mnemolog.infrastructure.database.connections import CompiledStatement, Database
 from mnemolog.infrastructure.database.schema import (
     analyses,
     checkpoints,
@@ -26,11 +27,15 @@ from mnemolog.infrastructure.snapshots import snapshots
 _KEY = 0
 """A scrub at this position, which no event has, says that the stream's key is to be destroyed."""
 _OLD_ROWS = select(scrubs).where(scrubs.c.position != _KEY)
+_OF_STREAM = scrubs.c.stream == bindparam("stream")
+_PENDING = CompiledStatement(select(scrubs).where(_OF_STREAM).limit(1))
+_NOTE = CompiledStatement(scrubs.insert())
+_STRIKE = scrubs.delete().where(_OF_STREAM, scrubs.c.position == bindparam("position"))
 
 
 def blank(log: Log, event: Forgotten) -> None:
     """In the transaction that appended `event`, which is the log's last."""
-    stream, position, execute = log.head.stream, log.head.position, log.connection.execute
+    stream, position = log.head.stream, log.head.position
     positions = None if event.everything else event.positions
     _blank_column(log, events, "content", positions)
     _blank_column(log, analyses, "data", positions)
@@ -38,24 +43,27 @@ def blank(log: Log, event: Forgotten) -> None:
     snapshots.drop(log)
     purge(log.connection, stream)
     log.head = update_head(log.connection, log.head, erased=position, closed=event.everything)
-    execute(scrubs.insert().values(stream=stream, position=position))
-    if event.everything and log.head.encrypted:
-        execute(scrubs.insert().values(stream=stream, position=_KEY))
+    noted = [position, _KEY] if event.everything and log.head.encrypted else [position]
+    _NOTE.run(log.connection, [{"stream": stream, "position": each} for each in noted])
 
 
 def _blank_column(log: Log, table: Table, column: str, positions: Sequence[int] | None) -> None:
     """At these positions, or at all."""
-    update = table.update().where(table.c.stream == log.head.stream).values({column: None})
+    everywhere, at_positions = _blanking(table, column)
     if positions is None:
-        log.connection.execute(update)
-    update = update.where(table.c.position.in_(bindparam("positions", expanding=True)))
+        log.connection.execute(everywhere, {"key": log.head.stream})
     for some in chunks(positions or ()):
-        log.connection.execute(update, {"positions": some})
+        log.connection.execute(at_positions, {"key": log.head.stream, "positions": some})
+
+
+@cache
+def _blanking(table: Table, column: str) -> tuple[Update, Update]:
+    update = table.update().where(table.c.stream == bindparam("key")).values({column: None})
+    return update, update.where(table.c.position.in_(bindparam("positions", expanding=True)))
 
 
 def is_pending(log: Log) -> bool:
-    query = select(scrubs.c.position).where(scrubs.c.stream == log.head.stream).limit(1)
-    return log.connection.execute(query).first() is not None
+    return bool(_PENDING.rows(log.connection, {"stream": log.head.stream}))
 
 
 def scrub(database: Database, keys: KeyStore | None, wait: float, stream: str | None) -> bool:
@@ -121,8 +129,6 @@ def _destroy_key(database: Database, keys: KeyStore, stream: str) -> bool:
 def _strike(database: Database, done: list[tuple[str, int]], wait: float) -> None:
     if not done:
         return
-    with database.transaction(wait) as connection:
-        for stream, position in done:
-            connection.execute(
-                scrubs.delete().where(scrubs.c.stream == stream, scrubs.c.position == position)
-            )
+    # If a crash undoes this, the scrub is only done again.
+    with database.transaction(wait, durable=False) as connection:
+        connection.execute(_STRIKE, [{"stream": each, "position": at} for each, at in done])

@@ -82,7 +82,7 @@ class Runtime:
         if not self.may_cache:
             return False
         try:
-            with self.database.transaction(wait) as connection:
+            with self.database.transaction(wait, durable=False) as connection:
                 head = lock_head(connection, stream)
                 if head and not head.closed:
                     save(self.log(connection, head))

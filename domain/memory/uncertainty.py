@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
@@ -192,9 +193,18 @@ def assess(
     trusted signals. `corrected` means that the record is itself a trusted correction.
     """
     support = min(max(corroborations + confirmations, 0), _FULL_CORROBORATION)
+    assertion = 1.0 if corrected else _FACT_ASSERTION * states_fact
+    shared = _assessed(traits, source, disputed, support, assertion)
+    return Uncertainty(shared.value, shared.base, shared.terms.copy())
+
+
+@lru_cache(maxsize=4096)
+def _assessed(
+    traits: TextTraits, source: Source, disputed: bool, support: int, assertion: float
+) -> Uncertainty:
     measures = traits._asdict() | {
         "coherence": traits.incoherence,
-        "assertion": 1.0 if corrected else _FACT_ASSERTION * states_fact,
+        "assertion": assertion,
         "dispute": float(disputed),
         "corroboration": support / _FULL_CORROBORATION,
     }

@@ -45,7 +45,7 @@ _SQLITE = sqlite.dialect(paramstyle="named")
 
 
 class CompiledStatement:
-    def __init__(self, statement: Select[Any] | Insert | Update) -> None:
+    def __init__(self, statement: "Select[*tuple[Any, ...]] | Insert | Update") -> None:
         self._statement = statement
         compiled = statement.compile(dialect=_SQLITE)
         self._sql = str(compiled)
@@ -86,6 +86,7 @@ class Database:
         self._owned = not isinstance(location, Engine)
         self._source = ForkGate(self.engine, owned=self._owned) if self.is_sqlite else self.engine
         self._closed = False
+        self._has_wal = False
         self._checkpoints: LockedCheckpoints | None = None
         self._new_process()
         try:
@@ -138,7 +139,8 @@ class Database:
             try:
                 with self.connect() as connection:
                     mode = connection.exec_driver_sql("PRAGMA journal_mode=WAL").scalar()
-                    if mode == "wal" and write_ahead_log.has_reset_bug():
+                    self._has_wal = mode == "wal"
+                    if self._has_wal and write_ahead_log.has_reset_bug():
                         self._checkpoints = LockedCheckpoints(_file_of(connection))
                 return
             except Busy:
@@ -173,8 +175,13 @@ class Database:
             yield connection
 
     @contextmanager
-    def transaction(self, wait: float | None = None) -> Iterator[Connection]:
-        """`wait` shortens the wait for locks, for a write that can be done without."""
+    def transaction(
+        self, wait: float | None = None, *, durable: bool = True
+    ) -> Iterator[Connection]:
+        """`wait` shortens the wait for locks, for a write that can be done without.
+
+        One that need not be `durable` does not wait for the disk, so a power cut may undo it whole.
+        """
         self.check_writable()
         wait = self.lock_timeout if wait is None else min(wait, self.lock_timeout)
         with (
@@ -182,6 +189,7 @@ class Database:
             self.connect() as connection,
             self._sqlite_waiting(connection, wait),
             self._checkpointed(connection),
+            _unsynced(connection) if self._has_wal and not durable else nullcontext(),
         ):
             self._begin(connection, wait)
             yield connection
@@ -324,6 +332,18 @@ def _busy_timeout(driver: sqlite3.Connection, seconds: float, *, then: float) ->
         yield
     finally:
         driver.execute(f"PRAGMA busy_timeout={milliseconds(then)}")
+
+
+@contextmanager
+def _unsynced(connection: Connection) -> Iterator[None]:
+    """Only with a write-ahead log is this safe from corruption."""
+    driver = sqlite_driver(connection)
+    driver.execute("PRAGMA synchronous=NORMAL")
+    # After a failure, `prepare` sets it back when the connection is next used.
+    connection.info[_PREPARED] = False
+    yield
+    driver.execute("PRAGMA synchronous=FULL")
+    connection.info[_PREPARED] = True
 
 
 @contextmanager

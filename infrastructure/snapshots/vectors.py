@@ -6,11 +6,15 @@ gather in the next.
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from sys import maxsize
+from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, literal, select
+from sqlalchemy import BigInteger, and_, bindparam, func, literal, select
 
 from mnemolog.domain.events import Corrected
 from mnemolog.domain.ids import TWIN_STEP, event_of
+from mnemolog.infrastructure.database.connections import CompiledStatement
 from mnemolog.infrastructure.database.schema import events, vectors
 from mnemolog.infrastructure.event_store.directory import update_head
 from mnemolog.infrastructure.event_store.log import Log
@@ -18,43 +22,61 @@ from mnemolog.infrastructure.event_store.recorder import chunks
 
 _logger = logging.getLogger(__name__)
 _PAGE = 10_000
-_NAMED_ONE_BY_ONE = 500
+_WIDEST_GAP = 50
+"""Positions that lie no further apart are read in one query, with those between them."""
 # A fresh start skips the next generation, where vectors may have gathered.
 _PAST_THE_NEXT = 2
 
+_FIRST, _LAST = bindparam("first", type_=BigInteger), bindparam("last", type_=BigInteger)
+_CURRENT = and_(
+    vectors.c.stream == bindparam("of_stream"), vectors.c.generation == bindparam("of_generation")
+)
+_STORED = select(vectors.c.position).where(_CURRENT, vectors.c.data.is_not(None))
+_COUNT = CompiledStatement(
+    _STORED.with_only_columns(func.count()).where(vectors.c.position % TWIN_STEP <= _LAST)
+)
+_BETWEEN = CompiledStatement(
+    select(vectors.c.position, vectors.c.data).where(
+        _CURRENT, vectors.c.position.between(_FIRST, _LAST)
+    )
+)
+_WHOLE_EVENTS = CompiledStatement(
+    select(events.c.position, events.c.topic).where(
+        events.c.stream == bindparam("of_stream"),
+        events.c.position.between(_FIRST, _LAST),
+        events.c.content.is_not(None),
+    )
+)
+_INSERT = CompiledStatement(vectors.insert())
 
-def _current(log: Log) -> ColumnElement[bool]:
-    return and_(vectors.c.stream == log.head.stream, vectors.c.generation == log.head.generation)
+
+def _of(log: Log, **more: object) -> dict[str, Any]:
+    return {"of_stream": log.head.stream, "of_generation": log.head.generation, **more}
+
+
+def _rows(log: Log, positions: Sequence[int]) -> Iterator[tuple[int, bytes | None]]:
+    for some in chunks(positions, _PAGE):
+        first = some[0]
+        for last, following in pairwise([*some, maxsize]):
+            if following - last > _WIDEST_GAP:
+                yield from _BETWEEN.rows(log.connection, _of(log, first=first, last=last))
+                first = following
 
 
 def load(log: Log, positions: Sequence[int]) -> Iterator[tuple[int, bytes]]:
     """The stored vectors of these ascending positions, and perhaps of others between them."""
-    query = select(vectors.c.position, vectors.c.data).where(
-        _current(log), vectors.c.data.is_not(None)
-    )
-    pages = []
-    for some in chunks(positions, _PAGE):
-        if len(some) > _NAMED_ONE_BY_ONE and some[-1] < TWIN_STEP:
-            pages.append(query.where(vectors.c.position.between(some[0], some[-1])))
-        else:
-            pages += [query.where(vectors.c.position.in_(few)) for few in chunks(some)]
-    for page in pages:
-        for position, data in log.connection.execute(page).all():
-            if packed := log.cipher.open_checked(data, f"vector {position}", position):
-                yield position, packed
+    for position, data in _rows(log, positions):
+        if data and (packed := log.cipher.open_checked(data, f"vector {position}", position)):
+            yield position, packed
 
 
 def stored_positions(log: Log) -> set[int]:
-    query = select(vectors.c.position).where(_current(log), vectors.c.data.is_not(None))
-    return set(log.connection.execute(query).scalars())
+    return set(log.connection.execute(_STORED, _of(log)).scalars())
 
 
 def count(log: Log, known: int) -> int:
     """How many are stored for the events up to this one."""
-    query = select(func.count()).where(
-        _current(log), vectors.c.data.is_not(None), vectors.c.position % TWIN_STEP <= known
-    )
-    return log.connection.execute(query).scalar_one()
+    return int(_COUNT.rows(log.connection, _of(log, last=known))[0][0])
 
 
 def save(log: Log, packed: Mapping[int, bytes], embedder: str, dimension: int, erased: int) -> None:
@@ -63,21 +85,14 @@ def save(log: Log, packed: Mapping[int, bytes], embedder: str, dimension: int, e
     `erased` is the head's last erasure at the time when the texts were read.
     """
     made_by = [event_of(position) for position in packed]
-    query = select(events.c.position).where(
-        events.c.stream == log.head.stream,
-        events.c.position.between(min(made_by), max(made_by)),
-        events.c.content.is_not(None),
-    )
-    if log.head.erased != erased:
+    among = _of(log, first=min(made_by), last=max(made_by))
+    whole = set()
+    for position, topic in _WHOLE_EVENTS.rows(log.connection, among):
         # A twin's version may have gone while its correction stays.
-        query = query.where(events.c.topic != Corrected.topic)
-    whole = set(log.connection.execute(query).scalars())
+        if log.head.erased == erased or topic != Corrected.topic:
+            whole.add(position)
     wanted = {position for position in packed if event_of(position) in whole}
-    taken: set[int] = set()
-    for positions in chunks(sorted(wanted)):
-        present = select(vectors.c.position).where(_current(log), vectors.c.position.in_(positions))
-        taken.update(log.connection.execute(present).scalars())
-    if taken:
+    if taken := wanted.intersection(position for position, _ in _rows(log, sorted(wanted))):
         sound = {position for position, _ in load(log, sorted(taken))}
         wanted -= sound
         if taken - sound:
@@ -92,7 +107,7 @@ def save(log: Log, packed: Mapping[int, bytes], embedder: str, dimension: int, e
         for position in sorted(wanted)
     ]
     if rows:
-        log.connection.execute(vectors.insert(), rows)
+        _INSERT.run(log.connection, rows)
         if log.head.embedder is None:
             log.head = update_head(log.connection, log.head, embedder=embedder, dimension=dimension)
 
@@ -111,8 +126,8 @@ def discard_damaged(log: Log) -> None:
     following = literal(log.head.generation + _PAST_THE_NEXT)
     moved = select(vectors.c.stream, following, vectors.c.position, vectors.c.data)
     for positions in chunks(_sound_positions(log)):
-        sound = moved.where(_current(log), vectors.c.position.in_(positions))
-        log.connection.execute(vectors.insert().from_select(vectors.c.keys(), sound))
+        sound = moved.where(_CURRENT, vectors.c.position.in_(positions))
+        log.connection.execute(vectors.insert().from_select(vectors.c.keys(), sound), _of(log))
     _advance(log, _PAST_THE_NEXT)
 
 
