@@ -36,11 +36,11 @@ from mnemolog.domain.language.words import normalize
 MOST_SENTENCES_READ = 500
 """Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
 LONGEST_NOTE = 400
-"""In characters. A longer text is prose, unless it opens with a key."""
+"""In characters. A longer text is prose, unless it opens with a paragraph of keys."""
 
 _TRIGGERS = frozenset[str]().union(*(language.triggers for language in LANGUAGES))
 _KEY_IN_LINE = r"(?:[^\[\n:]++|:(?! )|\[\[|\[[^\]\n]*+\])*+: "
-_OPENS_WITH_KEY = re.compile(rf"(?=.{{0,80}}?: ){_KEY_IN_LINE}")
+_OPENS_WITH_KEYS = re.compile(rf"(?:(?=.{{0,80}}?: ){_KEY_IN_LINE}.*+\n?)++(?=\s|\Z)")
 _HAS_KEY = re.compile(rf"^{_KEY_IN_LINE}", re.MULTILINE)
 _CODE = re.compile(r"[{}]| = |==|=>|\(\)|</|^(?://|[#$|] )")
 _LIST_ITEM = re.compile(r"[ \t]|[-*•] |\d{1,3}[.)] ")
@@ -69,7 +69,7 @@ def _has_keys(text: str) -> bool:
     """A colon in prose introduces a title or an example, and gives no value."""
     if ": " not in text:
         return False
-    keyed = _HAS_KEY.search(text) if len(text) <= LONGEST_NOTE else _OPENS_WITH_KEY.match(text)
+    keyed = _HAS_KEY.search(text) if len(text) <= LONGEST_NOTE else _OPENS_WITH_KEYS.match(text)
     return keyed is not None
 
 

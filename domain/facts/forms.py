@@ -88,8 +88,6 @@ def _changed_by_speaker(clause: Clause) -> Verb | None:
 # Statements whose verb names the attribute: where someone lives or works, what they like.
 
 
-_LONGEST_TASTE_AFTER_A_SMALL_WORD = 2
-"""As in "to travel" and "a good book". A longer one tells of a habit, and is seldom whole."""
 _ARTICLE = re.compile(r"(?:an?|the) (?=[a-z])")
 
 
@@ -149,14 +147,17 @@ def about_person(
 
 
 def _is_a_taste(thing: Value, language: Grammar) -> bool:
-    """Not "the template" or "number 2", which lean on the conversation, nor "looking out"."""
+    """Not "the template" or "number 2", which lean on the conversation, nor "looking out".
+
+    What opens with a small word, as "to keep busy" does, is mostly a wish or a passing remark.
+    """
     first, *rest = match_key(thing.text).split()
     capitals = [word[0].isupper() for word in thing.text.split()]
     if first in language.articles:
         return bool(rest) and capitals[1] and capitals[-1]
     if thing.kind == "name" or capitals[-1]:
         return True
-    if first in language.function_words and len(rest) > _LONGEST_TASTE_AFTER_A_SMALL_WORD:
+    if first in language.function_words:
         return False
     return not rest or not (rest[-1] in STOP_WORDS or rest[-1].isdigit())
 

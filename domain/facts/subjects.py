@@ -253,6 +253,7 @@ def read_marks(clause: Clause, heading: str, helpers: str, value_start: int) -> 
 
 
 _FEWEST_PHONE_DIGITS = 6
+_LONGEST_REMARK = 160
 _ASPECTS = frozenset({"day", "time", "location", "colour"})
 """Kinds of value that a thing has side by side, so that each gets a slot of its own."""
 
@@ -309,6 +310,10 @@ def _slot(clause: Clause, topic: Topic, value: Value) -> Slot | None:
         return Slot(topic.thing, value.kind) if value.kind == "amount" else None
     # Of an unknown attribute, plain words are mostly a remark: "my coffee table is modern".
     if value.kind == "plain" and not clause.is_keyed:
+        return None
+    # In prose, a thing without a name belongs to what is being described: "the bin width is 2".
+    is_anybodys = topic.owner.identity is not Identity.CERTAIN and "'s " not in topic.owner.name
+    if is_anybodys and not clause.is_keyed and len(clause.text) > _LONGEST_REMARK:
         return None
     return Slot(topic.owner, attribute)
 

@@ -6,6 +6,7 @@ wherever a safety need must be known without a model: in a sweep, and in screeni
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 from mnemolog.domain.language import spans
@@ -15,7 +16,7 @@ from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.terms import search_form, stem
 from mnemolog.domain.language.voice import BLANK, own_words
-from mnemolog.domain.language.words import content_words, lower, words
+from mnemolog.domain.language.words import STOP_WORDS, content_words, lower, words
 
 CueKind = Literal["safety", "need", "rule", "preference"]
 
@@ -44,6 +45,7 @@ _FILLERS = in_any_language(
     lambda lexicon: lexicon.cues.fillers | lexicon.swearing | lexicon.pleasantries
 )
 _CHAT = in_any_language(lambda lexicon: lexicon.listener | lexicon.pleasantries | lexicon.hedges)
+_POINTERS = in_any_language(lambda lexicon: lexicon.pointers)
 _OWNS = _worded(lambda cues: cues.owns)
 _POSSESSIVE = _worded(lambda cues: cues.possessive)
 _IMPAIRED = _worded(lambda cues: cues.impaired)
@@ -51,7 +53,6 @@ _UNABLE = _worded(lambda cues: cues.unable)
 _RULES = _worded(lambda cues: cues.rules)
 _ORDERS = _worded(lambda cues: cues.orders)
 _PREFERS = _worded(lambda cues: cues.prefers)
-_LIKES = _worded(lambda cues: cues.likes)
 _SUPPOSING = _worded(lambda cues: cues.supposing)
 _PASSING = _worded(lambda cues: cues.passing)
 _CONTRAST = _worded(lambda cues: cues.contrast)
@@ -87,7 +88,7 @@ def _cued(parse: Parse) -> list[Cued]:
             continue
         # A question may open with a statement: "I'm vegan, can you find a cafe?"
         stated = _CLAUSE_END.split(lower(text.rpartition(",")[0] if sentence.asks else text))
-        kinds = {_kind(clause.strip(), is_alone=len(parse.sentences) == 1) for clause in stated}
+        kinds = {_kind(clause.strip()) for clause in stated}
         span = sentence.start, sentence.start + len(text)
         if kind := next((each for each in get_args(CueKind) if each in kinds), None):
             is_firm = kind != "rule" or bool(_RULES.regex.search(search_form(lower(text))))
@@ -97,7 +98,7 @@ def _cued(parse: Parse) -> list[Cued]:
     return found
 
 
-def _kind(clause: str, *, is_alone: bool) -> CueKind | None:
+def _kind(clause: str) -> CueKind | None:
     said = words(clause)
     if _TRIGGERS.isdisjoint(said):
         return None
@@ -110,7 +111,7 @@ def _kind(clause: str, *, is_alone: bool) -> CueKind | None:
         kind = "need"
     elif _RULES.regex.search(plain):
         kind = "rule"
-    elif _PREFERS.regex.search(plain) or (is_alone and _LIKES.regex.match(plain)):
+    elif _PREFERS.regex.search(plain):
         kind = "preference"
     is_passing = kind and (_SUPPOSING.regex.match(plain) or _PASSING.regex.search(plain))
     return None if is_passing else kind
@@ -153,7 +154,11 @@ def speaks_of_safety(text: str, quote: str) -> bool:
 
 
 def is_in_passing(parse: Parse) -> bool:
-    """Whether a text answers what was just said, or speaks of one occasion."""
+    """Whether a text answers or points at what was just said, or speaks of one occasion."""
+    for word, following in pairwise([*parse.words, None]):
+        # Before a noun, as in "this project", a pointer names its subject.
+        if word in _POINTERS and (following is None or following in STOP_WORDS):
+            return True
     plain = search_form(lower(parse.text))
     return parse.has_any(_CHAT) or bool(
         _PASSING.regex.search(plain) or _LEANS_BACK.regex.match(plain)

@@ -294,8 +294,6 @@ class Cues:
     orders: str = ""
     """Opens a sentence that is a rule in a short note, and a task's terms in a long text."""
     prefers: str = ""
-    likes: str = ""
-    """Opens a clause that is a taste if its sentence stands alone, and else a passing remark."""
     supposing: str = ""
     passing: str = ""
     """The clause is about one occasion, the past or what was just said."""

@@ -20,7 +20,7 @@ from mnemolog.domain.language.cues import (
 )
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span
-from mnemolog.domain.language.terms import STOP_WORDS, search_form, stem, words
+from mnemolog.domain.language.terms import FIRST_PERSON, STOP_WORDS, search_form, stem, words
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.lazy import lazy_property
@@ -33,7 +33,6 @@ from mnemolog.projections.state.index.arrays import Array, ranges
 from mnemolog.projections.state.index.document import (
     ASKS,
     CUED,
-    ENDS_ASKING,
     HAS_DATE,
     IS_TRUSTED,
     SPEAKS_OF_SELF,
@@ -96,7 +95,7 @@ class ProfileRecord(NamedTuple):
     why: dict[str, float]
     reason: str
     is_remark: bool = False
-    """Only a head speaks for it, and it may be chat. It is shown only if it bears on the query."""
+    """It rests on a guess, and may be chat. It is shown only if it bears on the query."""
     thread: str | None = None
 
     @property
@@ -117,7 +116,7 @@ class _Part(NamedTuple):
     is_given: bool = False
     """It is a fact from a caller or a model."""
     is_guess: bool = False
-    """Only a head speaks for it."""
+    """Only a head speaks for it, or only a word against the head."""
 
 
 class Entries:
@@ -151,9 +150,9 @@ class Entries:
         says_lasting = (has_fact | (traits & CUED["preference"] > 0)) & self._is_plausible
         is_worded = says_need | says_lasting | is_given
 
-        is_plain = (lengths <= _LONGEST_PLAIN) & (traits & ASKS == 0) & (lasting >= _SURELY_LASTING)
+        is_plain = (lengths <= _LONGEST_PLAIN) & (traits & ASKS == 0)
         is_of_oneself = traits & (SPEAKS_OF_SELF | HAS_DATE) == SPEAKS_OF_SELF
-        is_plain &= (need >= _NEED) | is_of_oneself & (lasting >= _CERTAINLY_LASTING)
+        is_plain &= ((need >= _NEED) | is_of_oneself) & (lasting >= _CERTAINLY_LASTING)
         is_open = self._scope.mask & (traits & IS_TRUSTED > 0)
         self._is_standing = is_open & (says_need | (need >= _NEED))
         self._is_statement = is_open & (is_worded | is_plain | self._is_sure_need)
@@ -239,11 +238,7 @@ class Entries:
 
     def latest_words(self) -> Iterator[ProfileRecord]:
         """The latest word on each lasting subject that bears on the query, if there is one."""
-        if self._is_asked:
-            wanted = self._bearing >= _BEARS
-            wanted &= self._is_statement | (self._traits & ENDS_ASKING == 0)
-        else:
-            wanted = self._is_statement
+        wanted = self._bearing >= _BEARS if self._is_asked else self._is_statement
         read = map(self._read, self._best_first(self._is_candidate & wanted))
         entries = (each for each in read if each and (self._is_asked or not each.is_remark))
         for entry in islice(entries, self._asked.most_subjects):
@@ -295,7 +290,7 @@ class Entries:
         if record.kind == "insight" or not (text := view.serves(record)):
             return None
         parse = Parse(text)
-        parts = [*self._cued(doc, record, parse), *self._stated(record, text)]
+        parts = [*self._cued(doc, record, parse), *self._stated(record, parse)]
         if not self._is_plausible[doc]:
             parts = [each for each in parts if each.kind in ("safety", "need") or each.is_given]
         parts += [p for p in self._judged(doc, record, parse) if p.kind in STANDING or not parts]
@@ -332,9 +327,10 @@ class Entries:
     def _holds(self, claim: Claim) -> bool:
         return claim.trusted and self._view.verdict(claim).kind == "holds"
 
-    def _stated(self, record: StoredRecord, text: str) -> Iterator[_Part]:
+    def _stated(self, record: StoredRecord, parse: Parse) -> Iterator[_Part]:
+        text = parse.text
         for claim in self._view.claims(record):
-            if (kind := _kind_of_fact(claim)) and self._holds(claim):
+            if (kind := _kind_of_fact(claim, parse)) and self._holds(claim):
                 stated = claim.statement
                 attribute = (stated.negated and stated.negated_attribute) or stated.attribute
                 reason = f"{_DESCRIPTIONS[kind]} that holds: {stated.subject}, {attribute}"
@@ -347,7 +343,10 @@ class Entries:
         is_no_need = 0 < self._need[doc] < _MAY_BE_A_NEED
         for span, kind, is_firm in cued_sentences(parse, record.voice):
             if is_firm or not is_no_need:
-                yield _Part(span, kind, f"it reads as {_DESCRIPTIONS[kind]}")
+                # "Two of the guests are vegetarian" matters only where it bears on the task.
+                is_anothers = kind == "need" and not _is_of_oneself(parse.text[slice(*span)])
+                reason = f"it reads as {_DESCRIPTIONS[kind]}"
+                yield _Part(span, kind, reason, is_guess=is_no_need and is_anothers)
 
     def _judged(self, doc: int, record: StoredRecord, parse: Parse) -> Iterator[_Part]:
         """A head judges a whole passage, so all of that must be the speaker's own, and stand."""
@@ -359,18 +358,29 @@ class Entries:
             whole = int(corpus["start"][passage]), int(corpus["end"][passage])
             own = own or own_words(parse, record.voice)
             span = _place(whole, record, parse.text)
-            if span and BLANK not in own[slice(*span)]:
+            if span and BLANK not in own[slice(*span)] and _states(parse.text[slice(*span)]):
                 kind: EntryKind = "need" if self._traits[doc] & SPEAKS_OF_SELF else "rule"
                 kind, chance = (kind, need) if need >= _NEED else ("fact", lasting)
                 reason = f"by its meaning it is {_DESCRIPTIONS[kind]} (chance {chance:.2f})"
                 yield _Part(span, kind, reason, is_guess=True)
 
 
+def _states(passage: str) -> bool:
+    """One that asks must also say something of its speaker, outside the question."""
+    parts = Parse(passage).statements_and_questions()
+    stated = [part for part, asks in parts if not asks]
+    return len(stated) == len(parts) or any(map(_is_of_oneself, stated))
+
+
+def _is_of_oneself(sentence: str) -> bool:
+    return not FIRST_PERSON.isdisjoint(words(search_form(sentence)))
+
+
 def _whose(record: StoredRecord) -> tuple[str, str | None]:
     return record.voice, record.context
 
 
-def _kind_of_fact(claim: Claim) -> EntryKind | None:
+def _kind_of_fact(claim: Claim, parse: Parse) -> EntryKind | None:
     stated = claim.statement
     subject, attribute = match_key(stated.subject), match_key(stated.attribute)
     name = subject if attribute == "value" else attribute
@@ -378,10 +388,10 @@ def _kind_of_fact(claim: Claim) -> EntryKind | None:
         return None
     if attribute in ("allergy", "diet"):
         return "safety" if attribute == "allergy" else "need"
-    is_given = claim.basis != "extracted"
+    is_given, is_own = claim.basis != "extracted", subject == match_key(claim.voice)
     if attribute == "likes" or attribute.startswith("preferred "):
-        return "preference" if is_given else None
-    is_own = subject == match_key(claim.voice)
+        # Among other sentences, a liking is mostly a passing remark.
+        return "preference" if is_given or (is_own and len(parse.sentences) == 1) else None
     return "fact" if is_given or stated.is_holding or is_own or is_property(name) else None
 
 

@@ -50,6 +50,8 @@ def test_the_profile_holds_needs_rules_facts_and_preferences_and_no_chatter(spac
         ("nunca marques reuniões à sexta", "rule"),
         ("I like jazz", "preference"),
         ("não suporto coentros", "preference"),
+        ("I like number 3 - write it up", None),
+        ("I'd rather start with the soup", None),
         ("I perfected my vegan soup", None),
         ("If I were vegan, what would I eat?", None),
         ('My sister wrote "I am allergic to cats. Sorry."', None),
@@ -298,3 +300,27 @@ def test_a_later_taste_takes_the_place_of_an_earlier_one_on_its_subject(space, c
 def test_a_pasted_list_a_prompt_a_poem_and_a_move_in_a_game_are_no_entries(with_heads, junk):
     with_heads.remember(junk, actor="kim")
     assert kinds(with_heads.profile()) == []
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        "I bought more peppers for the barbecue. Two of the guests are vegetarian.",
+        "I keep this at my desk, not in my flat.",
+    ],
+)
+def test_a_remark_that_only_looks_lasting_is_no_entry(with_heads, chat):
+    with_heads.remember(chat, actor="kim")
+    assert kinds(with_heads.profile()) == []
+
+
+def test_ones_own_diet_is_an_entry_though_the_rest_of_its_turn_is_chat(with_heads):
+    with_heads.remember("I'd like ideas for a trip to Rome with two friends. We keep kosher.")
+    assert [kind for kind, _ in kinds(with_heads.profile())] == ["need"]
+
+
+def test_a_turn_that_asks_is_an_entry_only_if_it_also_tells_of_its_speaker(with_heads):
+    told = "My cello lessons are on Tuesdays at five. Can you remind me?"
+    for text in (told, "So can I move my cello lessons without going to my teacher every time?"):
+        with_heads.remember(text, actor="kim")
+    assert [text for _, text in kinds(with_heads.profile(query="cello lessons"))] == [told]

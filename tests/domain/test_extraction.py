@@ -51,6 +51,10 @@ STATED = {
     "Harbour reference: H-1. Lighthouse reference: L-1": (
         "Harbour/reference = H-1; Lighthouse/reference = L-1"
     ),
+    "Project: Harbour\nOwner: Bo\n\n" + "We met again and went over it all. " * 12: (
+        "Harbour/owner = Bo"
+    ),
+    "The bar height is 12": "bar/height = 12",
     "I'm on the Pro plan, thanks": "ana/plan = Pro",
     "im on the Spotify Premium plan": "ana/spotify plan = Premium",
     "We upgraded to the Team tier": "ana/plan = Team",
@@ -180,6 +184,7 @@ NOTHING_STATED = [
     "Met Tom. Lives in Leeds.",
     "I like the template",
     "I like number 2",
+    "I like to keep busy",
     "I like the sound of the Vista",
     "Spent all night with Alex, playing Call of Duty: Modern Warfare",
     "I have 5 columns",
@@ -191,6 +196,9 @@ NOTHING_STATED = [
     "x = 1  # the server port is 8080",
     "// The server port is 8080",
     "It failed again and again. " * 16 + "\nReturn code: 3",
+    "Sheet name: Week 4\nReading practice\n\n" + "The fox went down to the river again. " * 12,
+    "The dots show the mean of each group, and the bars show the spread. " * 3
+    + "The bar height is 12.",
     # No subject
     "Status: late",
     "Status: late. Owner: Bo.",

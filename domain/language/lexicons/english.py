@@ -471,7 +471,7 @@ _CUES = Cues(
         |use|take|keep|eat|suffer))(?! (?:\w+ing|been \w+ing|the|no|some|tried|heard)\b)""",
     possessive=r"(?:my|his|her|our)(?: \w+)?$",
     triggers=word_set("""always never don't dont not no can't cant cannot stop only avoid must
-        forbidden instead now forward prefer prefers rather hate hates dislike like love enjoy
+        forbidden instead now forward prefer prefers hate hates dislike
         favourite favorite blind sober hearing heart kidney liver pressure reader use keep"""),
     impaired=r"""(?:i'?m|am|is) (?:\w+ )?(?:blind(?! to)|sober|hard of hearing)
         |(?:ha(?:ve|s)|i've|my) (?:\w+ ){0,2}(?:(?:heart|kidney|liver) (?:condition|disease|failure)
@@ -484,8 +484,7 @@ _CUES = Cues(
         |(?:don'?t|do not)(?! (?:worry|forget|know|think|care|mind|be)\b)
         |keep (?:your )?(?:answers|replies)|use .{1,40} (?:not|instead of))""",
     prefers=r"""(?:i|we)(?: \w+ly| much)? (?:prefer|hate|dislike|avoid|can'?t stand)
-        |my favou?rite \w+ is""",
-    likes=r"i (?:really |don'?t )?(?:like|love|enjoy)(?! the\b)|i'd rather|(?!s?he)\w+ prefers",
+        |my favou?rite \w+ is|^(?!s?he)\w+ prefers""",
     supposing=r"if|what if|unless|suppose|imagine",
     passing=r"""today|tonight|tomorrow|yesterday|for now|this time|yet|used to|was|were|i'll|i will
         |(?:prefer|hate|like|love|enjoy) (?:it|that|this|these|those|them|how|your?)""",

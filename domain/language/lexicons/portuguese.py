@@ -394,13 +394,12 @@ _CUES = Cues(
     owns=r"sou|somos|tenho|tem|estou|esta|sofro|tomo|toma|e$",
     possessive=r"meu|minha",
     triggers=word_set("""sempre nunca jamais não nao partir diante proibido prefiro prefere odeio
-        detesto gosto adoro cadeira"""),
+        detesto cadeira"""),
     impaired=r"cadeira de rodas",
     unable=r"nao (?:(?:posso|pode|consigo) (?:comer|beber|tomar|subir)|como|bebo|dirijo|conduzo)",
     rules=r"""^(?:sempre|nunca|jamais)(?! (?:fui|vi|tinha|que)\b)|a partir de agora|em diante
         |proibido""",
     prefers=r"prefiro|prefere|odeio|detesto|nao suporto",
-    likes=r"(?:eu )?(?:nao )?(?:gosto|adoro)",
     supposing=r"se|caso|imagina",
     passing=r"hoje|amanha|ontem|des[st]a vez|por agora|foi|d?isso",
     leans_back=r"ele|ela|isso",
