@@ -11,15 +11,27 @@ from benchmarks.embedders import CachedEmbedder, SyntheticEmbedder, cache_path, 
 from mnemolog import MemoryStore, Space
 
 SPACE = "bench"
-ODD_SPACES = {"replies": 1500, "logs": 5000, "copies": 3000, "receipts": 20_000, "links": 500}
+ODD_SPACES = {
+    "replies": 1500,
+    "logs": 5000,
+    "copies": 3000,
+    "receipts": 20_000,
+    "links": 500,
+    "restates": 500,
+}
 """The kinds of space other than chat, and how many of its sort of thing each holds."""
 QUESTIONS = {
     "replies": [f"How did I fix the {what}?" for what in ("login error", "failing test", "API")],
     "logs": [f"Why did the backup fail on db-{host}?" for host in range(40)],
     "copies": ["Why did the backup job fail?"],
     "links": ["Which week is the launch?"],
+    "restates": ["Which week is the launch?"],
 }
 """For the kinds that are not asked the questions of `locomo`."""
+_CHAINS = {
+    "links": ("updates", "The launch moved to week {}"),
+    "restates": ("restates", "The launch is in the last week of May, says note {}"),
+}
 _WRITTEN_AT_ONCE = 5000
 _CORRECTED_ONE_IN = 25
 _MOST_CORRECTED = 2000
@@ -75,11 +87,12 @@ def _fill(bench: Bench, store: MemoryStore, kind: str, size: int) -> None:
         for query in islice(cycle(corpus.queries(bench.data, 1000)), size):
             space.recall(query, k=1)
         space.remember_many(islice(chat, _FEW))
-    elif kind == "links":
+    elif kind in _CHAINS:
+        relation, text = _CHAINS[kind]
         space = filled(store, SPACE, islice(chat, _FEW))
-        notes = ({"text": f"The launch moved to week {n}", "session": "plan"} for n in range(size))
+        notes = ({"text": text.format(number), "session": "plan"} for number in range(size))
         for earlier, later in pairwise(space.remember_many(notes)):
-            space.link(later.id, "updates", earlier.id, actor="owner")
+            space.link(later.id, relation, earlier.id, actor="owner")
 
 
 def _log_line(number: int) -> corpus.Row:
