@@ -64,6 +64,8 @@ _QUERY_TERMS = 24
 _SAME_SUBJECT = 0.8
 """Higher than a thread needs, since the latest word takes the earlier one's place."""
 _LONGEST_PLAIN = 100
+_MOST_SENTENCES_OF_A_NOTE = 2
+"""Among more, a plain order is about the task at hand."""
 _SHOWN_WHOLE = 140
 _LONGEST_EXCERPT = 1500
 _DESCRIPTIONS: dict[EntryKind, str] = {
@@ -341,8 +343,9 @@ class Entries:
         if not self._traits[doc] & sum(CUED.values()):
             return
         is_no_need = 0 < self._need[doc] < _MAY_BE_A_NEED
+        is_note = len(parse.sentences) <= _MOST_SENTENCES_OF_A_NOTE
         for span, kind, is_firm in cued_sentences(parse, record.voice):
-            if is_firm or not is_no_need:
+            if is_firm or (is_note and not is_no_need):
                 # "Two of the guests are vegetarian" matters only where it bears on the task.
                 is_anothers = kind == "need" and not _is_of_oneself(parse.text[slice(*span)])
                 reason = f"it reads as {_DESCRIPTIONS[kind]}"

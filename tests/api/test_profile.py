@@ -52,6 +52,7 @@ def test_the_profile_holds_needs_rules_facts_and_preferences_and_no_chatter(spac
         ("não suporto coentros", "preference"),
         ("I like number 3 - write it up", None),
         ("I'd rather start with the soup", None),
+        ("Which one is best? Pick one. And don't say that it depends.", None),
         ("I perfected my vegan soup", None),
         ("If I were vegan, what would I eat?", None),
         ('My sister wrote "I am allergic to cats. Sorry."', None),
