@@ -337,9 +337,11 @@ def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
             continue
         author = view.author(change.position)
         reason = author.reason if change.kind in ("stated", "signalled") else change.reason
-        completed.append(
-            replace(change, actor=change.actor or author.actor, reason=reason, via=author.via)
-        )
+        actor = change.actor or author.actor
+        if (actor, reason, author.via) == (change.actor, change.reason, change.via):
+            completed.append(change)
+        else:
+            completed.append(replace(change, actor=actor, reason=reason, via=author.via))
     return completed
 
 

@@ -8,10 +8,11 @@ from itertools import compress
 from typing import NamedTuple
 
 from mnemolog.domain.fields import TRUSTED
-from mnemolog.domain.ids import event_of
+from mnemolog.domain.ids import event_id, event_of
 from mnemolog.domain.language.cues import cued_sentences
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import content_words
+from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory import strength
 from mnemolog.domain.memory.confidence import Evidence, Occurrence
 from mnemolog.domain.memory.strength import DIGITS, Outcome
@@ -68,8 +69,9 @@ def still_said(view: View, records: list[StoredRecord]) -> list[StoredRecord]:
 
 def has_given_way(view: View, record: StoredRecord) -> bool:
     """Whether a record that a link bears on says nothing any more, and so leaves its memory."""
-    is_linked = view.updates(record) or len(view.joined(record.memory)) > 1
-    return bool(is_linked) and view.text(record) is None
+    if view.text(record) is not None:
+        return False
+    return bool(view.updates(record)) or len(view.joined(record.memory)) > 1
 
 
 # Which recalls, feedback and signals still count for a memory?
@@ -186,14 +188,20 @@ class Live:
         if view.all_links.rows:
             self.records = [each for each in self.records if not has_given_way(view, each)]
         self.counted = still_said(view, self.records)
-        self.ids = tuple([view.id(record.position) for record in self.records])
+        self._stream = view.stream
         self.trusted_first = self.records
         self.occurrences: list[Occurrence] | None = None
-        """Worked out beforehand for a crowd, as they are if it is vouched for."""
+        """Worked out beforehand for a crowd in which more than the latest record may count."""
         if len(self.records) > 1:
             self.trusted_first = in_order_of_wording(view, self.records)
         if len(self.records) >= CROWD:
-            self.occurrences = _occurrences(view, self.counted)
+            first = self.trusted_first[0]
+            if first.trusted or first.memory in view.signals.by_memory:
+                self.occurrences = _occurrences(view, self.counted)
+
+    @lazy_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple([event_id(self._stream, record.position) for record in self.records])
 
 
 class Group(NamedTuple):
@@ -213,7 +221,9 @@ def in_order_of_wording(view: View, records: list[StoredRecord]) -> list[StoredR
     """A memory's records, from the one that should stand for it to the one that least should."""
     if len(view.joined(records[0].memory)) > 1:
         return best_first(view, records)
-    return sorted(records, key=lambda record: (not record.trusted, bool(view.updates(record))))
+    if view.all_links.updates:
+        records = sorted(records, key=lambda record: bool(view.updates(record)))
+    return sorted(records, key=lambda record: not record.trusted)
 
 
 def group(view: View, memory: str) -> Group | None:

@@ -260,7 +260,7 @@ class View:
 
     def updates(self, record: StoredRecord) -> list[Update]:
         """What links take out of a record."""
-        return self.links.updates(record) if self.all_links.rows else []
+        return self.links.updates(record) if self.all_links.updates else []
 
     @lazy_property
     def retained_after(self) -> int:
@@ -452,6 +452,8 @@ class View:
 
     def successor(self, record: StoredRecord) -> StoredRecord | None:
         """The latest version of a record that was corrected."""
+        if record.position not in self.amendments.corrections:
+            return None
         latest, passed = record, []
         while latest.position not in self._latest:
             passed.append(latest.position)
@@ -856,8 +858,9 @@ class Linkage:
         """Each with the time and place of the statement that replaced it."""
         view = self._view
         for record in view.records_of(memory):
-            stale = view.stale(record) if view.status(record) == "live" else []
-            for claim in stale if stale and not view.own_text(record) else ():
+            stale = view.stale(record)
+            is_replaced = stale and view.status(record) == "live" and not view.own_text(record)
+            for claim in stale if is_replaced else ():
                 if ending := view.ending(claim):
                     yield claim, (ending.at, ending.by)
                 elif by := view.verdict(claim).by:

@@ -223,7 +223,7 @@ def history(view: View, id: str) -> list[Change]:
         return of_item
     lines = changes.with_authors(view, changes.history(view, id))
     origins = set()
-    for line in lines:
+    for line in lines if view.pin_changes else ():
         if record := lookup.record(view, line.record_id or ""):
             origins.add(record.origin)
     if pins := changes.pin_changes(view, sorted(origins)):
