@@ -17,6 +17,7 @@ from mnemolog.domain.commands.base import LogEnd
 from mnemolog.domain.commands.records import RememberMessages
 from mnemolog.domain.errors import Conflict, InvalidInput
 from mnemolog.domain.events import Entry, Remembered
+from mnemolog.domain.people import ERASED, takes_up
 from mnemolog.domain.text.blocks import lift_echoes, may_hold_blocks
 from mnemolog.domain.text.chats import SentMessage, former_fields, in_common, line_up, overlap
 
@@ -79,15 +80,27 @@ def decide_chat(
     entries = {match.ref: match.entry for match in known.values()} | log.with_refs(refs)
     last_known = max(known, default=-1)
     turns: list[Remembered | tuple[str, Entry]] = []
+    erased_turn = ""
     for place, message in enumerate(messages):
+        if message.main.source == "user":
+            is_erased = place in known and known[place].entry.erased
+            erased_turn = message.main.text if is_erased else ""
         if place in known:
             # A stored message gains no further turn, which could bring back erased text.
             own_refs = [turn.ref(known[place].ref) for turn in message.sent.message.turns]
             turns += [(ref, entries[ref]) for ref in own_refs if ref in entries]
         else:
             last = min(max(last + 1, message.sent.number), last + _LONGEST_GAP)
-            turns += _numbered(name, last, message, edited=place < last_known)
+            drafts = _numbered(name, last, message, edited=place < last_known)
+            turns += [_without_words_of(erased_turn, draft) for draft in drafts]
     return turns
+
+
+def _without_words_of(erased_turn: str, reply: Remembered) -> Remembered:
+    """A reply that came too late to be erased with its turn keeps only its place in the chat."""
+    if erased_turn and takes_up(reply.text, erased_turn):
+        return reply.model_copy(update={"text": ERASED})
+    return reply
 
 
 def _name_of_session(session: str | None) -> str | None:
@@ -175,8 +188,9 @@ class _Words:
 
 
 def _has_lost_words(entry: Entry) -> bool:
-    """It was erased, or the recalled blocks in it were stored apart."""
-    return not isinstance(entry.event, Remembered) or may_hold_blocks(entry.event.text)
+    """It or its turn was erased, or the recalled blocks in it were stored apart."""
+    event = entry.event
+    return not isinstance(event, Remembered) or event.text == ERASED or may_hold_blocks(event.text)
 
 
 def _readings(message: Drafted) -> set[tuple[str, str]]:

@@ -24,7 +24,10 @@ _MOST_AHEAD = timedelta(minutes=5)
 DOUBT_CLOCK_AFTER = timedelta(days=30)
 """So long after the store's last write, a clock may well be wrong."""
 NOTE_CLOCK_AFTER = timedelta(days=7)
-"""So long after it, even an empty sweep is stored. Regular sweeps thus never come to doubt."""
+"""So long after it, even an empty sweep is stored. Regular sweeps thus never come to doubt.
+
+A doubted clock is believed once its first write is this old.
+"""
 _MOVE_THE_BOUNDS = frozenset(
     {Configured.topic, ConsentGranted.topic, ConsentRevoked.topic, Forgotten.topic}
 )
@@ -151,6 +154,14 @@ def doubted_clock(now: datetime, last_write: datetime) -> StorageError:
         f"Nothing was swept: the clock says {now:%Y-%m-%d}, and the store has seen no time after "
         f"{last_write:%Y-%m-%d}. If the clock is right, run `mnemolog sweep --trust-clock` once, "
         "or sweep with trust_clock=True."
+    )
+
+
+def sweep_put_off(events: int, now: datetime, last_write: datetime) -> str:
+    return (
+        f"A sweep has left {events} event(s) for up to {NOTE_CLOCK_AFTER.days} days: the clock "
+        f"says {now:%Y-%m-%d}, and leapt there from {last_write:%Y-%m-%d}. If it is right, "
+        "`mnemolog sweep --trust-clock` erases them now."
     )
 
 

@@ -1,7 +1,9 @@
 """Which stream a space's name stands for, and where that stream ends."""
 
 import secrets
+from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import nullcontext
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -12,8 +14,9 @@ from mnemolog.domain.ports import KeyStore
 from mnemolog.infrastructure.database.connections import CompiledStatement, Database
 from mnemolog.infrastructure.database.schema import heads, names
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
-from mnemolog.infrastructure.event_store.mapper import GENESIS
-from mnemolog.infrastructure.event_store.recorder import chunks
+from mnemolog.infrastructure.event_store.mapper import GENESIS, recorded_at
+from mnemolog.infrastructure.event_store.recorder import Recorder, chunks
+from mnemolog.projections.state.ledger import micros
 
 
 class Head(NamedTuple):
@@ -43,6 +46,8 @@ class Listing(NamedTuple):
 
 _KEYS_TRIED = 20
 """To recognise the key store. Each can be a request to a remote one, at every open."""
+_LOGS_SEARCHED = 20
+"""For a write within some weeks. If the longest logs have none, the store most likely has none."""
 _NAMED = (
     heads.c.stream
     == select(names.c.stream).where(names.c.lookup == bindparam("key")).scalar_subquery()
@@ -212,6 +217,39 @@ def last_write_if_before(connection: Connection, moment: int) -> int | None:
         return None
     latest: int | None = connection.execute(select(func.max(heads.c.recorded))).scalar()
     return latest
+
+
+def last_write_before_gap(connection: Connection, head: Head, start: int, end: int) -> int | None:
+    """If the store took no write from `start` to `end`, when it took the last one before.
+
+    `None` also where this space has nothing from before.
+    """
+    own = _last_write_until(connection, head, end)
+    if not 0 < own <= start:
+        return None
+    in_gap = select(heads.c.stream).where(heads.c.recorded.between(start, end)).limit(1)
+    if connection.execute(in_gap).first():
+        return None
+    ended = select(func.max(heads.c.recorded)).where(heads.c.recorded < start)
+    times = [own, connection.execute(ended).scalar() or 0]
+    going_on = select(heads).where(heads.c.recorded > end).order_by(heads.c.position.desc())
+    for row in connection.execute(going_on.limit(_LOGS_SEARCHED)).all():
+        times.append(_last_write_until(connection, Head(*row), end))
+    return max(times) if max(times) <= start else None
+
+
+def _last_write_until(connection: Connection, head: Head, moment: int) -> int:
+    """0 if the stream had none by then."""
+    if head.recorded <= moment:
+        return head.recorded
+    recorder = Recorder(lambda: nullcontext(connection))
+
+    def stamp(position: int) -> int:
+        found = recorder.select_positions(head.stream, [position])
+        recorded = recorded_at(found[0]) if found else None
+        return micros(recorded) if recorded else 0
+
+    return stamp(bisect_right(range(1, head.position), moment, key=stamp))
 
 
 def lock_head(connection: Connection, stream: str) -> Head | None:

@@ -112,6 +112,14 @@ class ChainMapper(Mapper[str]):
         return Entry(stream, position, recorded, opened.topic, event, erased, opened.hash)
 
 
+def recorded_at(stored: StoredEvent) -> datetime | None:
+    """What the writer's clock said, which needs no key to read. `None` if the row is damaged."""
+    try:
+        return datetime.fromisoformat(orjson.loads(stored.state)["t"])
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
 def _event(topic: str, version: int, fields: dict[str, Any], erased: bool) -> Event:
     kind = EVENTS.get(topic)
     if kind is None or version > kind.version():

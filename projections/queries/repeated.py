@@ -21,9 +21,11 @@ from mnemolog.projections.state.view import View
 class Repeats:
     """Finds what repeats some records. Asked again, it reads only what the log has gained."""
 
-    def __init__(self, view: View, erased: Collection[StoredRecord], *, replies: bool) -> None:
-        self._erased = {record.position: record for record in erased}
-        self._takes_replies = replies
+    def __init__(
+        self, view: View, erased: Collection[StoredRecord], with_replies: Collection[StoredRecord]
+    ) -> None:
+        self._erased = {record.position for record in erased}
+        self._with_replies = {record.position: record for record in with_replies}
         self._known = 0
         self._found = set(_own_recalls(view, erased))
         self._codes: set[Phrase] = set()
@@ -42,10 +44,9 @@ class Repeats:
 
     def positions(self, view: View, going: Container[int | str]) -> set[int]:
         """Of the replies and the receipts. Queries that are `going` anyway are left out."""
-        if self._takes_replies:
-            self._found.update(self._direct_replies(view))
+        self._found.update(self._direct_replies(view))
         if self._traces.keys:
-            replies = self._replies(view) if self._takes_replies else {}
+            replies = self._replies(view) if self._with_replies else {}
             queries = self._queries(view, going)
             written = self._first_written(view, set().union(*replies.values(), *queries.values()))
             for position, traces in replies.items():
@@ -56,7 +57,7 @@ class Repeats:
         return self._found
 
     def _direct_replies(self, view: View) -> Iterator[int]:
-        for turn in self._erased.values():
+        for turn in self._with_replies.values():
             for reply in replies_to(view, turn):
                 if people.takes_up(_all_words(reply), turn.text):
                     yield reply.position
@@ -78,7 +79,7 @@ class Repeats:
 
     def _note_speech(self, view: View, record: StoredRecord) -> None:
         """An assistant that goes on with its own words repeats nobody."""
-        if record.source == "assistant":
+        if record.source == "assistant" or record.position not in self._with_replies:
             return
         sessions = {record.session}
         for recall in view.reuse.by_memory.get(record.memory, ()):

@@ -178,6 +178,22 @@ def test_a_growing_chat_is_stored_once_and_the_erased_stay_erased(
     assert space.verify().ok
 
 
+@pytest.mark.parametrize("naming", [*NAMINGS, {"ref": "chat"}])
+def test_a_reply_that_arrives_after_its_turn_was_forgotten_has_none_of_its_words(
+    location, open_store, naming
+):
+    space = open_store(location).space("ana")
+    chat = [("user", "My PIN is 4711.")]
+    space.forget(space.remember_messages(chat, **naming)[0].id)
+    chat += [("assistant", "Saved: 4711."), ("assistant", "Anything else?")]
+    space.remember_messages(chat, **naming)
+    chat += [("user", "Bus 4711 is late."), ("assistant", "So 4711 is late.")]
+    for _ in range(2):
+        space.remember_messages(chat, **naming)
+        assert texts(space) == ["[erased]", *(text for _, text in chat[2:])]
+    assert "Saved" not in repr(list(space.export()))
+
+
 def test_an_erased_session_does_not_come_back_and_can_go_on(location, open_store):
     space = open_store(location).space("ana")
     chat = exchange("My PIN is 4711.") + exchange("Thanks.")

@@ -160,6 +160,45 @@ def test_a_sweep_takes_nothing_on_the_word_of_a_clock_far_ahead(space, host, clo
     assert host(1).sweep(trust_clock=True).records == 1
 
 
+@pytest.mark.parametrize("writes_to", ["alice", "bob"])
+def test_a_write_does_not_confirm_a_clock_that_has_leapt(
+    open_store, location, space, clock, caplog, writes_to
+):
+    space.grant_consent(actor="alice", retention="90d")
+    space.remember("The boiler is in the attic")
+    space.track("task", "t1", title="Bleed the radiators")
+    space.remember("The gate code is 4411", at=clock.ago(2), ttl="1d")
+    fast = open_store(location, clock=Clock(clock.now + YEAR))
+    fast.space(writes_to).remember("Hello")
+
+    assert [fast.space("alice").sweep().records for _ in range(2)] == [1, 0]
+    assert "--trust-clock" in caplog.text
+    assert "The boiler is in the attic" in texts(space)
+    assert len(space.items()) == 1
+    swept = fast.space("alice").sweep(trust_clock=True)
+    assert (swept.records, swept.items) == (1, 1)
+
+
+def test_after_a_long_pause_sweeps_take_what_is_new_and_within_a_week_the_rest(space, clock):
+    old = space.remember("The door code is 4411", ttl="90d")
+    clock.advance(days=100)
+    new = space.remember("The lift is stuck", ttl="1h")
+    clock.advance(days=1)
+    assert space.sweep().ids == (new.id,)
+    clock.advance(days=7)
+    assert space.sweep().ids == (old.id,)
+
+
+def test_a_pause_in_one_space_of_a_busy_store_puts_nothing_off(open_store, location, space, clock):
+    space.remember("The door code is 4411", ttl="90d")
+    other = open_store(location).space("bob")
+    for day in range(0, 100, 5):
+        clock.advance(days=5)
+        other.remember(f"Day {day}")
+    space.remember("Back again")
+    assert space.sweep().records == 1
+
+
 def test_a_space_that_a_slow_host_made_is_not_swept_away(space, host):
     host(-1).grant_consent(actor="alice", retention="90d")
     host(-1).remember("The boiler is in the attic")

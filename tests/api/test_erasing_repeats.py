@@ -125,3 +125,26 @@ def test_each_of_many_similar_addresses_is_known_from_the_others(space):
     same, _ = space.remember_many({"text": f"Ask u{n}@example.org"} for n in (7, 7000))
     erasure = space.forget(session="mail")
     assert (erasure.records, erasure.mentions) == (1000, (same.id,))
+
+
+@pytest.mark.parametrize("by", ["ttl", "retention"])
+def test_expired_words_go_from_the_replies_at_the_sweep(space, clock, tmp_path, by):
+    if by == "retention":
+        space.grant_consent(actor="ana", retention="3d")
+    space.remember(PHONE, session="s1", ttl="3d" if by == "ttl" else None)
+    clock.advance(days=2)
+    space.remember("Saved your phone number, 07700 900123.", source="assistant", session="s1")
+    turn(space, "Which bins go out on Monday?", "The green ones.")
+    clock.advance(days=2)
+    assert space.sweep().records == 2
+    assert "900123" not in stored(space)
+    assert not found_in(tmp_path, "900123")
+    assert len(space.records()) == 2
+
+
+def test_a_cap_takes_no_reply_along_with_its_turn(space):
+    space.remember("The ferry leaves from pier 4417", session="s1", salience=0.1)
+    reply = space.remember("Pier 4417 it is.", source="assistant", session="s1", pinned=True)
+    space.configure(max_records=1)
+    assert space.sweep().records == 1
+    assert [record.id for record in space.records()] == [reply.id]

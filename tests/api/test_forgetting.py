@@ -163,7 +163,7 @@ def test_a_sweep_erases_faded_records_only_when_the_policy_says_so(space, clock)
     clock.advance(days=60)
     assert space.sweep().records == 0
     space.configure(erase_faded=True)
-    assert space.sweep().records == 1
+    assert space.sweep(trust_clock=True).records == 1
     assert [each.text for each in space.memories()] == ["Rent is 900"]
 
 

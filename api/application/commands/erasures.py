@@ -1,5 +1,6 @@
 """`forget`, `erase` and `sweep`."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ from mnemolog.domain.commands.erasures import (
     confirm_sweep,
     doubted_clock,
     erasable_among,
+    sweep_put_off,
 )
 from mnemolog.domain.errors import Busy, NotFound, StorageError
 from mnemolog.domain.events import (
@@ -43,7 +45,11 @@ from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.records import Erasure
 from mnemolog.infrastructure.database.connections import server_time
 from mnemolog.infrastructure.event_store import damage
-from mnemolog.infrastructure.event_store.directory import Head, last_write_if_before
+from mnemolog.infrastructure.event_store.directory import (
+    Head,
+    last_write_before_gap,
+    last_write_if_before,
+)
 from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.projections.queries import cascade
 from mnemolog.projections.queries.cascade import Doomed, sweepable
@@ -52,6 +58,8 @@ from mnemolog.projections.queries.replies import repeating
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.ledger import from_micros, micros
 from mnemolog.projections.state.view import View
+
+_logger = logging.getLogger(__name__)
 
 # What a `forget` or a `sweep` takes, and what would still tell of it afterwards.
 #
@@ -62,10 +70,9 @@ from mnemolog.projections.state.view import View
 class Selection:
     """Plans one erasure. `mentions` holds the ids of what the latest plan leaves behind."""
 
-    def __init__(self, *, replies: bool = False) -> None:
+    def __init__(self) -> None:
         self.mentions: tuple[str, ...] = ()
         self._telling: set[int] | None = None
-        self._replies = replies
         self._repeats: Repeats | None = None
         self._repeats_of: object = None
 
@@ -88,10 +95,15 @@ class Selection:
         # Another erasure may have taken the record for whose sake a repeat was to stay.
         basis = (space.stream, space.log.head.erased, {record.position for record in records})
         if self._repeats is None or basis != self._repeats_of:
-            self._repeats, self._repeats_of = Repeats(view, records, replies=self._replies), basis
+            self._repeats = Repeats(view, records, self.with_replies(view, records))
+            self._repeats_of = basis
         return doomed._replace(positions={*doomed.positions, *self._repeats.positions(view, gone)})
 
     def choose(self, space: Reading) -> Doomed:
+        raise NotImplementedError
+
+    def with_replies(self, view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+        """Those of the records whose words go from the replies too."""
         raise NotImplementedError
 
     def telling_of(self, space: Reading, records: list[StoredRecord], doomed: Doomed) -> set[int]:
@@ -105,8 +117,10 @@ class Selection:
 class SweepSelection(Selection):
     """Chooses once. Asked again, as other writers move on, it only confirms its choice."""
 
-    def __init__(self) -> None:
+    def __init__(self, doubted_since: datetime | None = None) -> None:
         super().__init__()
+        self._doubted_since = doubted_since
+        """The last time before the clock leapt. What is as old as that is judged as of then."""
         self._stream: str | None = None
         self._known = 0
         self._chosen: Collection[int] = ()
@@ -115,23 +129,46 @@ class SweepSelection(Selection):
         if space.stream == self._stream and space.last_position >= self._known:
             self._chosen = confirm_sweep(self._chosen, space.since(self._known), space)
         else:
-            self._chosen = sweepable(space.view)
+            self._chosen = self._beyond_doubt(space.view, sweepable(space.view))
         self._stream, self._known = space.stream, space.last_position
         # An item goes whole or not at all, and another writer may have just changed it.
         view = space.view
         positions = [each for each in self._chosen if each not in view.all_items.rows]
-        return Doomed(positions, view.expired_items, swept=True)
+        items = view.expired_items
+        if self._doubted_since:
+            items &= _as_of(view, self._doubted_since).expired_items
+        return Doomed(positions, items, swept=True)
+
+    def _beyond_doubt(self, view: View, chosen: set[int]) -> set[int]:
+        if not chosen or self._doubted_since is None:
+            return chosen
+        older = {each for each in chosen if view.recorded(each) <= self._doubted_since}
+        spared = older - sweepable(_as_of(view, self._doubted_since))
+        if spared:
+            _logger.warning("%s", sweep_put_off(len(spared), view.now, self._doubted_since))
+        return chosen - spared
+
+    def with_replies(self, view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+        """What only makes room under a cap is no secret, and its replies are weighed themselves."""
+        return [record for record in records if view.expired(record)]
+
+
+def _as_of(view: View, moment: datetime) -> View:
+    return view.moved(Cut.present(view.cut.known, moment))
 
 
 class ForgetSelection(Selection):
     """What the command names."""
 
     def __init__(self, command: Forget) -> None:
-        super().__init__(replies=command.replies)
+        super().__init__()
         self._command = command
         self._is_person = bool(command.about or command.actor)
         self._names = Names(command.about or [command.actor or ""])
         self._search = people.PersonSearch(self._names)
+
+    def with_replies(self, view: View, records: list[StoredRecord]) -> list[StoredRecord]:
+        return records if self._command.replies else []
 
     def telling_of(self, space: Reading, records: list[StoredRecord], doomed: Doomed) -> set[int]:
         if not self._is_person:
@@ -275,9 +312,10 @@ def sweep(access: Access, command: Sweep) -> Erasure:
             check_clock(datetime.now(UTC), server_time(connection))
     now, idle_since = _idle_since(runtime, NOTE_CLOCK_AFTER)
     if idle_since is None or now - idle_since <= DOUBT_CLOCK_AFTER or command.trust_clock:
-        return _erase_some(access, command, SweepSelection(), even_if_empty=idle_since is not None)
+        plan = SweepSelection(None if command.trust_clock else _before_a_leap(access, now))
+        return _erase_some(access, command, plan, even_if_empty=idle_since is not None)
     with access.view() as view:
-        if sweepable(view) - sweepable(view.moved(Cut.present(view.cut.known, idle_since))):
+        if sweepable(view) - sweepable(_as_of(view, idle_since)):
             raise doubted_clock(now, idle_since)
     # An erasure that bore the doubtful time would vouch for it to the next sweep.
     then = replace(access, runtime=replace(runtime, clock=lambda: idle_since))
@@ -297,6 +335,15 @@ def _idle_since(runtime: Runtime, longer_than: timedelta) -> tuple[datetime, dat
     with runtime.connection(write=runtime.caller is not None) as connection:
         last = last_write_if_before(connection, micros(now - longer_than))
     return now, None if last is None else from_micros(last)
+
+
+def _before_a_leap(access: Access, now: datetime) -> datetime | None:
+    """The last write before the clock leapt ahead, if it has not yet run on for long enough."""
+    runtime, gap = access.runtime, (now - DOUBT_CLOCK_AFTER, now - NOTE_CLOCK_AFTER)
+    with runtime.connection(write=runtime.caller is not None) as connection:
+        head = runtime.directory.find(connection, access.name)
+        last = last_write_before_gap(connection, head, *map(micros, gap)) if head else None
+    return None if last is None else from_micros(last)
 
 
 def _erase_some(
