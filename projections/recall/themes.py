@@ -49,31 +49,41 @@ def themes(
     fewest = 2 if of_insights else 3
     is_free = np.zeros_like(threads.scope.mask)
     is_free[list(candidates)] = True
-    for seed in _seeds(is_free):
-        docs = _around(threads, seed, is_free, bar, fewest) if is_free[seed] else []
-        if len(docs) >= fewest and (words := _words(threads, docs)):
-            is_free[docs] = False
-            members = sorted(candidates[doc] for doc in docs)
-            yield Theme(tuple(members), words)
-
-
-def _seeds(is_free: np.ndarray) -> Iterator[int]:
-    """The latest free documents, each once. Earlier ones move up as the caller takes these."""
     is_tried = np.zeros_like(is_free)
-    while seeds := [doc for doc in is_free.nonzero()[0][-_MOST_SEEDS:] if not is_tried[doc]]:
+    failed: dict[int, list[int]] = {}
+    """The seeds that had enough neighbours and yet made no theme, with those neighbours."""
+    while True:
+        # Earlier documents move up as themes take the latest.
+        latest = is_free.nonzero()[0][-_MOST_SEEDS:]
+        seeds = latest[~is_tried[latest]].tolist()
+        # A theme may show among what is left once another has taken a neighbour.
+        seeds = seeds or [doc for doc in sorted(failed) if not is_free[failed[doc]].all()]
+        if not seeds:
+            return
         is_tried[seeds] = True
-        yield from map(int, seeds)
+        for seed in seeds:
+            failed.pop(seed, None)
+            around = _around(threads, seed, is_free, bar) if is_free[seed] else []
+            if len(around) < fewest:
+                continue
+            docs = _near_each_other(threads, around, bar)
+            if len(docs) >= fewest and (words := _words(threads, docs)):
+                is_free[docs] = False
+                yield Theme(tuple(sorted(candidates[doc] for doc in docs)), words)
+            else:
+                failed[seed] = around
 
 
-def _around(threads: Threads, seed: int, among: np.ndarray, bar: float, fewest: int) -> list[int]:
-    """The seed, and those of its neighbours that are also near each other."""
+def _around(threads: Threads, seed: int, among: np.ndarray, bar: float) -> list[int]:
+    """The seed and its neighbours, the nearest first."""
     near = threads.near([seed], among)
     nearness = near.total[0] * (among[near.turns] & (near.turns != seed))
     best = np.argsort(-nearness, kind="stable")[: MAX_MEMBERS - 1]
-    docs = [seed, *near.turns[best[nearness[best] >= bar]].tolist()]
-    if len(docs) < fewest:
-        return docs
-    among_them = threads.near(docs, np.zeros_like(among), also=docs)
+    return [seed, *near.turns[best[nearness[best] >= bar]].tolist()]
+
+
+def _near_each_other(threads: Threads, docs: list[int], bar: float) -> list[int]:
+    among_them = threads.near(docs, np.zeros_like(threads.scope.mask), also=docs)
     table = among_them.total[:, among_them.places(docs)]
     kept = [0]
     for place in range(1, len(docs)):

@@ -1,6 +1,6 @@
 """`reflect`: groups related records into insights, and those into further insights."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from mnemolog.api.application import caches
 from mnemolog.api.application.access import Access, Reading
@@ -33,7 +33,7 @@ def reflect(access: Access, command: Reflect, model: LanguageModel | None) -> li
     else:
         made = []
         for level in range(_LEVELS):
-            made += _quote_all(access, level)
+            made += _quote(access, level)
         if model:
             made += _synthesise(access, model)
         if command.ref:
@@ -78,12 +78,6 @@ def _ungrouped(view: View, level: int, records: Iterable[StoredRecord]) -> dict[
 def _sound(view: View, record: StoredRecord) -> bool:
     whole = view.serves(record) == record.text
     return whole and not view.disputed(record) and not record.traits.junk
-
-
-def _quote_all(access: Access, level: int) -> Iterator[int]:
-    """Themes show among what is left once the first are taken, so a second run would find more."""
-    while made := _quote(access, level):
-        yield from made
 
 
 def _quote(access: Access, level: int) -> list[int]:
