@@ -243,8 +243,8 @@ def telling_runs(text: str) -> list[Phrase]:
         run = words[start : start + _WORDS_IN_A_RUN]
         if sum(word not in _EMPTY_WORDS for word in run) >= 2:
             runs.append(run)
-    for start, end, _ in Parse(text).sentences:
-        sentence = as_phrase(text[start:end])
+    for each in Parse(text).sentences:
+        sentence = as_phrase(text[each.start : each.end])
         if len(sentence) in _WORDS_IN_A_SHORT_SENTENCE and not _EMPTY_WORDS.issuperset(sentence):
             runs.append(sentence)
     return runs

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct, structs
 
 from mnemolog.domain.events import Corrected, Entry, InsightProposed, Observed, Remembered
 from mnemolog.domain.facts.fact import Fact, Statement
@@ -19,7 +21,7 @@ from mnemolog.domain.text.blocks import without_echoes
 NO_TRAITS = TextTraits(junk=True)
 
 
-class StoredRecord(NamedTuple):
+class StoredRecord(Struct, frozen=True, order=True, array_like=True, gc=False):
     """A note, an observation, an insight, or a correction, which takes over from its target."""
 
     position: int
@@ -129,7 +131,8 @@ def next_version(
     text, echoes = without_echoes(verbatim, entry.stream)
     # Mending a few words of an untrusted text does not vouch for the rest of it.
     stays_untrusted = event.spans and not target.trusted
-    return target._replace(
+    return structs.replace(
+        target,
         position=entry.position,
         kind="observation" if target.kind == "observation" else "correction",
         verbatim=verbatim,

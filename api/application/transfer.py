@@ -220,7 +220,7 @@ def _fold(state: State, entries: list[Entry]) -> int:
         return micros(entries[-1].recorded)
     except (ValueError, TypeError, LookupError, ArithmeticError):
         position = state.ledger.position
-        raise DamagedEvent(f"The event at position {position} cannot be applied") from None
+        raise DamagedEvent(f"An event up to position {position} cannot be applied") from None
 
 
 def _check_already_there(log: Log | None, header: _Header) -> None:

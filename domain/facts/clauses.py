@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
 from mnemolog.domain.language.parse import Parse, Sentence
@@ -21,13 +23,13 @@ _SHOUT = LazyPattern(r"""
 def statements_of(parse: Parse) -> Iterator[Sentence]:
     """The sentences without their bullets. Each side of a semicolon stands by itself."""
     text = parse.text
-    for start, end, ending in parse.sentences:
-        bullet = _BULLET.match(text, start, end)
-        position = bullet.end() if bullet else start
-        for semicolon in _SEMICOLON.finditer(text, position, end):
-            yield Sentence(position, semicolon.start(), ";")
+    for sentence in parse.sentences:
+        bullet = _BULLET.match(text, sentence.start, sentence.end)
+        position = bullet.end() if bullet else sentence.start
+        for semicolon in _SEMICOLON.finditer(text, position, sentence.end):
+            yield Sentence(position, semicolon.start(), semicolon.start() + 1, ";")
             position = semicolon.end()
-        yield Sentence(position, end, ending)
+        yield replace(sentence, start=position)
 
 
 def is_outburst(text: str, sentence: Sentence) -> bool:
@@ -35,7 +37,7 @@ def is_outburst(text: str, sentence: Sentence) -> bool:
     return bool(_SHOUT.regex.search(text[sentence.start : sentence.stop]))
 
 
-class Clause(NamedTuple):
+class Clause(Struct, frozen=True, gc=False):
     text: str
     """The whole record. The offsets below point into it."""
     language: Grammar
@@ -81,7 +83,7 @@ def stated_clauses(text: str, sentence: Sentence, language: Grammar) -> list[Cla
 def _followed_by(clause: Clause, piece: Clause) -> Clause:
     """An afterthought such as ", actually" joins the clause. Anything else only trails it."""
     is_afterthought = clause.language.closer.regex.fullmatch(clause.text, clause.end, piece.end)
-    return clause._replace(end=piece.end if is_afterthought else clause.end, reach=piece.end)
+    return replace(clause, end=piece.end if is_afterthought else clause.end, reach=piece.end)
 
 
 def _pieces(text: str, sentence: Sentence, language: Grammar) -> Iterator[Clause]:
@@ -97,7 +99,9 @@ def _pieces(text: str, sentence: Sentence, language: Grammar) -> Iterator[Clause
 
 def _forms(clause: str, language: Grammar) -> tuple[Form, ...]:
     by_trigger = language.forms_by_trigger
-    found = [form for word in words(clause) for form in by_trigger.get(word, ())]
+    found = [form for word in words(clause) if word in by_trigger for form in by_trigger[word]]
+    if not found:
+        return ()
     # A holding is triggered by its noun, which may as well be an item of a list.
     found = [form for form in found if not form.value or form.verb.regex.search(clause)]
     # "Is" is also an auxiliary ("is living in"), so the more particular forms go first.

@@ -12,8 +12,10 @@ else this time, such as "my friend".
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import compress, count, islice
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from mnemolog.domain.facts import forms, holdings, subjects
 from mnemolog.domain.facts.attributes import LANGUAGES
@@ -31,7 +33,7 @@ from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.parse import Parse, Sentence
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.voice import BLANK, own_words
-from mnemolog.domain.language.words import normalize
+from mnemolog.domain.language.words import normalize, words
 
 MOST_SENTENCES_READ = 500
 """Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
@@ -51,7 +53,7 @@ def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
     with_keys = _has_keys(parse.text)
     tidied = Tidied(parse.text)
     parse = parse.of(tidied.text)
-    if not with_keys and _language_of_verbs(parse) is None:
+    if not with_keys and _language_of_verbs(parse.text, parse.words) is None:
         return ()
     parse = parse.of(own_words(parse, speaker).rstrip(BLANK))
     reader = Reader(parse.text, speaker, with_keys=with_keys)
@@ -83,34 +85,32 @@ def _candidates(parse: Parse, with_keys: bool) -> Iterator[tuple[Sentence, Gramm
     for sentence in statements_of(parse):
         written = parse.text[sentence.start : sentence.end]
         if len(written) <= LONGEST_SENTENCE:
-            language = _language_of(Parse(written), with_keys)
+            language = _language_of(written, with_keys)
             if language and not _CODE.search(written):
                 yield sentence, language
 
 
-def _language_of(sentence: Parse, with_keys: bool) -> Grammar | None:
+def _language_of(sentence: str, with_keys: bool) -> Grammar | None:
     """The language to read a sentence in, or None if it has no known verb and no key."""
-    if language := _language_of_verbs(sentence):
+    said = words(sentence)
+    if language := _language_of_verbs(sentence, said):
         return language
-    if not with_keys or ": " not in sentence.text:
+    if not with_keys or ": " not in sentence:
         return None
-    return max(LANGUAGES, key=lambda language: len(language.telltales & sentence.vocabulary))
+    return max(LANGUAGES, key=lambda language: len(language.telltales.intersection(said)))
 
 
-def _language_of_verbs(parse: Parse) -> Grammar | None:
+def _language_of_verbs(text: str, said: list[str]) -> Grammar | None:
     """The language of the first known verb. This keeps most text from any closer reading."""
-    if not parse.has_any(_TRIGGERS):
-        return None
     tried = set()
-    for before, word in pairwise(["", *parse.words]):
-        if word not in _TRIGGERS or word in tried:
-            continue
-        for language in LANGUAGES:
+    for place in compress(count(), map(_TRIGGERS.__contains__, said)):
+        word, before = said[place], said[place - 1] if place else ""
+        for language in LANGUAGES if word not in tried else ():
             if word in language.triggers and _may_follow(word, before, language):
                 tried.add(word)
-                possible = language.forms_by_trigger[word]
-                if any(_has_verb(parse.text, form, language) for form in possible):
-                    return language
+                for form in language.forms_by_trigger[word]:
+                    if _has_verb(text, form, language):
+                        return language
     return None
 
 
@@ -170,7 +170,7 @@ class Reader:
         if 0 < sentence.start <= _HEADING_REACH and language.opener.regex.fullmatch(
             self._text, 0, sentence.start
         ):
-            return sentence._replace(start=0)
+            return replace(sentence, start=0)
         return sentence
 
     def _heading_of(self, sentence: Sentence, language: Grammar) -> str:
@@ -191,7 +191,7 @@ class Reader:
         return []
 
     def _read_form(self, clause: Clause, form: Form, verb: Verb) -> list[Statement]:
-        clause = clause._replace(start=verb.claim_start)
+        clause = replace(clause, start=verb.claim_start)
         if form.reading == "property":
             self._person = None
             return forms.read(clause, form, verb, self._speaker, self._heading)
@@ -221,12 +221,12 @@ class Reader:
 
     def _subject(self, clause: Clause, verb: Verb) -> Subject | None:
         language = clause.language
-        words = f"{verb.helpers} {verb.words}".lower().split()
-        first_person = not language.speaker_verbs.isdisjoint(words)
+        said = f"{verb.helpers} {verb.words}".lower().split()
+        first_person = not language.speaker_verbs.isdisjoint(said)
         if not verb.subject:
             # "I switched jobs and now work at Globex", but not "I want to move and work at Globex".
             carried = self._opens_with_speaker and language.change.regex.search(clause.opener)
-            if first_person and (language.drops_subject or words[0] in language.speaker or carried):
+            if first_person and (language.drops_subject or said[0] in language.speaker or carried):
                 return Subject(self._speaker, Identity.CERTAIN)
             # In "I'm allergic, like really allergic", nothing is liked.
             is_aside = first_person and clause.opener.strip() == ","
@@ -235,7 +235,7 @@ class Reader:
             return Subject(subjects.name_for(self._speaker), Identity.CERTAIN)
         head = verb.subject.lower().rpartition(" ")[2]
         takes_form = head in language.speaker or head in language.plural_subjects
-        if first_person and not takes_form and language.third_person_helpers.isdisjoint(words):
+        if first_person and not takes_form and language.third_person_helpers.isdisjoint(said):
             return None  # "Cities like Porto".
         return read_person(verb.subject, self._speaker, language, self._caseless)
 
@@ -245,7 +245,7 @@ _UNTIDY = re.compile(
     r"|(?<!!)\[(?P<label>[^\[\]\n]{1,200})\]\([^\s()]{1,2000}\)"
     "|[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}"
 )
-_MAY_BE_UNTIDY = re.compile("[\t\xa0\u0300-\u036f]")
+_MAY_BE_UNTIDY = re.compile("[\t\xa0\u0300-\u036f[]")
 
 
 class _Edit(NamedTuple):
@@ -253,13 +253,16 @@ class _Edit(NamedTuple):
     original: Span
 
 
+_NO_EDIT = _Edit((-1, -1), (-1, -1))
+
+
 class Tidied:
     """Lets the forms assume composed accents, single spaces and no links, and maps spans back."""
 
     def __init__(self, original: str) -> None:
-        self._edits = [_Edit((-1, -1), (-1, -1))]
+        self._edits = [_NO_EDIT]
         self.text = original.replace("’", "'")
-        if any(sign in original for sign in ("  ", "[[", "](")) or _MAY_BE_UNTIDY.search(original):
+        if "  " in original or _MAY_BE_UNTIDY.search(original):
             self.text = _UNTIDY.sub(self._tidy, self.text)
 
     def in_original(self, statement: Statement) -> Statement:

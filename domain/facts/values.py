@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mnemolog.domain.facts.clauses import Clause
 from mnemolog.domain.language.lexicon import Grammar, Kind, LazyPattern
 from mnemolog.domain.language.spans import Span
@@ -212,7 +214,7 @@ def with_whole_value(clause: Clause, start: int, *, commas: bool) -> Clause:
         if is_day or (part[1] == "," and not commas) or clause.text[start : clause.end].islower():
             break
         end = part.end()
-    return clause._replace(end=end)
+    return replace(clause, end=end)
 
 
 def read_typed(clause: Clause, start: int, end: int) -> list[Value]:

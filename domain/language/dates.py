@@ -8,10 +8,10 @@ from datetime import MAXYEAR, MINYEAR, date
 from typing import NamedTuple, TypeVar
 
 from mnemolog.domain.language.lexicon import Calendar, LazyPattern, Lexicon
-from mnemolog.domain.language.lexicons import LEXICONS
+from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
 from mnemolog.domain.language.questions import language_of
 from mnemolog.domain.language.spans import Span, substitute
-from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
+from mnemolog.domain.language.terms import WHOLE_WORDS, search_form, words
 
 Days = tuple[int, int]
 """The first and the last day of a period, both included."""
@@ -42,6 +42,8 @@ UNITS = _in_any_language(lambda calendar: calendar.units)
 NUMBERS = _folded({name: n for lexicon in LEXICONS for name, n in lexicon.numbers.items()})
 _NEAR_DAYS = _in_any_language(lambda calendar: calendar.near_days)
 _STEPS = _in_any_language(lambda calendar: {**calendar.steps, **calendar.steps_after})
+_NO_DAY_SOMEWHERE = in_any_language(lambda each: each.questions.function_words & _NEAR_DAYS.keys())
+"""As "hier", which is yesterday in French and "here" in German."""
 
 _A_FEW = 3
 _ASCII_LETTERS = frozenset(string.ascii_lowercase)
@@ -95,10 +97,10 @@ class DateMention(NamedTuple):
 
 def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) -> list[DateMention]:
     """The dates in a folded text. One without a year is the nearest, unless `any_year`."""
-    cues = _CUES.intersection(said)
-    # "Hier" is yesterday in French, and "here" in German.
-    if not cues.isdisjoint(_NEAR_DAYS) and (language := language_of(said)):
-        cues -= language.questions.function_words & _NEAR_DAYS.keys()
+    if not (cues := _CUES.intersection(said)):
+        return []
+    if not cues.isdisjoint(_NO_DAY_SOMEWHERE) and (language := language_of(said)):
+        cues -= language.questions.function_words & _NO_DAY_SOMEWHERE
     found: list[DateMention] = []
     places = {cue: _places(cue, folded) for cue in cues}
     for number in sorted({number for cue in cues for number in _FORMS_BY_CUE[cue]}):
@@ -226,12 +228,11 @@ class _Form(NamedTuple):
 
 
 _NEVER = "(?!)"
-_WHOLE_WORDS = f"(?-i:(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER}))"
 
 
 def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
     last_words = frozenset(word for name in needs for word in words(search_form(name))[-1:])
-    return _Form(last_words, LazyPattern(pattern, _WHOLE_WORDS), read)
+    return _Form(last_words, LazyPattern(pattern, WHOLE_WORDS), read)
 
 
 def _any(names: Iterable[str]) -> str:

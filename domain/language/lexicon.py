@@ -57,8 +57,8 @@ class LazyPattern:
 
 
 def phrases(alternatives: str) -> LazyPattern:
-    """Any one of the alternatives, as whole words."""
-    return LazyPattern(alternatives, r"(?<!\w)(?:{})(?![\w']|-\w)")
+    """Any one of the alternatives, as whole words. Each must start with a letter or a digit."""
+    return LazyPattern(alternatives, r"\b(?:{})(?![\w']|-\w)")
 
 
 def openers(alternatives: str) -> LazyPattern:
@@ -286,7 +286,7 @@ class Cues:
     possessive: str = ""
     """The same, but not for a diet: "my vegan soup"."""
     triggers: frozenset[str] = frozenset()
-    """The next six patterns are tried only beside one of these words."""
+    """The next five patterns are tried only beside one of these words. Choose rare ones."""
     impaired: str = ""
     """A safety need in words that have other senses too."""
     unable: str = ""

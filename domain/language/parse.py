@@ -2,7 +2,8 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mnemolog.domain.language import passages
 from mnemolog.domain.language.lexicons import in_any_language
@@ -12,27 +13,21 @@ from mnemolog.domain.lazy import lazy_property
 _ABBREVIATIONS = in_any_language(lambda lexicon: lexicon.abbreviations)
 _STOPS = ".!?…。！？｡؟۔।॥։።។"
 _CLOSERS = "\"'”’»)]」』）"
-_QUESTION_MARK = re.compile("[?？؟]")
+_QUESTION_MARKS = frozenset("?？؟")
 _ENCLOSING = re.compile(r'["“”)]|(?<!:)\(')  # The bracket of ":(" opens nothing.
 _INITIAL = re.compile(r"(?:^|[ .])[^\W\d]\.$")
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, gc=False):
     """A sentence or a line, without the space around it."""
 
     start: int
     end: int
     """Before the closing punctuation."""
+    stop: int
+    """After it."""
     ending: str
-
-    @property
-    def stop(self) -> int:
-        """After the closing punctuation."""
-        return self.end + len(self.ending)
-
-    @property
-    def asks(self) -> bool:
-        return _QUESTION_MARK.search(self.ending) is not None
+    asks: bool = False
 
 
 class Parse:
@@ -55,13 +50,17 @@ class Parse:
 
     def statements_and_questions(self) -> list[tuple[str, bool]]:
         """All the words of the text in consecutive parts, each with whether it asks something."""
-        if not _QUESTION_MARK.search(self.text):
+        if not self.has_sign(_QUESTION_MARKS):
             return [(self.text, False)]
         return [(self.text[each.start : each.stop], each.asks) for each in self.sentences]
 
     def has_any(self, wanted: frozenset[str]) -> bool:
         """Far quicker than a pattern, so ask this first."""
         return not wanted.isdisjoint(self.vocabulary)
+
+    def has_sign(self, signs: frozenset[str]) -> bool:
+        """Whether the text has one of a few characters."""
+        return any(map(self.text.__contains__, signs))
 
     def of(self, text: str) -> "Parse":
         """The parse of a text that was made from this one, and may be the same."""
@@ -74,11 +73,12 @@ def _sentences(text: str) -> list[Sentence]:
     for start, stop in passages.sentences(text, (0, len(text))):
         first = found.pop().start if runs_on and text[found[-1].end : start] == " " else start
         written = text[start:stop]
-        runs_on = written[written.rfind(" ") + 1 :].lower() in _ABBREVIATIONS
         unclosed = written.rstrip(_CLOSERS)
         body = unclosed.rstrip(_STOPS)
+        runs_on = written[-1] == "." and written.rpartition(" ")[2].lower() in _ABBREVIATIONS
         end = stop if runs_on or body == unclosed else start + len(body.rstrip())
-        found.append(Sentence(first, end, text[end:stop]))
+        ending = text[end:stop]
+        found.append(Sentence(first, end, stop, ending, not _QUESTION_MARKS.isdisjoint(ending)))
     return found
 
 

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from mnemolog.domain.language.lexicon import Lexicon
 from mnemolog.domain.language.lexicons import LEXICONS, in_any_language, said_in_any_language
 from mnemolog.domain.language.lexicons.english import ENGLISH
-from mnemolog.domain.language.terms import SPACED_LETTER, search_form, words
+from mnemolog.domain.language.terms import WHOLE_WORDS, search_form, words
 
 # In any language, far more of a sentence than this is function words.
 _LEAST_SHARE = 0.15
 
-_WHOLE_WORDS = f"(?<!{SPACED_LETTER})(?:{{}})(?!{SPACED_LETTER})"
-LAST_TIME = said_in_any_language(lambda lexicon: lexicon.questions.last_time, _WHOLE_WORDS)
-WHOLE_LIST = said_in_any_language(lambda lexicon: lexicon.questions.whole_list, _WHOLE_WORDS)
+LAST_TIME = said_in_any_language(lambda lexicon: lexicon.questions.last_time, WHOLE_WORDS)
+WHOLE_LIST = said_in_any_language(lambda lexicon: lexicon.questions.whole_list, WHOLE_WORDS)
 PARTICLES = said_in_any_language(lambda lexicon: lexicon.questions.particles, "{}")
 TALK_WORDS = in_any_language(lambda lexicon: words(" ".join(lexicon.questions.talk_words)))
 
 
 def language_of(said: Sequence[str]) -> Lexicon | None:
     """The language with the most function words among these, unless they are too few."""
-    counts = [sum(word in each.questions.function_words for word in said) for each in LEXICONS]
+    counts = [sum(map(each.questions.function_words.__contains__, said)) for each in LEXICONS]
     most = max(counts)
     return LEXICONS[counts.index(most)] if most > _LEAST_SHARE * len(said) else None
 

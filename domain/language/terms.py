@@ -78,8 +78,9 @@ _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 # "won't" is not "won", and C++ and C# are not C.
 _ENDING = r"(?:'t\b|\+\+|#(?!\w))?"
 
-SPACED_LETTER = rf"[^\W{_UNSPACED}]"
-"""A pattern for what may not stand right beside a whole word."""
+_SPACED_LETTER = r"(?=\w)[\x00-\u0dff]"  # Up to Sinhala. A wider set is slow to compile.
+WHOLE_WORDS = f"(?-i:(?<!{_SPACED_LETTER})(?:{{}})(?!{_SPACED_LETTER}))"
+"""A template for a pattern of whole words in a folded text, where Chinese or Thai may adjoin."""
 
 _BETWEEN_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")

@@ -52,7 +52,7 @@ def is_small_talk(text: str, said: Sequence[str]) -> bool:
         return True
     if len(said) > _LONGEST_SMALL_TALK:
         return False
-    rest = {word for word in said if word not in CHATTER}
+    rest = set(said) - CHATTER
     if len(rest) > 2:
         return False
     if rest and not _CALLING.isdisjoint(said):

@@ -132,6 +132,7 @@ _NOT_KINDS = _STOP_WORDS.union(
     word_set("one little lot bit couple last next first second former latter")
 )
 
+_ARTICLES = word_set("a an the")
 _BEFORE_ARTICLE = word_set("have has had got bought need needs use uses drink")
 _KEEPS_ARTICLE = word_set("few little and or lot number one same first last most") | {""}
 
@@ -140,7 +141,7 @@ def plain_wording(text: str) -> str:
     """One short sentence in its plainest form. Any other text comes back as it is."""
     if len(text) > LONGEST_REWORDED:
         return text
-    sentence = " ".join(compose(text).rstrip(" .!").split(" "))
+    sentence = compose(text).rstrip(" .!")
     if _INNER_END.search(sentence):
         return text
     plain = _in_plain_order(sentence)
@@ -162,14 +163,17 @@ def without_articles(tokens: list[str], text: str) -> list[str]:
         return tokens
     kept: list[str] = []
     for index, token in enumerate(tokens):
-        following = tokens[index + 1] if index + 1 < len(tokens) else ""
-        if following in _KEEPS_ARTICLE or following[0].isdigit():
-            kept.append(token)
-        elif token in {"a", "an"} and index and tokens[index - 1] in _BEFORE_ARTICLE:
-            continue
-        elif token != "the" or (index and tokens[index - 1] not in {"use", "uses"}):
+        if token not in _ARTICLES or not _is_needless(tokens, index):
             kept.append(token)
     return kept
+
+
+def _is_needless(tokens: list[str], article: int) -> bool:
+    before = tokens[article - 1] if article else ""
+    following = tokens[article + 1] if article + 1 < len(tokens) else ""
+    if following in _KEEPS_ARTICLE or following[0].isdigit():
+        return False
+    return before in ("", "use", "uses") if tokens[article] == "the" else before in _BEFORE_ARTICLE
 
 
 def _in_plain_order(sentence: str) -> str:

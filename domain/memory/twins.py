@@ -1,6 +1,5 @@
 """When two records say the same thing. A missed merge is cheap and a wrong one is not."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -74,7 +73,7 @@ def merge_key(text: str, speaker: str, day: date, statements: Sequence[Statement
     personal = names_a_person_present(words) if only_facts else depends_on_speaker(words)
     who = match_key(speaker) if personal else None
     parts = (who, day.isoformat() if dated else None, content, cased_parts(text))
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=_KEY_BYTES).hexdigest()
+    return blake2b(ascii(parts).encode(), digest_size=_KEY_BYTES).hexdigest()
 
 
 def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bool:
@@ -109,12 +108,14 @@ def _bare(said: list[str], text: str) -> list[str]:
 
 
 def _says_nothing_else(text: str, statements: Sequence[Statement]) -> bool:
+    if not statements:
+        return False
     position = 0
     for start, end in sorted(statement.span for statement in statements):
         if _CONTENT.search(text, position, max(position, start)):
             return False
         position = max(position, end)
-    return bool(statements) and not _CONTENT.search(text, position)
+    return not _CONTENT.search(text, position)
 
 
 def _fact(text: str, statement: Statement) -> str:

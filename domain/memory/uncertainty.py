@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
@@ -17,19 +18,20 @@ CHARACTERS_READ = 2000
 MOSTLY = 0.5
 
 _HEDGES = in_any_language(lambda lexicon: lexicon.hedges)
-_HEDGING = said_in_any_language(lambda lexicon: lexicon.hedging)
+_HEDGING = said_in_any_language(lambda lexicon: lexicon.hedging, r"(?-i:[ '](?:{})\b)")
+"""For words that each have a space before them, which is far quicker to find than a boundary."""
 _WISHES = in_any_language(lambda lexicon: lexicon.wishes)
 _SWEARING = in_any_language(lambda lexicon: lexicon.swearing)
 _SHOUTED_WORDS = in_any_language(lambda lexicon: lexicon.shouted)
 _LISTENER = in_any_language(lambda lexicon: lexicon.listener)
 _POINTERS = in_any_language(lambda lexicon: lexicon.pointers)
 _ASKING = said_in_any_language(lambda lexicon: lexicon.asking)
-_ASKED_OR_EXCLAIMED = re.compile("[?？؟!！]")
+_ASKED_OR_EXCLAIMED = frozenset("?？؟!！")
 _PARTICULAR = re.compile(r" (?:(?<=[a-zß-ÿ] )[A-ZÀ-Þ]\w|[$€£]?\d)")
 _SHOUTED = re.compile(r"[A-Z][A-Z][A-Z]+")  # Written out, it is found faster than with a count.
 
 
-class TextTraits(NamedTuple):
+class TextTraits(Struct, frozen=True, array_like=True, gc=False):
     """Each measure runs from 0 (absent) to 1 (as strong as it is counted)."""
 
     junk: bool
@@ -61,7 +63,7 @@ def read_text(parse: Parse) -> TextTraits:
         junk=False,
         gibberish=gibberish,
         incoherence=_incoherence(said, vocabulary),
-        hedging=float(parse.has_any(_HEDGES) or bool(_HEDGING.regex.search(joined))),
+        hedging=float(parse.has_any(_HEDGES) or bool(_HEDGING.regex.search(f" {joined}"))),
         question=question,
         small_talk=len(vocabulary & PLEASANTRIES) / (len(vocabulary - STOP_WORDS) + 1),
         emotion=_emotion(text, vocabulary, exclaimed),
@@ -72,14 +74,14 @@ def read_text(parse: Parse) -> TextTraits:
 
 
 def _counted(count: int, *, full: int) -> float:
-    return min(count, full) / full
+    return count / full if count < full else 1.0
 
 
 def _asked_and_exclaimed(parse: Parse, joined: str) -> tuple[float, float]:
     """The shares of the text, by length, in questions and in exclamations."""
     asked = exclaimed = 0
     total = 1
-    for sentence in parse.sentences if _ASKED_OR_EXCLAIMED.search(parse.text) else ():
+    for sentence in parse.sentences if parse.has_sign(_ASKED_OR_EXCLAIMED) else ():
         length = sentence.end - sentence.start
         total += length
         if sentence.asks:
@@ -202,7 +204,7 @@ def assess(
 def _assessed(
     traits: TextTraits, source: Source, disputed: bool, support: int, assertion: float
 ) -> Uncertainty:
-    measures = traits._asdict() | {
+    measures = structs.asdict(traits) | {
         "coherence": traits.incoherence,
         "assertion": assertion,
         "dispute": float(disputed),

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import datetime
-from itertools import chain
 from typing import cast
 
 from eventsourcing.persistence import EventStore, IntegrityError, StoredEvent
@@ -27,7 +26,7 @@ from mnemolog.infrastructure.event_store.mapper import SALT_BYTES, ChainMapper, 
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent, Recorder
 from mnemolog.projections.state.ledger import from_micros, micros
 
-_PAGE = 2000
+PAGE = 2000
 
 
 def last_recorded(head: Head) -> datetime:
@@ -63,27 +62,24 @@ class Log:
         """The rows as they are, for audits and exports."""
         until = self.head.position if until is None else until
         while after < until and (
-            page := self.recorder.select_events(self.head.stream, gt=after, lte=until, limit=_PAGE)
+            page := self.recorder.select_events(self.head.stream, gt=after, lte=until, limit=PAGE)
         ):
             yield from page
             after = page[-1].originator_version
 
-    def pages(self, after: int, until: int) -> Iterator[list[Entry]]:
+    def entries(self, after: int = 0, until: int | None = None) -> Iterator[Entry]:
+        """Each is decoded when it is reached, so that the garbage collector meets few of them."""
+        until = self.head.position if until is None else until
         while after < until:
-            found = self.event_store.get(self.head.stream, gt=after, lte=until, limit=_PAGE)
-            page = []
+            found = self.event_store.get(self.head.stream, gt=after, lte=until, limit=PAGE)
+            first = after
             for entry in cast("Iterator[Entry]", found):
                 if entry.position != after + 1:
                     break
-                page.append(entry)
+                yield entry
                 after += 1
-            if not page:
+            if after == first:
                 raise damaged(after + 1, "it is missing")
-            yield page
-
-    def entries(self, after: int = 0, until: int | None = None) -> Iterator[Entry]:
-        until = self.head.position if until is None else until
-        return chain.from_iterable(self.pages(after, until))
 
     def at(self, positions: Sequence[int]) -> dict[int, Entry]:
         found = self.recorder.select_positions(self.head.stream, positions)
@@ -151,8 +147,8 @@ def events_with(
     They are decrypted, and ready for `log.mapper.decode`. Erased ones have no content.
     """
     stream, mapper = log.head.stream, log.mapper
-    for start in range(after, until, _PAGE):
-        rows = log.recorder.select_contents(stream, start, min(start + _PAGE, until))
+    for start in range(after, until, PAGE):
+        rows = log.recorder.select_contents(stream, start, min(start + PAGE, until))
         texts = [mapper.unsealed(*row)[SALT_BYTES:].decode(errors="replace") for row in rows]
         positions = [rows[place][0] for place in wanted(texts)]
         found = log.recorder.select_positions(stream, positions)

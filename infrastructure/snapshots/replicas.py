@@ -12,18 +12,19 @@ import os
 import threading
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from mnemolog.domain.errors import Busy
 from mnemolog.domain.events import Entry, Forgotten
 from mnemolog.infrastructure.event_store.directory import Head
-from mnemolog.infrastructure.event_store.log import Log
+from mnemolog.infrastructure.event_store.log import PAGE, Log
 from mnemolog.infrastructure.event_store.mapper import damaged
 from mnemolog.infrastructure.snapshots import analyses, snapshots
 from mnemolog.projections.state.projection import RebuildNeeded
-from mnemolog.projections.state.registry import State
+from mnemolog.projections.state.registry import RUN, State
 
 OpenLog = Callable[[], AbstractContextManager[Log]]
 """Takes a connection, and gives it back afterwards."""
@@ -31,7 +32,6 @@ OpenLog = Callable[[], AbstractContextManager[Log]]
 DEFAULT_BYTES = 2 * 1024**3
 _WORTH_STORED_ANALYSES = 20
 """Fewer events than this are analysed sooner than their stored analyses are fetched."""
-_EVENTS_BETWEEN_YIELDS = 8
 _REBUILD_SECONDS_PER_EVENT = 0.0001
 
 
@@ -208,26 +208,26 @@ class Replica:
         self.mark = Mark.of(log.head)
 
     def _extend(self, log: Log, deadline: float) -> bool:
-        """Whether any of the new events was blank."""
+        """Whether any of the new events is blank."""
         ledger, head = self.state.ledger, log.head
         if ledger.position > head.position or not _starts_with(log, ledger.position, ledger.hash):
             raise RebuildNeeded("the log was rolled back, or restored from a backup")
-        saw_blank = False
+        new = range(ledger.position + 1, head.position + 1)
         for page in _pages(self.state, log, ledger.position, head.position):
-            saw_blank = saw_blank or any(entry.erased for entry in page)
             self._take_page(log, page, deadline)
         if ledger.hash != head.hash:
             raise damaged(head.position, "it is not the one that the head names")
-        return saw_blank
+        return any(map(ledger.is_erased, new))
 
-    def _take_page(self, log: Log, page: list[Entry], deadline: float) -> None:
-        start = 0
-        for place, entry in enumerate(page):
-            if isinstance(entry.event, Forgotten):
-                self.state.fold(_yielding(page[start:place]))
-                start = place
-                self._forget(log, entry.event, deadline)
-        self.state.fold(_yielding(page[start:]))
+    def _take_page(self, log: Log, page: Iterator[Entry], deadline: float) -> None:
+        for are_erasures, entries in groupby(page, lambda entry: entry.topic == Forgotten.topic):
+            if not are_erasures:
+                self.state.fold(_yielding(entries))
+                continue
+            for entry in entries:
+                if isinstance(entry.event, Forgotten):
+                    self._forget(log, entry.event, deadline)
+                self.state.fold([entry])
 
     def _forget(self, log: Log, erasure: Forgotten, deadline: float) -> None:
         if self.saved:
@@ -253,13 +253,13 @@ class Replica:
                 raise RebuildNeeded("a long read is still using the state")
 
 
-def _pages(state: State, log: Log, after: int, until: int) -> Iterator[list[Entry]]:
+def _pages(state: State, log: Log, after: int, until: int) -> Iterator[Iterator[Entry]]:
     """The next events, with their stored analyses on offer to the state."""
     are_stored = until - after >= _WORTH_STORED_ANALYSES and analyses.are_kept(log)
-    for page in log.pages(after, until):
-        stored = analyses.load(log, page[0].position, page[-1].position) if are_stored else {}
-        state.analyses.offer(stored)
-        yield page
+    for start in range(after, until, PAGE):
+        end = min(start + PAGE, until)
+        state.analyses.offer(analyses.load(log, start + 1, end) if are_stored else {})
+        yield log.entries(start, end)
     state.analyses.offer({})
 
 
@@ -276,11 +276,11 @@ def _has_new_erasure(log: Log) -> bool:
     return latest.erased != head.erased
 
 
-def _yielding(entries: list[Entry]) -> Iterator[Entry]:
+def _yielding(entries: Iterable[Entry]) -> Iterator[Entry]:
     """A thread that waits for the interpreter gets it at once, and not after 5 ms each time."""
     others = threading.active_count() > 1
-    for count, entry in enumerate(entries, 1):
-        if others and count % _EVENTS_BETWEEN_YIELDS == 0:
+    for count, entry in enumerate(entries):
+        if others and count and count % RUN == 0:
             time.sleep(0)
         yield entry
 

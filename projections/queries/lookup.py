@@ -3,6 +3,8 @@
 from copy import deepcopy
 from datetime import datetime
 
+from msgspec import structs
+
 from mnemolog.domain.commands.base import not_found
 from mnemolog.domain.errors import NotFound
 from mnemolog.domain.ids import event_id, event_of, position_of
@@ -79,7 +81,8 @@ def show(view: View, record: StoredRecord) -> Record:
     if echoes := view.echoes(record):
         origins = ((each, view.find_record(each.origin or 0)) for each in echoes)
         blocks = {each.place: each.block for each, of in origins if not (of and view.expired(of))}
-        record = record._replace(verbatim=restore_echoes(record.verbatim, view.stream, blocks))
+        verbatim = restore_echoes(record.verbatim, view.stream, blocks)
+        record = structs.replace(record, verbatim=verbatim)
     return as_record(view.stream, record, view.recorded(record.position), pinned=pinned)
 
 

@@ -12,14 +12,14 @@ from mnemolog.domain.ids import TWIN_STEP, log_order
 from mnemolog.domain.language.words import match_key
 from mnemolog.domain.memory.uncertainty import assess
 from mnemolog.domain.record import StoredRecord
-from mnemolog.projections.state.analyses import Analyses
+from mnemolog.projections.state.analyses import Analyses, Analysis
 from mnemolog.projections.state.cut import END_OF_TIME
 from mnemolog.projections.state.index.arrays import Array, Column
-from mnemolog.projections.state.index.corpus import NewDocument, kept_documents
+from mnemolog.projections.state.index.corpus import kept_documents
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.ledger import micros
-from mnemolog.projections.state.projection import Erased, Projection
-from mnemolog.projections.state.records import RECORD_TOPICS, Records
+from mnemolog.projections.state.projection import Erased
+from mnemolog.projections.state.records import RECORD_TOPICS, Records, TextProjection
 
 NO_SESSION = 0
 NO_NOTE = -1
@@ -93,33 +93,28 @@ class Documents:
         return int(self["order"].searchsorted((known + 1) * TWIN_STEP))
 
 
-class Catalog(Projection):
+class Catalog(TextProjection):
     """Every record that has words of its own is a document. Reads use `documents`."""
 
     topics = RECORD_TOPICS
-    depends_on = (Records, Analyses)
     version = 4
+    libraries = ("pystemmer",)
 
     def __init__(self, records: Records, analyses: Analyses) -> None:
-        self._records = records
-        self._analyses = analyses
+        super().__init__(records, analyses)
         self._index = SearchIndex()
         self._positions: list[int] = []
         self._sessions: dict[str | None, int] = {None: NO_SESSION}
         self._columns = {name: Column(np.zeros(0, np.int64)) for name in CatalogRow._fields}
-        self._waiting: list[tuple[NewDocument, CatalogRow]] = []
+        self._waiting: list[int] = []
+        """The rows that are not yet published, one after another."""
         self._freeze()
 
-    def apply(self, entry: Entry) -> None:
-        record = self._records.get(entry.position)
-        if not record or not record.text:
-            return
-        analysis = self._analyses.of(entry.stream, record)
+    def add(self, entry: Entry, record: StoredRecord, analysis: Analysis) -> None:
         assert analysis.document
         # A correction is no turn of the conversation, and so has no neighbours.
-        authored = NewDocument(
-            analysis.document, record.speaker, None if record.corrects else record.session
-        )
+        session = None if record.corrects else record.session
+        self._index.corpus.add(analysis.document, record.speaker, session)
         at, order = micros(record.at), log_order(record.position)
         row = CatalogRow(
             position=record.position,
@@ -134,19 +129,19 @@ class Catalog(Projection):
             session=self._sessions.setdefault(record.session, order),
             memory=memory_key(record.memory),
             attribute=_attribute_key(record),
-            wording=wording_key(analysis.words.split()),
+            wording=zlib.crc32(analysis.words.encode()),
             doubt=_doubt(record),
         )
-        self._waiting.append((authored, row))
+        self._waiting += row
 
     def publish(self) -> None:
         if self._waiting:
-            documents, rows = zip(*self._waiting, strict=True)
+            rows = np.array(self._waiting, np.int64).reshape(-1, len(self._columns))
             self._waiting = []
-            self._index.extend(documents)
-            self._positions += [row.position for row in rows]
-            for column, values in zip(self._columns.values(), zip(*rows, strict=True), strict=True):
-                column.extend(list(values))
+            self._index.publish()
+            for column, values in zip(self._columns.values(), rows.T, strict=True):
+                column.extend(values)
+            self._positions += self._columns["position"].values[len(self._positions) :].tolist()
             self._freeze()
 
     def _freeze(self) -> None:
@@ -228,8 +223,3 @@ def _attribute_key(record: StoredRecord) -> int:
     if stated.many or not getattr(stated, "displaces", True):
         return 0
     return zlib.crc32(match_key(f"{stated.subject}|{stated.attribute}").encode())
-
-
-def wording_key(words: Iterable[str]) -> int:
-    """The same for the same distinct words, in any order."""
-    return zlib.crc32(" ".join(sorted(words)).encode())

@@ -7,16 +7,15 @@ from typing import NamedTuple
 from mnemolog.domain.events import Corrected, Entry, Observed, Remembered
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.record import StoredRecord
-from mnemolog.projections.state.analyses import Analyses
+from mnemolog.projections.state.analyses import Analyses, Analysis
 from mnemolog.projections.state.projection import (
     Erased,
     Groups,
-    Projection,
     packed,
     remove_positions,
     unpacked,
 )
-from mnemolog.projections.state.records import Records
+from mnemolog.projections.state.records import Records, TextProjection
 
 
 class Sharing(NamedTuple):
@@ -26,16 +25,14 @@ class Sharing(NamedTuple):
     second: StoredRecord
 
 
-class Novelty(Projection):
+class Novelty(TextProjection):
     """An expired record shares no word, so that sweeping it away changes nothing."""
 
     topics = (Remembered.topic, Observed.topic, Corrected.topic)
-    depends_on = (Records, Analyses)
     version = 1
 
     def __init__(self, records: Records, analyses: Analyses) -> None:
-        self._records = records
-        self._analyses = analyses
+        super().__init__(records, analyses)
         self._users: dict[str, array[int]] = {}
         self._uses = 0
         self.shared: dict[str, Sharing] = {}
@@ -51,10 +48,8 @@ class Novelty(Projection):
     def _users_of(self, word: str) -> Iterator[StoredRecord]:
         return map(self._records.__getitem__, self._users.get(word, ()))
 
-    def apply(self, entry: Entry) -> None:
-        if not (record := self._records.get(entry.position)):
-            return
-        words = self._analyses.of(entry.stream, record).words.split()
+    def add(self, entry: Entry, record: StoredRecord, analysis: Analysis) -> None:
+        words = analysis.words.split()
         self._uses += len(words)
         for word in words:
             users = self._users.get(word)

@@ -60,6 +60,11 @@ class Projection(ABC):
     def apply(self, entry: Entry) -> None:
         """Take in the next event."""
 
+    def apply_all(self, entries: Sequence[Entry]) -> None:
+        """Take in a run of events, before any projection that depends on this one does."""
+        for entry in entries:
+            self.apply(entry)
+
     def publish(self) -> None:  # noqa: B027 - most have nothing to do
         """Finish a run of `apply`, `forget` or `load`, after which reads may ask about it."""
 

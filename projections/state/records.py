@@ -1,11 +1,13 @@
 """What was said, and which records say the same thing?"""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
 from sys import intern
 from typing import Any, NamedTuple
 
 import orjson
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from mnemolog.domain.events import Corrected, Entry, InsightProposed, Observed, Remembered
 from mnemolog.domain.facts.fact import Statement
@@ -14,7 +16,7 @@ from mnemolog.domain.ids import event_of, log_order
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.memory.uncertainty import TextTraits
 from mnemolog.domain.record import StoredRecord, first_version, insight_record, next_version
-from mnemolog.projections.state.analyses import Analyses
+from mnemolog.projections.state.analyses import Analyses, Analysis
 from mnemolog.projections.state.ledger import Ledger
 from mnemolog.projections.state.projection import (
     Erased,
@@ -62,6 +64,9 @@ class Records(Projection):
         """For each correction, the versions that it made."""
         self.expiring: set[int] = set()
         """The records that have a `ttl`."""
+        self._waiting: dict[int, StoredRecord] = {}
+        """Those of this run of events, whose texts are analysed together."""
+        self._with_waiting = ChainMap(self._waiting, self.by_position)
         self._corrected: Groups[int, int] = Groups()
         self._lost_spans: dict[int, tuple[Span, ...]] = {}
         self._traits: dict[TextTraits, TextTraits] = {}
@@ -88,13 +93,21 @@ class Records(Projection):
                 count, size = count - 1, size - size_of(record)
         return Totals(count, size)
 
+    def apply_all(self, entries: Sequence[Entry]) -> None:
+        super().apply_all(entries)
+        records = list(self._waiting.values())
+        self._waiting.clear()
+        analyses = self._analyses.of(entries[0].stream, records)
+        for record, analysis in zip(records, analyses, strict=True):
+            self._add(record, analysis.memory, analysis.statements, analysis.traits)
+
     def apply(self, entry: Entry) -> None:
         event = entry.event
         if isinstance(event, Remembered | Observed):
             record = first_version(entry, event)
         elif isinstance(event, InsightProposed):
-            record = insight_record(entry, event, self.by_position)
-        elif isinstance(event, Corrected) and (target := self.get(event.target)):
+            record = insight_record(entry, event, self._with_waiting)
+        elif isinstance(event, Corrected) and (target := self._with_waiting.get(event.target)):
             if entry.erased:
                 self._lose_spans(event, target)
                 return
@@ -103,8 +116,7 @@ class Records(Projection):
             record = next_version(entry, event, target, at, lost)
         else:
             return
-        analysis = self._analyses.of(entry.stream, record)
-        self._add(record, analysis.memory, analysis.statements, analysis.traits)
+        self._waiting[record.position] = record
 
     def _lose_spans(self, event: Corrected, target: StoredRecord) -> None:
         if event.spans and (event.source in TRUSTED or not target.trusted):
@@ -119,10 +131,11 @@ class Records(Projection):
     ) -> None:
         # Values that many records have are kept once, to save memory.
         actor = given.actor and intern(given.actor)
-        record = given._replace(
-            kind=intern(given.kind),  # type: ignore[arg-type]
+        record = structs.replace(
+            given,
+            kind=intern(given.kind),
             verbatim=given.verbatim or given.text,
-            source=intern(given.source),  # type: ignore[arg-type]
+            source=intern(given.source),
             actor=actor,
             said_at=given.at if given.said_at == given.at else given.said_at,
             speaker=actor if given.speaker == actor else given.speaker,
@@ -197,7 +210,7 @@ def size_of(record: StoredRecord) -> int:
 
 
 def _without_repeats(record: StoredRecord) -> StoredRecord:
-    return record._replace(verbatim="") if record.verbatim == record.text else record
+    return structs.replace(record, verbatim="") if record.verbatim == record.text else record
 
 
 def _remove_from(groups: Groups[Any, int], field: str, erased: Erased) -> None:
@@ -208,24 +221,46 @@ def _remove_from(groups: Groups[Any, int], field: str, erased: Erased) -> None:
     remove_from_groups(groups, gone)
 
 
-class Copies(Projection):
-    """Records from one source and speaker that differ in nothing but their stamps."""
+class TextProjection(Projection):
+    """Takes each new record with the analysis of its text."""
 
-    topics = (Remembered.topic, Corrected.topic)
     depends_on = (Records, Analyses)
-    version = 2
 
     def __init__(self, records: Records, analyses: Analyses) -> None:
         self._records = records
         self._analyses = analyses
+
+    @abstractmethod
+    def add(self, entry: Entry, record: StoredRecord, analysis: Analysis) -> None:
+        """Take in the next record that has words of its own."""
+
+    def apply_all(self, entries: Sequence[Entry]) -> None:
+        made = self._records.by_position
+        with_text = [each for each in entries if each.position in made and made[each.position].text]
+        records = [made[entry.position] for entry in with_text]
+        analyses = self._analyses.of(entries[0].stream, records)
+        for entry, record, analysis in zip(with_text, records, analyses, strict=True):
+            self.add(entry, record, analysis)
+
+    def apply(self, entry: Entry) -> None:
+        self.apply_all([entry])
+
+
+class Copies(TextProjection):
+    """Records from one source and speaker that differ in nothing but their stamps."""
+
+    topics = (Remembered.topic, Corrected.topic)
+    version = 2
+
+    def __init__(self, records: Records, analyses: Analyses) -> None:
+        super().__init__(records, analyses)
         self.keys: GrowingDict[int, str] = GrowingDict()
         """What a record shares with its copies. Most records have no stamp, and so no key."""
         self.positions: Groups[str, int] = Groups()
 
-    def apply(self, entry: Entry) -> None:
-        record = self._records.get(entry.position)
-        if record and (key := self._analyses.of(entry.stream, record).copy_key):
-            self._add(record.position, f"{key} {record.source} {record.voice}")
+    def add(self, entry: Entry, record: StoredRecord, analysis: Analysis) -> None:
+        if analysis.copy_key:
+            self._add(record.position, f"{analysis.copy_key} {record.source} {record.voice}")
 
     def _add(self, position: int, key: str) -> None:
         self.keys[position] = key

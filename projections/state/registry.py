@@ -1,8 +1,8 @@
 """The projections of one space, built in order and given each event and each erasure."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from graphlib import TopologicalSorter
+from itertools import islice
 from typing import Any, get_type_hints
 
 from mnemolog.domain.events import Corrected, Entry, Forgotten
@@ -29,6 +29,9 @@ from mnemolog.projections.state.titles import Titles
 
 DERIVATION_VERSION = 3
 """Raise it with any released change to a formula, rule, extractor or projection."""
+RUN = 64
+"""How many events one projection takes before the next does. A processor is far quicker at one
+step many times than at many steps in turn."""
 
 
 class State:
@@ -74,18 +77,19 @@ class State:
         self.analyses.for_search = searchable
         if not searchable:
             del self.projections["catalog"]
-        self._listeners = self._by_topic(self.projections)
         self.memo: dict[str, Any] = {}
         """Finished values that a read worked out, and that later ones may use. None is ever
         changed, only replaced whole. An erasure drops them all, which changes no answer."""
 
     def fold(self, entries: Iterable[Entry], only: Collection[str] | None = None) -> None:
         """Apply the next events, to all projections or `only` to those that are behind."""
-        listeners = self._listeners if only is None else self._by_topic(only)
-        for entry in entries:
-            for part in _parts(entry):
-                for projection in listeners[entry.topic]:
-                    projection.apply(part)
+        remaining = iter(entries)
+        while run := [part for entry in islice(remaining, RUN) for part in _parts(entry)]:
+            topics = {entry.topic for entry in run}
+            for name, projection in self.projections.items():
+                wanted = topics.intersection(projection.topics)
+                if wanted and (only is None or name in only):
+                    projection.apply_all([entry for entry in run if entry.topic in wanted])
         self.publish()
 
     def still_holds(self, erasure: Forgotten) -> bool:
@@ -128,14 +132,6 @@ class State:
 
     def size(self) -> int:
         return sum(projection.size() for projection in self.projections.values())
-
-    def _by_topic(self, names: Collection[str]) -> dict[str, list[Projection]]:
-        listeners = defaultdict(list)
-        for name, projection in self.projections.items():
-            if name in names:
-                for topic in projection.topics:
-                    listeners[topic].append(projection)
-        return listeners
 
 
 def _parts(entry: Entry) -> Iterator[Entry]:

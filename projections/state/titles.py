@@ -12,8 +12,7 @@ from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.work.items import Kind
 from mnemolog.projections.state.analyses import Analyses
 from mnemolog.projections.state.index.arrays import Array, Column
-from mnemolog.projections.state.index.corpus import NewDocument
-from mnemolog.projections.state.index.document import Document, Stems, read_document
+from mnemolog.projections.state.index.document import Document, read_document
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.projection import Erased, Projection
 
@@ -51,6 +50,7 @@ class Titles(Projection):
     topics = (Tracked.topic,)
     depends_on = (Analyses,)
     version = 1
+    libraries = ("pystemmer",)
 
     def __init__(self, analyses: Analyses) -> None:
         self._analyses = analyses
@@ -75,8 +75,10 @@ class Titles(Projection):
     def publish(self) -> None:
         if not self._waiting:
             return
-        new, self._waiting, stems = self._waiting, [], Stems()
-        self._index.extend([NewDocument(_document(each, stems), None, None) for each in new])
+        new, self._waiting = self._waiting, []
+        for title in new:
+            self._index.corpus.add(_document(title), None, None)
+        self._index.publish()
         self._take(new)
 
     def _take(self, titles: list[Title]) -> None:
@@ -130,9 +132,10 @@ class Titles(Projection):
         return self._index.size() + 400 * len(self._titles)
 
 
-def _document(title: Title, stems: Stems) -> Document:
-    document = read_document(Parse(title.text), _ANY_DAY, "user", stems)
+def _document(title: Title) -> Document:
+    document = read_document(Parse(title.text), _ANY_DAY, "user")
     if title.kind == "decision":
         # People ask what was decided, and no stemmer joins that word to "decision".
-        document.passages[0].parts.append((stems["decide"], False))
-    return document._replace(dates=[])
+        document.passages[0].parts.append(("decide", False))
+    document.dates.clear()
+    return document

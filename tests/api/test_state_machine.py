@@ -471,7 +471,7 @@ class Commands(RuleBasedStateMachine):
         self.noted(self.space.remember(text))
         before = present(self.space)
         self.reopen()
-        with mock.patch.object(Log, "pages", autospec=True, side_effect=Log.pages) as read:
+        with mock.patch.object(Log, "entries", autospec=True, side_effect=Log.entries) as read:
             self.space.facts()
         assert min(call.args[1] for call in read.call_args_list) >= saved
         assert_same(before, present(self.space))

@@ -85,16 +85,17 @@ def verify_log(
 def audit(runtime: Runtime, log: Log) -> tuple[str | None, list[Problem]]:
     head = log.head
     state = State(head.stream, searchable=False)
+    chain = ChainCheck(log.mapper)
     try:
-        state.fold(_checked(log))
+        state.fold(_checked(log, chain))
     except BrokenChain as broken:
         return None, _all_damage(runtime, log, broken.problem)
     except DamagedEvent as error:
-        position = error.position or state.ledger.position + 1
+        position = error.position or chain.position + 1
         message = str(error).removesuffix(f". {REMEDY}")
         return None, _all_damage(runtime, log, Problem(message=message, position=position))
     except StorageError as error:
-        return None, [Problem(message=str(error), position=state.ledger.position + 1)]
+        return None, [Problem(message=str(error), position=chain.position + 1)]
     rebuilt = at_last_event(View(state, Cut(head.position, runtime.now(head)), runtime.rules))
     problems = [
         Problem(message=f"The policy names the rule {name!r}, which is not installed here")
@@ -140,8 +141,8 @@ def _with_remedy(log: Log, problem: Problem) -> Problem:
     return replace(problem, message=f"{problem.message}. {remedy}.")
 
 
-def _checked(log: Log) -> Iterator[Entry]:
-    head, chain = log.head, ChainCheck(log.mapper)
+def _checked(log: Log, chain: ChainCheck) -> Iterator[Entry]:
+    head = log.head
     for stored in log.stored():
         yield chain.add(log.mapper.opened(stored))
     chain.finish(head.position, head.hash)

@@ -470,9 +470,9 @@ _CUES = Cues(
     owns=r"""(?:i'?m|i'?ve|s?he's|we're|am|is|are|has|have|gets|uses|takes|as an?|(?:i|we) (?:get
         |use|take|keep|eat|suffer))(?! (?:\w+ing|been \w+ing|the|no|some|tried|heard)\b)""",
     possessive=r"(?:my|his|her|our)(?: \w+)?$",
-    triggers=word_set("""always never don't dont not no can't cant cannot stop only avoid must
-        forbidden instead now forward prefer prefers hate hates dislike
-        favourite favorite blind sober hearing heart kidney liver pressure reader use keep"""),
+    triggers=word_set("""always never don't dont not can't cant cannot stop avoid forbidden now
+        exceptions forward prefer prefers hate dislike favourite favorite blind sober hearing heart
+        kidney liver pressure reader use answers replies"""),
     impaired=r"""(?:i'?m|am|is) (?:\w+ )?(?:blind(?! to)|sober|hard of hearing)
         |(?:ha(?:ve|s)|i've|my) (?:\w+ ){0,2}(?:(?:heart|kidney|liver) (?:condition|disease|failure)
         |blood pressure|hearing aids?|screen reader)""",

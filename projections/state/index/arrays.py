@@ -37,7 +37,7 @@ class Column:
         self._array[self.size] = value
         self.size += 1
 
-    def extend(self, values: list[int]) -> None:
+    def extend(self, values: list[int] | Array) -> None:
         end = self.size + len(values)
         self._array = with_room(self._array, end)
         self._array[self.size : end] = values

@@ -2,18 +2,19 @@
 
 import json
 import struct
+import weakref
 import zlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import compress, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mnemolog.domain.errors import StorageError
-from mnemolog.domain.language.terms import search_form, words
+from mnemolog.domain.language.terms import search_form, stem, words
 from mnemolog.projections.state.index.arrays import Array, Column, runs
 from mnemolog.projections.state.index.document import Document
 
@@ -65,12 +66,16 @@ class Numbering:
         return name or ""
 
 
-class NewDocument(NamedTuple):
-    """A document, with who said it and in which session."""
+class _TermsOfWords(dict[str, int]):
+    """The number of each word's term, since stemming is slow and words repeat."""
 
-    document: Document
-    actor: str | None
-    session: str | None
+    def __init__(self, corpus: "Corpus") -> None:
+        # A cycle would keep a dropped index in memory.
+        self._corpus: Corpus = weakref.proxy(corpus)
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = self._corpus.term_number(stem(word))
+        return number
 
 
 class Corpus:
@@ -89,6 +94,9 @@ class Corpus:
         self.families: dict[str, list[str]] = {}
         """The terms that begin with the same few letters."""
         self.removed: set[int] = set()
+        self._term_of = _TermsOfWords(self)
+        self._new: dict[str, list[int]] = {name: [] for name in (*COLUMN_TYPES, "posting")}
+        """What is added and not yet published: the columns, and a posting for each token."""
 
     def __len__(self) -> int:
         return self.columns["actor"].size
@@ -113,51 +121,48 @@ class Corpus:
         postings = np.frombuffer(data, np.int32)
         return postings[: postings.searchsorted(2 * self.passage_count)]
 
-    def extend(self, documents: Sequence[NewDocument]) -> None:
-        new: dict[str, list[int]] = {name: [] for name in COLUMN_TYPES}
-        passage, tokens_before = self.passage_count, self.columns["tokens"].size
-        terms: list[str] = []
-        run_postings, run_lengths = [], []
-        for doc, (document, actor, session) in enumerate(documents, len(self)):
-            for start, end, parts in document.passages:
-                first_token = len(terms)
-                for spaced, asks in parts:
-                    run = spaced.split()
-                    terms += run
-                    run_postings.append(passage << 1 | asks)
-                    run_lengths.append(len(run))
-                new["doc"].append(doc)
-                new["start"].append(start)
-                new["end"].append(end)
-                new["length"].append(len(terms) - first_token)
-                new["first_token"].append(tokens_before + first_token)
-                passage += 1
-            for first, last in document.dates:
-                new["mention_doc"].append(doc)
-                new["mention_first"].append(first)
-                new["mention_last"].append(last)
-            new["first_passage"].append(passage)
-            new["session"].append(self.sessions.number(session))
-            new["day"].append(document.day)
-            new["traits"].append(document.traits)
-            new["actor"].append(self.actor_number(actor))
-        new["tokens"] = self._term_numbers(terms)
-        self._post(new["tokens"], np.repeat(np.array(run_postings, np.int32), run_lengths))
-        for name, values in new.items():
-            self.columns[name].extend(values)
+    def add(self, document: Document, actor: str | None, session: str | None) -> None:
+        """It is not there until `publish`."""
+        new, tokens = self._new, self._new["tokens"]
+        doc, passage = len(self) + len(new["actor"]), self.passage_count + len(new["doc"])
+        for each in document.passages:
+            first_token = len(tokens)
+            for spaced, asks in each.parts:
+                numbers = list(map(self._term_of.__getitem__, spaced.split()))
+                tokens += numbers
+                new["posting"] += [passage << 1 | asks] * len(numbers)
+            new["doc"].append(doc)
+            new["start"].append(each.start)
+            new["end"].append(each.end)
+            new["length"].append(len(tokens) - first_token)
+            new["first_token"].append(self.columns["tokens"].size + first_token)
+            passage += 1
+        for first, last in document.dates:
+            new["mention_doc"].append(doc)
+            new["mention_first"].append(first)
+            new["mention_last"].append(last)
+        new["first_passage"].append(passage)
+        new["session"].append(self.sessions.number(session))
+        new["day"].append(document.day)
+        new["traits"].append(document.traits)
+        new["actor"].append(self.actor_number(actor))
 
-    def _term_numbers(self, terms: list[str]) -> list[int]:
-        numbers = self.terms.numbers
-        for term in dict.fromkeys(terms):
-            if term not in numbers:
-                self.postings.append(array("i"))
-                self.terms.number(term)
-                self.file_in_family(term)
-        return [numbers[term] for term in terms]
+    def publish(self) -> None:
+        first_token = self.columns["tokens"].size
+        for name, column in self.columns.items():
+            column.extend(self._new[name])
+        self._post(self["tokens"][first_token:], np.array(self._new["posting"], np.int32))
+        self._new = {name: [] for name in self._new}
 
-    def _post(self, tokens: list[int], postings: Array) -> None:
+    def term_number(self, term: str) -> int:
+        if term not in self.terms.numbers:
+            self.postings.append(array("i"))
+            self.terms.number(term)
+            self.file_in_family(term)
+        return self.terms.numbers[term]
+
+    def _post(self, numbers: Array, postings: Array) -> None:
         """Add each token's posting to its term's, a term at a time."""
-        numbers = np.array(tokens, np.int32)
         by_term = numbers.argsort(kind="stable")
         data, start = postings[by_term].tobytes(), 0
         distinct, counts = runs(numbers[by_term])
@@ -183,6 +188,7 @@ class Corpus:
         for doc in sorted(docs, reverse=True):
             self._remove_words(doc)
         self.removed.update(docs)
+        self._term_of.clear()
         for number in self._remove_names("actor", docs):
             for word in set(words(search_form(self.actors.forget(number)))):
                 _drop(self.actors_called, word, number)

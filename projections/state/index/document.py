@@ -2,14 +2,15 @@
 
 import re
 from datetime import datetime, tzinfo
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.language.cues import CueKind
 from mnemolog.domain.language.dates import NUMBERS, UNITS, mentions
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.passages import passages
-from mnemolog.domain.language.terms import FIRST_PERSON, inner_words, search_form, stem, words
+from mnemolog.domain.language.terms import FIRST_PERSON, inner_words, search_form, words
 
 ASKS = 1
 ENDS_ASKING = 2
@@ -54,16 +55,16 @@ def traits(text: str, words: list[str], source: str, *, dated: bool) -> int:
     )
 
 
-class Passage(NamedTuple):
+class Passage(Struct, array_like=True, gc=False):
     """A part of a text that is short enough to embed."""
 
     start: int
     end: int
     parts: list[tuple[str, bool]]
-    """Its terms in runs, with spaces between them, and whether each run is in a question."""
+    """Its words in runs, with spaces between them, and whether each run is in a question."""
 
 
-class Document(NamedTuple):
+class Document(Struct, array_like=True, gc=False):
     """Days are ordinals of the calendar."""
 
     passages: list[Passage]
@@ -73,15 +74,7 @@ class Document(NamedTuple):
     traits: int
 
 
-class Stems(dict[str, str]):
-    """The term of each word that has been seen, since stemming is slow and words repeat."""
-
-    def __missing__(self, word: str) -> str:
-        term = self[word] = stem(word)
-        return term
-
-
-def read_document(parse: Parse, day: int, source: str, stems: Stems) -> Document:
+def read_document(parse: Parse, day: int, source: str) -> Document:
     """Relative dates count from `day`."""
     text = parse.text
     all_words: list[str] = []
@@ -91,8 +84,7 @@ def read_document(parse: Parse, day: int, source: str, stems: Stems) -> Document
         for part, asks in parse.of(text[start:end]).statements_and_questions():
             part_words = words(search_form(part))
             all_words += part_words
-            terms = map(stems.__getitem__, part_words + inner_words(part))
-            parts.append((" ".join(terms), asks))
+            parts.append((" ".join(part_words + inner_words(part)), asks))
         found.append(Passage(start, end, parts))
     dates: dict[tuple[int, int], None] = {}
     for mention in mentions(search_form(text), all_words, day, any_year=False):

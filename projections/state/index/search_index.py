@@ -13,8 +13,8 @@ from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.language.parse import Parse
 from mnemolog.projections.state.index import corpus
 from mnemolog.projections.state.index.arrays import Array
-from mnemolog.projections.state.index.corpus import Corpus, NewDocument
-from mnemolog.projections.state.index.document import Stems, local_day, read_document
+from mnemolog.projections.state.index.corpus import Corpus
+from mnemolog.projections.state.index.document import local_day, read_document
 from mnemolog.projections.state.index.vectors import Vectors
 
 # Loading in batches keeps the copies small enough for the processor's cache.
@@ -47,14 +47,15 @@ class SearchIndex:
         zone: tzinfo,
     ) -> int:
         """Index a text, reading its relative dates from `at` in `zone`, and give its number."""
-        document = read_document(Parse(text), local_day(at, zone), source, Stems())
-        self.extend([NewDocument(document, actor, session)])
+        document = read_document(Parse(text), local_day(at, zone), source)
+        self.corpus.add(document, actor, session)
+        self.publish()
         return len(self) - 1
 
-    def extend(self, documents: Sequence[NewDocument]) -> None:
-        """Index texts that have been read already."""
+    def publish(self) -> None:
+        """Finish indexing the documents that were added to the corpus."""
         first = len(self)
-        self.corpus.extend(documents)
+        self.corpus.publish()
         self.vectors.reserve(self.corpus.passage_count)
         self._missing.update(range(first, len(self)))
 
@@ -82,7 +83,7 @@ class SearchIndex:
         """Roughly the bytes that it holds."""
         columns = sum(column.values.nbytes for column in self.corpus.columns.values())
         vectors = self.corpus.passage_count * ((self.dimension or 0) + 8)
-        return columns + self.corpus["tokens"].nbytes + 250 * len(self.corpus.postings) + vectors
+        return columns + self.corpus["tokens"].nbytes + 350 * len(self.corpus.postings) + vectors
 
     def set_vectors(self, doc: int, blob: bytes) -> None:
         """Give a document its packed vectors, one for each of its `passages`."""

@@ -9,7 +9,7 @@ import pytest
 
 from mnemolog.infrastructure.snapshots import snapshots
 from mnemolog.projections.state import analyses
-from mnemolog.projections.state.index import document
+from mnemolog.projections.state.index import corpus
 from mnemolog.projections.state.pins import Pins
 from mnemolog.projections.state.records import Records
 from tests.databases import found_in, sql
@@ -45,7 +45,7 @@ def test_a_new_version_of_one_projection_spares_the_others(saved, monkeypatch):
 def test_a_rebuild_reads_no_text_again_but_verify_does(saved, location, monkeypatch):
     before = saved().digest()
     sql(location, "DELETE FROM mnemolog_checkpoints")
-    analysed = calls(monkeypatch, analyses, "analyse")
+    analysed = calls(monkeypatch, analyses, "read_text")
     space = saved()
     assert (space.digest(), len(analysed)) == (before, 0)
     assert space.verify().ok
@@ -55,7 +55,7 @@ def test_a_rebuild_reads_no_text_again_but_verify_does(saved, location, monkeypa
 def test_another_stemmer_finds_what_this_one_indexed(saved, monkeypatch):
     installed = metadata.version
     monkeypatch.setattr(metadata, "version", lambda n: "0" if n == "pystemmer" else installed(n))
-    monkeypatch.setattr(document, "stem", str.upper)
+    monkeypatch.setattr(corpus, "stem", str.upper)
     monkeypatch.setattr("mnemolog.projections.recall.ranking.query.stem", str.upper)
     assert not saved().search("added evening"), "the index is of no use to another stemmer"
     snapshots.version_of.cache_clear()
@@ -65,7 +65,7 @@ def test_another_stemmer_finds_what_this_one_indexed(saved, monkeypatch):
 def test_damaged_analyses_are_made_and_stored_again(saved, location, monkeypatch):
     before = saved().digest()
     sql(location, "UPDATE mnemolog_analyses SET data = substr(data, 1, 30) WHERE position < 9")
-    analysed = calls(monkeypatch, analyses, "analyse")
+    analysed = calls(monkeypatch, analyses, "read_text")
     for _ in range(2):
         sql(location, "DELETE FROM mnemolog_checkpoints")
         assert (saved().digest(), len(analysed)) == (before, 8)
