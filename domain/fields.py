@@ -1,7 +1,6 @@
 """Checked field types with their limits, and the one place where pydantic's errors become ours."""
 
 import math
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -24,6 +23,7 @@ from pydantic import (
 )
 
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.lazy import regex
 
 # The largest input that is accepted. Each limit is far above real use.
 
@@ -48,7 +48,7 @@ ZoneSource = Callable[[], tzinfo]
 _ISO_DATE_LENGTH = len("2000-01-01")
 _SHOWN_CHARACTERS = 40
 _UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_SHORT_DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?) *(s|min|h|d|w)")
+_SHORT_DURATION = regex(r"([0-9]+(?:\.[0-9]+)?) *(s|min|h|d|w)")
 
 
 class Frozen(BaseModel):

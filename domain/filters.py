@@ -5,7 +5,6 @@ Receipts store the `where` that they were given, so whatever was once accepted m
 
 import math
 import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -13,6 +12,7 @@ from typing import Any
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import ZoneSource, to_moment
+from mnemolog.domain.lazy import regex
 
 ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "gt": operator.gt,
@@ -26,7 +26,7 @@ RECORD_FIELDS = ("source", "at", *NAME_FIELDS)
 METADATA_PREFIX = "metadata."
 """Optional, except before a metadata key that is also the name of a record field."""
 
-_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_DATE = regex("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 @dataclass(frozen=True)

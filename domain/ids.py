@@ -3,10 +3,12 @@
 import re
 from hashlib import blake2b
 
+from mnemolog.domain.lazy import regex
+
 _PREFIX_LENGTH = 8
 EVENT_ID = rf"[0-9a-f]{{{_PREFIX_LENGTH}}}-[1-9][0-9]{{0,17}}"
 MEMORY_ID = r"m-[0-9a-f]{16}"
-_EVENT_ID = re.compile(EVENT_ID)
+_EVENT_ID = regex(EVENT_ID)
 
 
 TWIN_STEP = 10**9

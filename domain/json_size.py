@@ -4,14 +4,15 @@ Its length does not tell: the two characters `{}` take 64 bytes once parsed. So 
 counted first. A part is a string, an opening bracket or a comma.
 """
 
-import re
 from itertools import islice
+
+from mnemolog.domain.lazy import regex
 
 MAX_JSON_PARTS = 3_000_000
 """A chat export spends about a hundred on each message."""
 TOO_MANY_PARTS = f"one JSON value has more than {MAX_JSON_PARTS:,} strings, lists and objects"
 
-_PART = re.compile(r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|[\[{,]')
+_PART = regex(r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|[\[{,]')
 
 
 def safe_length(text: str) -> int:

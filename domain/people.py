@@ -22,6 +22,7 @@ from mnemolog.domain.language.words import (
     content_words,
     lower,
 )
+from mnemolog.domain.lazy import regex
 
 # Finds names and phrases as whole words, in any case.
 
@@ -30,10 +31,10 @@ ERASED = "[erased]"
 
 # An underscore parts words, as in "marta_lopez". A script without spaces has no word's edge.
 _LETTER = rf"(?:(?![{UNSPACED}])[^\W_]|[{MARKS}])"
-_WORD = re.compile(rf"{_LETTER}+|[{UNSPACED}]")
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_TWO_LETTERS = re.compile(rf"{_LETTER}{{2}}")
-_NEGATION = re.compile(r"'t\b")
+_WORD = regex(rf"{_LETTER}+|[{UNSPACED}]")
+_ASCII_WORD = regex("[a-z0-9]+")
+_TWO_LETTERS = regex(rf"{_LETTER}{{2}}")
+_NEGATION = regex(r"'t\b")
 _BETWEEN_WORDS = r"(?:\s+|[._-])"
 _FEW = 32
 """Up to this many words, looking for each in a text is quicker than cutting the text into words."""
@@ -210,9 +211,9 @@ _WORDS_IN_A_RUN = 4
 _WORDS_IN_A_SHORT_SENTENCE = range(3, 9)
 _EMPTY_WORDS = frozenset(as_phrase(" ".join(STOP_WORDS)))
 _DAYS_AND_MONTHS = frozenset(name.lower() for name in (*calendar.day_name, *calendar.month_name))
-_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
-_PHONE_NUMBER = re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
-_CODE = re.compile(r"(?=\S*\d)(?=\S*[^\W\d_])\S{6,}")
+_NAME_OR_NUMBER = regex(r"(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}|\d[\d,.]{2,}\d")
+_PHONE_NUMBER = regex(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){6,19}(?!\w)")
+_CODE = regex(r"(?=\S*\d)(?=\S*[^\W\d_])\S{6,}")
 _EDGE_PUNCTUATION = ".,;:!?()[]<>\"'"
 
 

@@ -1,21 +1,21 @@
 """Cuts a text into the clauses that its speaker seriously states."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
+from mnemolog.domain.language.lexicon import Form, Grammar, any_case
 from mnemolog.domain.language.parse import Parse, Sentence
 from mnemolog.domain.language.words import words
+from mnemolog.domain.lazy import regex
 
 # Nobody states a plain fact at greater length, and the bound keeps every later pattern linear.
 LONGEST_SENTENCE = 400
 
-_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,3}[.)]) +)?")
-_SEMICOLON = re.compile(r";(?:\s+|$)")
-_SHOUT = LazyPattern(r"""
+_BULLET = regex(r"\s*(?:(?:[-*•]|\d{1,3}[.)]) +)?")
+_SEMICOLON = regex(r";(?:\s+|$)")
+_SHOUT = any_case(r"""
     ^\W*(?:u+gh+|a+r+gh+|grr+|wtf|ffs|damn|aff+|porra|raios|que raiva)\b|!!!
     |(?-i:\b(?:HATE|STAND|ODEIO|DETESTO)\b)""")
 
@@ -34,7 +34,7 @@ def statements_of(parse: Parse) -> Iterator[Sentence]:
 
 def is_outburst(text: str, sentence: Sentence) -> bool:
     """A shout must not replace a settled liking."""
-    return bool(_SHOUT.regex.search(text[sentence.start : sentence.stop]))
+    return bool(_SHOUT.search(text[sentence.start : sentence.stop]))
 
 
 class Clause(Struct, frozen=True, gc=False):
@@ -75,23 +75,23 @@ def stated_clauses(text: str, sentence: Sentence, language: Grammar) -> list[Cla
             clauses.append(piece)
         elif clauses:
             clauses[-1] = _followed_by(clauses[-1], piece)
-        elif language.frame.regex.match(text, piece.body, piece.end):
+        elif language.frame.match(text, piece.body, piece.end):
             break
     return clauses
 
 
 def _followed_by(clause: Clause, piece: Clause) -> Clause:
     """An afterthought such as ", actually" joins the clause. Anything else only trails it."""
-    is_afterthought = clause.language.closer.regex.fullmatch(clause.text, clause.end, piece.end)
+    is_afterthought = clause.language.closer.fullmatch(clause.text, clause.end, piece.end)
     return replace(clause, end=piece.end if is_afterthought else clause.end, reach=piece.end)
 
 
 def _pieces(text: str, sentence: Sentence, language: Grammar) -> Iterator[Clause]:
     start = position = sentence.start
     while position < sentence.end:
-        opener = language.opener.regex.match(text, position, sentence.end)
+        opener = language.opener.match(text, position, sentence.end)
         body = opener.end() if opener else position
-        joint = language.joint.regex.search(text, body, sentence.end)
+        joint = language.joint.search(text, body, sentence.end)
         end, position = joint.span() if joint else (sentence.end, sentence.end)
         yield Clause(text, language, start, body, end, end, _forms(text[body:end], language))
         start = end
@@ -103,7 +103,7 @@ def _forms(clause: str, language: Grammar) -> tuple[Form, ...]:
     if not found:
         return ()
     # A holding is triggered by its noun, which may as well be an item of a list.
-    found = [form for form in found if not form.value or form.verb.regex.search(clause)]
+    found = [form for form in found if not form.value or form.verb.search(clause)]
     # "Is" is also an auxiliary ("is living in"), so the more particular forms go first.
     return tuple(sorted(dict.fromkeys(found), key=lambda form: form.reading == "property"))
 
@@ -111,6 +111,6 @@ def _forms(clause: str, language: Grammar) -> tuple[Form, ...]:
 def _before_question(pieces: list[Clause]) -> list[Clause]:
     """In "I moved to Ghent, where can I swim?" only the second clause is asked."""
     for index, piece in enumerate(pieces):
-        if piece.language.question.regex.match(piece.text, piece.body, piece.end):
+        if piece.language.question.match(piece.text, piece.body, piece.end):
             return pieces[:index]
     return []

@@ -34,6 +34,7 @@ from mnemolog.domain.language.parse import Parse, Sentence
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import normalize, words
+from mnemolog.domain.lazy import regex
 
 MOST_SENTENCES_READ = 500
 """Of those with a known verb or a key. It bounds what one huge record adds to every rebuild."""
@@ -42,10 +43,10 @@ LONGEST_NOTE = 400
 
 _TRIGGERS = frozenset[str]().union(*(language.triggers for language in LANGUAGES))
 _KEY_IN_LINE = r"(?:[^\[\n:]++|:(?! )|\[\[|\[[^\]\n]*+\])*+: "
-_OPENS_WITH_KEYS = re.compile(rf"(?:(?=.{{0,80}}?: ){_KEY_IN_LINE}.*+\n?)++(?=\s|\Z)")
-_HAS_KEY = re.compile(rf"^{_KEY_IN_LINE}", re.MULTILINE)
-_CODE = re.compile(r"[{}]| = |==|=>|\(\)|</|^(?://|[#$|] )")
-_LIST_ITEM = re.compile(r"[ \t]|[-*•] |\d{1,3}[.)] ")
+_OPENS_WITH_KEYS = regex(rf"(?:(?=.{{0,80}}?: ){_KEY_IN_LINE}.*+\n?)++(?=\s|\Z)")
+_HAS_KEY = regex(rf"^{_KEY_IN_LINE}", re.MULTILINE)
+_CODE = regex(r"[{}]| = |==|=>|\(\)|</|^(?://|[#$|] )")
+_LIST_ITEM = regex(r"[ \t]|[-*•] |\d{1,3}[.)] ")
 
 
 def extract(parse: Parse, speaker: str) -> tuple[Statement, ...]:
@@ -115,10 +116,10 @@ def _language_of_verbs(text: str, said: list[str]) -> Grammar | None:
 
 
 def _has_verb(text: str, form: Form, language: Grammar) -> bool:
-    if form.verb.regex.search(text):
+    if form.verb.search(text):
         return True
     may_be_by_speaker = form.reading == "property" and form.marks_change
-    return may_be_by_speaker and bool(language.changed_by_speaker.regex.search(text))
+    return may_be_by_speaker and bool(language.changed_by_speaker.search(text))
 
 
 def _may_follow(verb: str, before: str, language: Grammar) -> bool:
@@ -158,7 +159,7 @@ class Reader:
         self._opens_with_speaker = first_word.lower() in language.speaker
         self._heading = self._heading_of(sentence, language)
         found = [statement for clause in clauses for statement in self._read_clause(clause)]
-        if not found or language.unreal.regex.search(self._text, sentence.start, clauses[-1].reach):
+        if not found or language.unreal.search(self._text, sentence.start, clauses[-1].reach):
             return []
         if self._about_unwritten_owner:
             found = [statement._replace(guessed=True) for statement in found]
@@ -167,15 +168,15 @@ class Reader:
         return found
 
     def _with_lone_opener(self, sentence: Sentence, language: Grammar) -> Sentence:
-        if 0 < sentence.start <= _HEADING_REACH and language.opener.regex.fullmatch(
+        if 0 < sentence.start <= _HEADING_REACH and language.opener.fullmatch(
             self._text, 0, sentence.start
         ):
             return replace(sentence, start=0)
         return sentence
 
     def _heading_of(self, sentence: Sentence, language: Grammar) -> str:
-        opener = language.opener.regex.match(self._text, sentence.start, sentence.end)
-        heading = language.heading.regex.search(opener[0]) if opener and opener[0] else None
+        opener = language.opener.match(self._text, sentence.start, sentence.end)
+        heading = language.heading.search(opener[0]) if opener and opener[0] else None
         return heading[0] if heading else ""
 
     def _read_clause(self, clause: Clause) -> list[Statement]:
@@ -225,7 +226,7 @@ class Reader:
         first_person = not language.speaker_verbs.isdisjoint(said)
         if not verb.subject:
             # "I switched jobs and now work at Globex", but not "I want to move and work at Globex".
-            carried = self._opens_with_speaker and language.change.regex.search(clause.opener)
+            carried = self._opens_with_speaker and language.change.search(clause.opener)
             if first_person and (language.drops_subject or said[0] in language.speaker or carried):
                 return Subject(self._speaker, Identity.CERTAIN)
             # In "I'm allergic, like really allergic", nothing is liked.
@@ -240,12 +241,12 @@ class Reader:
         return read_person(verb.subject, self._speaker, language, self._caseless)
 
 
-_UNTIDY = re.compile(
+_UNTIDY = regex(
     r"\[\[(?:[^\[\]|\n]{1,200}\|)?(?P<link>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?\]\]"
     r"|(?<!!)\[(?P<label>[^\[\]\n]{1,200})\]\([^\s()]{1,2000}\)"
     "|[ \t\xa0]{2,}|[\t\xa0]|[^\u0300-\u036f][\u0300-\u036f]{1,4}"
 )
-_MAY_BE_UNTIDY = re.compile("[\t\xa0\u0300-\u036f[]")
+_MAY_BE_UNTIDY = regex("[\t\xa0\u0300-\u036f[]")
 
 
 class _Edit(NamedTuple):

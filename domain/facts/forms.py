@@ -34,9 +34,10 @@ from mnemolog.domain.facts.values import (
 )
 from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.words import STOP_WORDS, match_key
+from mnemolog.domain.lazy import regex
 
-_CONTRACTED = re.compile(r"'(?:m|ve|re|s)$", re.IGNORECASE)
-_NEXT_WORD = re.compile(r" +(\S)")
+_CONTRACTED = regex(r"'(?:m|ve|re|s)$", re.IGNORECASE)
+_NEXT_WORD = regex(r" +(\S)")
 
 
 class Verb(NamedTuple):
@@ -50,7 +51,7 @@ class Verb(NamedTuple):
 
 def find_verb(clause: Clause, form: Form) -> Verb | None:
     """A form's verb in a clause, with the subject before it and the helpers around it."""
-    found = form.verb.regex.search(clause.text, clause.body, clause.end)
+    found = form.verb.search(clause.text, clause.body, clause.end)
     if found is None:
         return _changed_by_speaker(clause) if form.reading == "property" else None
     following = _NEXT_WORD.match(clause.text, found.end(), clause.end)
@@ -81,14 +82,14 @@ def with_later_helpers(clause: Clause, verb: Verb) -> Verb:
 
 
 def _changed_by_speaker(clause: Clause) -> Verb | None:
-    found = clause.language.changed_by_speaker.regex.match(clause.text, clause.body, clause.end)
+    found = clause.language.changed_by_speaker.match(clause.text, clause.body, clause.end)
     return Verb(found["topic"], "", "", found.end(), clause.start) if found else None
 
 
 # Statements whose verb names the attribute: where someone lives or works, what they like.
 
 
-_ARTICLE = re.compile(r"(?:an?|the) (?=[a-z])")
+_ARTICLE = regex(r"(?:an?|the) (?=[a-z])")
 
 
 def read_values(clause: Clause, form: Form, verb: Verb, caseless: bool) -> list[Value]:
@@ -165,7 +166,7 @@ def _is_a_taste(thing: Value, language: Grammar) -> bool:
 def _displaces(clause: Clause, form: Form, subject: Subject, value: Value, marks: Marks) -> bool:
     if form.marks_change:
         # A move in 2010 may have been followed by others.
-        if clause.language.long_ago.regex.search(clause.text, value.span[1], clause.reach):
+        if clause.language.long_ago.search(clause.text, value.span[1], clause.reach):
             return False
         marks = marks._replace(changed=True)
     may_contain_the_other = form.reading == "place" and match_key(value.text) in REGIONS
@@ -175,10 +176,8 @@ def _displaces(clause: Clause, form: Form, subject: Subject, value: Value, marks
 
 def _read_short_phrase(clause: Clause, start: int) -> Value | None:
     """The "nurse" of "a nurse in Leeds"."""
-    sequel = clause.language.sequel.regex.search(clause.text, start, clause.end)
-    if sequel and not clause.language.closer.regex.match(
-        clause.text, sequel.start() - 1, clause.end
-    ):
+    sequel = clause.language.sequel.search(clause.text, start, clause.end)
+    if sequel and not clause.language.closer.match(clause.text, sequel.start() - 1, clause.end):
         return read_phrase(clause, start, max(start, sequel.start() - 1))
     return read_phrase(clause, start, clause.end)
 
@@ -202,15 +201,15 @@ def _is_misplaced(name: str, form: Form) -> bool:
 def _is_restricted(clause: Clause, start: int) -> bool:
     """As in "in Oslo on weekends" and "in Oslo, but only until June"."""
     text, language = clause.text, clause.language
-    if language.restriction.regex.search(text, start, clause.end):
+    if language.restriction.search(text, start, clause.end):
         return True
-    joint = language.joint.regex.match(text, clause.end, clause.reach)
-    return bool(joint and language.restriction.regex.match(text, joint.end(), clause.reach))
+    joint = language.joint.match(text, clause.end, clause.reach)
+    return bool(joint and language.restriction.match(text, joint.end(), clause.reach))
 
 
 def _is_one_of_several(clause: Clause, value: Value) -> bool:
     """As in "I live in Porto and Lisbon"."""
-    joint = clause.language.list_joint.regex.match(clause.text, value.span[1], clause.reach)
+    joint = clause.language.list_joint.match(clause.text, value.span[1], clause.reach)
     if joint is None or joint[0] == ", ":
         return False
     following = clause.text[joint.end() : clause.reach].split()[:2]
@@ -276,12 +275,12 @@ def _read_inverted(clause: Clause, verb: Verb, speaker: str) -> tuple[Topic, lis
 def _is_qualified(clause: Clause, end: int) -> bool:
     """Whether what follows limits the value, as in "on Tuesday or Thursday"."""
     language = clause.language
-    if language.restriction.regex.search(clause.text, end, clause.end):
+    if language.restriction.search(clause.text, end, clause.end):
         return True
-    joint = language.list_joint.regex.match(clause.text, clause.end, clause.reach)
+    joint = language.list_joint.match(clause.text, clause.end, clause.reach)
     if joint is None or joint[0] == ", ":
         return False
-    return bool(language.kinds["day"].regex.match(clause.text, joint.end(), clause.reach))
+    return bool(language.kinds["day"].match(clause.text, joint.end(), clause.reach))
 
 
 class Keys:

@@ -16,11 +16,12 @@ from mnemolog.domain.language.lexicon import Form, Grammar
 from mnemolog.domain.language.lexicons import LEXICONS
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import match_key
+from mnemolog.domain.lazy import regex
 
 _ONE = ("a", "an", "um", "uma")
 _NUMBERS = {word: str(n) for lexicon in LEXICONS for word, n in lexicon.numbers.items()}
 _NUMBERS |= {"no": "0", **dict.fromkeys(_ONE, "1")}
-_LAST_WORD = re.compile(r"\S+$")
+_LAST_WORD = regex(r"\S+$")
 
 
 class Holding(NamedTuple):
@@ -38,7 +39,7 @@ def read(clause: Clause, form: Form, verb: Verb, subject: Subject, marks: Marks)
     """The statement of a clause whose form has a `value` pattern, if the rest of it fits that."""
     assert form.value is not None
     stop = value_end(clause, verb.value_start, clause.end)
-    found = form.value.regex.fullmatch(clause.text, verb.value_start, stop)
+    found = form.value.fullmatch(clause.text, verb.value_start, stop)
     if found is None or (marks.negated and (form.negated or form.marks_change)):
         return []
     holding = _READINGS[form.reading](found, form, clause.language)
@@ -94,7 +95,7 @@ def _named(found: re.Match[str], form: Form, language: Grammar) -> Holding | Non
     words = match_key(found["value"]).split()
     if not language.function_words.isdisjoint(words) or language.pointers.intersection(words):
         return None
-    if found["value"].islower() or language.restriction.regex.search(found["value"]):
+    if found["value"].islower() or language.restriction.search(found["value"]):
         return None
     return Holding(form.attribute, found["value"], found.span("value"))
 

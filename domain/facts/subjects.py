@@ -1,6 +1,5 @@
 """Who or what a clause is about, and which of its attributes a value belongs to."""
 
-import re
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -9,16 +8,17 @@ from mnemolog.domain.facts.attributes import CLASSIFIER, FAVOURITE, canonical
 from mnemolog.domain.facts.clauses import Clause
 from mnemolog.domain.facts.fact import Statement
 from mnemolog.domain.facts.values import NOT_NAMES, REGIONS, Value, is_description, value_end
-from mnemolog.domain.language.lexicon import Form, Grammar, LazyPattern
+from mnemolog.domain.language.lexicon import Form, Grammar, any_case
 from mnemolog.domain.language.words import match_key, word_set
+from mnemolog.domain.lazy import regex
 
 # Notes that other memory systems write about their owner: "User works at Acme", "Likes jazz".
 
 
 _NOT_PEOPLE = word_set("assistant tool system web")
-_THE_USER = LazyPattern(r"(?:the )?user|(?:[oa] )?(?:usuári[oa]|utilizadora?)")
-_OPENS_WITH_THE_USER = LazyPattern(r"(?:the )?user(?:['’]s)? ")
-_THIRD_PERSON = LazyPattern(r"""
+_THE_USER = any_case(r"(?:the )?user|(?:[oa] )?(?:usuári[oa]|utilizadora?)")
+_OPENS_WITH_THE_USER = any_case(r"(?:the )?user(?:['’]s)? ")
+_THIRD_PERSON = any_case(r"""
     (?:(?:now|currently|also|no longer) )?(?:lives|resides|works|likes|loves|enjoys|hates|dislikes
     |prefers|drives|rides|has|owns|weighs|earns|takes|is|does not|doesn't|allergic
     |mora|trabalha|gosta|adora|odeia|conduz|dirige) """)
@@ -30,18 +30,18 @@ def name_for(speaker: str) -> str:
 
 
 def is_named(subject: str) -> bool:
-    return bool(_THE_USER.regex.fullmatch(subject))
+    return bool(_THE_USER.fullmatch(subject))
 
 
 def is_left_out(words: str, form: Form) -> bool:
     """Whether a clause opens with a verb that lacks its "he" or "she"."""
-    return form.attribute != "version" and bool(_THIRD_PERSON.regex.match(words))
+    return form.attribute != "version" and bool(_THIRD_PERSON.match(words))
 
 
 def claimed(text: str, speaker: str, statement: Statement) -> Statement:
     """The statement, given to the owner if it is "User's email" or a bare "Favourite colour"."""
     subject = match_key(statement.subject)
-    is_users = subject == "user" and _OPENS_WITH_THE_USER.regex.match(text)
+    is_users = subject == "user" and _OPENS_WITH_THE_USER.match(text)
     if is_users and "'s " in text[: statement.value_span[0]].replace("’", "'"):
         return statement._replace(subject=name_for(speaker))
     if subject.startswith(f"{FAVOURITE} ") and text[:3].lower() == "fav":
@@ -52,8 +52,8 @@ def claimed(text: str, speaker: str, statement: Statement) -> Statement:
 LONGEST_NAME = 3
 LONGEST_NOUN_PHRASE = 5
 
-_NOUN = re.compile(r"[^\W_][\w.&/-]*(?:'(?!s$)\w+)?|#\d+")
-_POSSESSIVE = re.compile(r"(?P<owner>.+)(?:'s|(?<=s)') (?P<attribute>.+)")
+_NOUN = regex(r"[^\W_][\w.&/-]*(?:'(?!s$)\w+)?|#\d+")
+_POSSESSIVE = regex(r"(?P<owner>.+)(?:'s|(?<=s)') (?P<attribute>.+)")
 
 
 class Identity(Enum):
@@ -106,7 +106,7 @@ def read_topic(phrase: str, speaker: str, language: Grammar) -> Topic | None:
     bare = " ".join(words)
     attribute = canonical(bare)
     if attribute not in attributes.PROPERTIES:
-        if owned := _POSSESSIVE.fullmatch(phrase) or language.genitive.regex.fullmatch(phrase):
+        if owned := _POSSESSIVE.fullmatch(phrase) or language.genitive.fullmatch(phrase):
             return _owned(owned["owner"], owned["attribute"], speaker, language)
         if not _are_nouns(words, language) or words[0].isdigit():
             return None
@@ -240,15 +240,14 @@ def read_marks(clause: Clause, heading: str, helpers: str, value_start: int) -> 
     text, language = clause.text, clause.language
     closers = text[value_end(clause, value_start, clause.end) : clause.end]
     markers = f"{heading} {clause.opener} {helpers} {closers}"
-    contrast = language.contrast.regex.search(text, value_start, clause.reach)
+    contrast = language.contrast.search(text, value_start, clause.reach)
     return Marks(
         negated=not language.negations.isdisjoint(helpers.lower().split()),
-        changed=bool(language.change.regex.search(markers)),
+        changed=bool(language.change.search(markers)),
         corrected=bool(
-            language.correction.regex.search(markers)
-            or (contrast and contrast.start() <= clause.end)
+            language.correction.search(markers) or (contrast and contrast.start() <= clause.end)
         ),
-        added=bool(language.addition.regex.search(f"{helpers} {closers}")),
+        added=bool(language.addition.search(f"{helpers} {closers}")),
     )
 
 

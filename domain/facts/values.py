@@ -1,14 +1,14 @@
 """Reads the value that follows a verb, and refuses what is vague or points elsewhere."""
 
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mnemolog.domain.facts.clauses import Clause
-from mnemolog.domain.language.lexicon import Grammar, Kind, LazyPattern
+from mnemolog.domain.language.lexicon import Grammar, Kind, any_case
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import match_key, word_set
+from mnemolog.domain.lazy import regex
 
 # Ordinary nouns, which tell "i work at reception" from "i work at globex".
 
@@ -119,17 +119,17 @@ LONGEST_VALUE = 6
 LONGEST_PLAIN_VALUE = 3
 LONGEST_LIST_ITEM = 2
 
-_WORD = re.compile(r"\S+")
+_WORD = regex(r"\S+")
 _PARTICLES = frozenset({"de", "da", "do", "dos", "das", "del", "of", "upon", "am", "van", "&"})
-_AMOUNT = LazyPattern(
+_AMOUNT = any_case(
     r"(?:[A-Z]{0,3}[$€£¥] ?|(?-i:[A-Z]{3}) |[+(-])?\(?\d[\d.,()% -]*(?-i:[a-z]{0,3})(?![\w@-])"
 )
-_CODE = re.compile(r"[\d@_/\\]|\w\.\w")
-_DECORATION = re.compile(r"(?: [^\w\s]+)+$")
-_QUALIFIER = re.compile(r", ([^\W\d][\w ]*?)(?=$|,| now| agora)")
-_NAME_PART = re.compile(r"(,| and| e) ((?:the )?(?!I\b)[A-ZÀ-Þ\d][\w.-]*(?: [A-ZÀ-Þ\d][\w.-]*)*)")
-_ARTICLE_OF_NAME = re.compile(r"[oa]s? (?=[A-ZÀ-Þ])")
-_FIXED_PAIRS = LazyPattern("""
+_CODE = regex(r"[\d@_/\\]|\w\.\w")
+_DECORATION = regex(r"(?: [^\w\s]+)+$")
+_QUALIFIER = regex(r", ([^\W\d][\w ]*?)(?=$|,| now| agora)")
+_NAME_PART = regex(r"(,| and| e) ((?:the )?(?!I\b)[A-ZÀ-Þ\d][\w.-]*(?: [A-ZÀ-Þ\d][\w.-]*)*)")
+_ARTICLE_OF_NAME = regex(r"[oa]s? (?=[A-ZÀ-Þ])")
+_FIXED_PAIRS = any_case("""
     fish and chips|mac(?:aroni)? and cheese|rock and roll|salt and (?:pepper|vinegar)|drum and bass
     |gin and tonic|black and white|sweet and sour|arroz e feijão""")
 
@@ -146,7 +146,7 @@ def value_end(clause: Clause, start: int, end: int) -> int:
     """Where the value stops and closers such as "now" or "anymore" begin."""
     if decoration := _DECORATION.search(clause.text, start, end):
         end = decoration.start()
-    closer = clause.language.closer.regex.search(clause.text, start, end)
+    closer = clause.language.closer.search(clause.text, start, end)
     # The "Now" of a title is no marker.
     return closer.start() if closer and not closer[0].istitle() else end
 
@@ -161,7 +161,7 @@ def read_name(clause: Clause, start: int, caseless: bool) -> Value | None:
     name = text[start:end]
     if not name or name.endswith("'s") or name.split()[0].lower() in NOT_NAMES:
         return None
-    if end < stop and not language.sequel.regex.match(text, end + 1, stop):
+    if end < stop and not language.sequel.match(text, end + 1, stop):
         return None
     qualifier = _QUALIFIER.match(text, end, clause.reach)
     if qualifier and (match_key(qualifier[1]) in PLACES or qualifier[1].isupper()):
@@ -188,12 +188,12 @@ def read_phrase(clause: Clause, start: int, end: int) -> Value | None:
 
 def read_list(clause: Clause, start: int) -> list[Value]:
     """One value, or each of "jazz, blues and soul"."""
-    if pair := _FIXED_PAIRS.regex.match(clause.text, start, clause.reach):
+    if pair := _FIXED_PAIRS.match(clause.text, start, clause.reach):
         return [Value(pair[0], pair.span(), pair.end())]
     first = read_phrase(clause, start, clause.end)
     if first is None:
         return []
-    joints = list(clause.language.list_joint.regex.finditer(clause.text, clause.end, clause.reach))
+    joints = list(clause.language.list_joint.finditer(clause.text, clause.end, clause.reach))
     # Without a closing "and", what follows a comma is a remark or a name being called.
     if not joints or joints[0].start() != clause.end or joints[-1][0] == ", ":
         return [first]
@@ -210,7 +210,7 @@ def with_whole_value(clause: Clause, start: int, *, commas: bool) -> Clause:
     """The clause, lengthened where a joint cut "War and Peace" or "12 Elm Street, Leeds"."""
     end = clause.end
     while part := _NAME_PART.match(clause.text, end, clause.reach):
-        is_day = clause.language.kinds["day"].regex.match(clause.text, part.start(2), part.end())
+        is_day = clause.language.kinds["day"].match(clause.text, part.start(2), part.end())
         if is_day or (part[1] == "," and not commas) or clause.text[start : clause.end].islower():
             break
         end = part.end()
@@ -219,7 +219,7 @@ def with_whole_value(clause: Clause, start: int, *, commas: bool) -> Clause:
 
 def read_typed(clause: Clause, start: int, end: int) -> list[Value]:
     """The value with its kind. "On Tuesday at 3pm in room 4" gives three."""
-    contrast = clause.language.contrast.regex.search(clause.text, start, end)
+    contrast = clause.language.contrast.search(clause.text, start, end)
     stop = value_end(clause, start, contrast.start() if contrast else end)
     values: list[Value] = []
     position = start
@@ -241,7 +241,7 @@ def read_typed(clause: Clause, start: int, end: int) -> list[Value]:
 def is_description(value: Value, language: Grammar) -> bool:
     """Whether it says what something is like ("too long") and not what it is."""
     too_long = len(value.text.split()) > LONGEST_PLAIN_VALUE
-    return too_long or bool(language.descriptive.regex.search(value.text))
+    return too_long or bool(language.descriptive.search(value.text))
 
 
 def _remark_start(clause: Clause, start: int, stop: int) -> int | None:
@@ -252,14 +252,14 @@ def _remark_start(clause: Clause, start: int, stop: int) -> int | None:
     starts = [
         found.start() - 1
         for pattern in (language.sequel, language.restriction)
-        if (found := pattern.regex.search(clause.text, start + 1, stop)) and found[0].islower()
+        if (found := pattern.search(clause.text, start + 1, stop)) and found[0].islower()
     ]
     return min(starts, default=None)
 
 
 def _of_listed_kind(clause: Clause, start: int, stop: int) -> Value | None:
     for kind, pattern in clause.language.kinds.items():
-        if found := pattern.regex.match(clause.text, start, stop):
+        if found := pattern.match(clause.text, start, stop):
             begin, end = found.span("value") if found["value"] else (start, stop)
             if kind == "location" and not read_phrase(clause, begin, end):
                 return None
@@ -273,13 +273,13 @@ def _of_listed_kind(clause: Clause, start: int, stop: int) -> Value | None:
 def _kind(value: Value, language: Grammar) -> Kind:
     if value.kind == "name":
         return "name"
-    if amount := _AMOUNT.regex.match(value.text):
-        is_degree = "%" in amount[0] and language.descriptive.regex.search(value.text)
+    if amount := _AMOUNT.match(value.text):
+        is_degree = "%" in amount[0] and language.descriptive.search(value.text)
         return "plain" if is_degree else "amount"
     words = value.text.split()
     if len(words) > 1 and words[0] in {"a", "an", "the", "o", "um", "uma"}:
         del words[0]
-    if words[0].isupper() and language.descriptive.regex.fullmatch(words[0]):
+    if words[0].isupper() and language.descriptive.fullmatch(words[0]):
         return "plain"
     return "name" if not words[0].islower() or _CODE.search(words[0]) else "plain"
 

@@ -10,13 +10,14 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 from mnemolog.domain.language import spans
-from mnemolog.domain.language.lexicon import Cues, LazyPattern
+from mnemolog.domain.language.lexicon import Cues
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.terms import search_form, stem
 from mnemolog.domain.language.voice import BLANK, own_words
 from mnemolog.domain.language.words import STOP_WORDS, content_words, lower, words
+from mnemolog.domain.lazy import regex
 
 CueKind = Literal["safety", "need", "rule", "preference"]
 
@@ -29,11 +30,11 @@ _FEWEST_WORDS = 5
 """A shorter sentence, such as "No exceptions", seldom names its subject."""
 _OWNER_WITHIN = 5
 """In words."""
-_CODE = re.compile(r"[{}]|==|</|=>|^\s*(?://|#|\|)")
-_CLAUSE_END = re.compile(r"[,;:(—–]| - | (?:and|but|so|e|mas) ")
+_CODE = regex(r"[{}]|==|</|=>|^\s*(?://|#|\|)")
+_CLAUSE_END = regex(r"[,;:(—–]| - | (?:and|but|so|e|mas) ")
 
 
-def _worded(wordings: Callable[[Cues], str]) -> LazyPattern:
+def _worded(wordings: Callable[[Cues], str]) -> re.Pattern[str]:
     return said_in_any_language(lambda lexicon: wordings(lexicon.cues))
 
 
@@ -91,7 +92,7 @@ def _cued(parse: Parse) -> list[Cued]:
         kinds = {_kind(clause.strip()) for clause in stated}
         span = sentence.start, sentence.start + len(text)
         if kind := next((each for each in get_args(CueKind) if each in kinds), None):
-            is_firm = kind != "rule" or bool(_RULES.regex.search(search_form(lower(text))))
+            is_firm = kind != "rule" or bool(_RULES.search(search_form(lower(text))))
             found.append(Cued(span, kind, is_firm))
         elif is_note and not sentence.asks and _is_an_order(text):
             found.append(Cued(span, "rule", is_firm=False))
@@ -104,16 +105,16 @@ def _kind(clause: str) -> CueKind | None:
         return None
     plain = search_form(clause)
     kind: CueKind | None = None
-    if _is_owned(_CONDITIONS, said) or _IMPAIRED.regex.search(plain):
-        if not _SUPPOSING.regex.match(plain):
+    if _is_owned(_CONDITIONS, said) or _IMPAIRED.search(plain):
+        if not _SUPPOSING.match(plain):
             return "safety"
-    elif _is_owned(_DIETS, said) or _UNABLE.regex.search(plain):
+    elif _is_owned(_DIETS, said) or _UNABLE.search(plain):
         kind = "need"
-    elif _RULES.regex.search(plain):
+    elif _RULES.search(plain):
         kind = "rule"
-    elif _PREFERS.regex.search(plain):
+    elif _PREFERS.search(plain):
         kind = "preference"
-    is_passing = kind and (_SUPPOSING.regex.match(plain) or _PASSING.regex.search(plain))
+    is_passing = kind and (_SUPPOSING.match(plain) or _PASSING.search(plain))
     return None if is_passing else kind
 
 
@@ -123,15 +124,15 @@ def _is_owned(needs: frozenset[str], said: list[str]) -> bool:
         if word in needs:
             before = search_form(" ".join(said[max(0, place - _OWNER_WITHIN) : place]))
             is_named = word in _ALLERGIES and len(said) <= _OWNER_WITHIN
-            is_theirs = word in _CONDITIONS and _POSSESSIVE.regex.search(before)
-            if is_named or is_theirs or _OWNS.regex.search(before):
+            is_theirs = word in _CONDITIONS and _POSSESSIVE.search(before)
+            if is_named or is_theirs or _OWNS.search(before):
                 return True
     return False
 
 
 def _is_an_order(sentence: str) -> bool:
     plain = search_form(lower(sentence))
-    return bool(_ORDERS.regex.match(plain)) and not _PASSING.regex.search(plain)
+    return bool(_ORDERS.match(plain)) and not _PASSING.search(plain)
 
 
 def safety_spans(text: str, speaker: str = "") -> list[Span]:
@@ -141,7 +142,7 @@ def safety_spans(text: str, speaker: str = "") -> list[Span]:
     for sentence in own.sentences:
         said = lower(own.text[sentence.start : sentence.stop])
         is_named = not _CONDITIONS.isdisjoint(words(said)) and not sentence.asks
-        if is_named or _IMPAIRED.regex.search(search_form(said)):
+        if is_named or _IMPAIRED.search(search_form(said)):
             found.append((sentence.start, sentence.stop))
     stated = [each.span for each in cued_sentences(parse, speaker) if each.kind == "safety"]
     return sorted({*found, *stated})
@@ -160,19 +161,17 @@ def is_in_passing(parse: Parse) -> bool:
         if word in _POINTERS and (following is None or following in STOP_WORDS):
             return True
     plain = search_form(lower(parse.text))
-    return parse.has_any(_CHAT) or bool(
-        _PASSING.regex.search(plain) or _LEANS_BACK.regex.match(plain)
-    )
+    return parse.has_any(_CHAT) or bool(_PASSING.search(plain) or _LEANS_BACK.match(plain))
 
 
 def tells_a_secret(text: str) -> bool:
-    return bool(_SECRET.regex.search(search_form(lower(text))))
+    return bool(_SECRET.search(search_form(lower(text))))
 
 
 def subject_terms(text: str) -> frozenset[str]:
     """What a statement is about, without its emphasis and without what it is set against."""
     said = lower(text)
-    if contrast := _CONTRAST.regex.search(said):
+    if contrast := _CONTRAST.search(said):
         said = said[: contrast.start()] + "".join(_CLAUSE_END.split(said[contrast.end() :])[1:])
     return frozenset(stem(word) for word in content_words(said) if word not in _FILLERS)
 
@@ -193,4 +192,4 @@ def with_context(text: str, span: Span) -> Span:
 
 
 def _leans_back(text: str, sentence: Span) -> bool:
-    return bool(_LEANS_BACK.regex.match(lower(text[slice(*sentence)])))
+    return bool(_LEANS_BACK.match(lower(text[slice(*sentence)])))

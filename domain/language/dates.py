@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date
 from typing import NamedTuple, TypeVar
 
-from mnemolog.domain.language.lexicon import Calendar, LazyPattern, Lexicon
+from mnemolog.domain.language.lexicon import Calendar, Lexicon, any_case
 from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
 from mnemolog.domain.language.questions import language_of
 from mnemolog.domain.language.spans import Span, substitute
@@ -105,7 +105,7 @@ def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) ->
     places = {cue: _places(cue, folded) for cue in cues}
     for number in sorted({number for cue in cues for number in _FORMS_BY_CUE[cue]}):
         needs, pattern, read = _FORMS[number]
-        matches = _around(pattern.regex, folded, [at for cue in needs & cues for at in places[cue]])
+        matches = _around(pattern, folded, [at for cue in needs & cues for at in places[cue]])
         for match in matches:
             if readings := _readings(match, read, today, any_year):
                 found.append(DateMention(match.span(), readings))
@@ -223,7 +223,7 @@ def _weekday(parts: Parts, today: int) -> list[Days]:
 class _Form(NamedTuple):
     needs: frozenset[str]
     """The pattern is tried only on a text that has one of these words."""
-    pattern: LazyPattern
+    pattern: re.Pattern[str]
     read: Reader
 
 
@@ -232,7 +232,7 @@ _NEVER = "(?!)"
 
 def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
     last_words = frozenset(word for name in needs for word in words(search_form(name))[-1:])
-    return _Form(last_words, LazyPattern(pattern, WHOLE_WORDS), read)
+    return _Form(last_words, any_case(pattern, WHOLE_WORDS), read)
 
 
 def _any(names: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from mnemolog.domain.language.words import word_set
 from mnemolog.domain.language.words import words as cut
+from mnemolog.domain.lazy import regex
 
 _PERSONAL = word_set("""
     i i'm i've i'd i'll im ive me my mine myself we we're we've we'd we'll us our ours ourselves
@@ -54,14 +55,14 @@ _PERIOD_WORDS = _NAMED_PERIODS.union(
 _PERIOD = f"(?:{'|'.join(sorted(_PERIODS))})s?"
 _NAMED_PERIOD = "|".join(sorted(_NAMED_PERIODS))
 _PORTUGUESE_PERIOD = f"(?:{'|'.join(sorted(_PORTUGUESE_PERIODS))})s?"
-_RELATIVE_PERIOD = re.compile(
+_RELATIVE_PERIOD = regex(
     rf"""\b(?:(?:last|next|this|coming|past)\ (?:\w+\ )?(?:{_PERIOD}|{_NAMED_PERIOD})
     |in\ (?:\d+|an?|two|three|four|five|six|a\ few)\ {_PERIOD}|just\ now
     |(?:há|próxim[oa]|n?est[ea])\ (?:\w+\ )?{_PORTUGUESE_PERIOD}
     |{_PORTUGUESE_PERIOD}\ (?:passad[oa]|que\ vem))\b""",
     re.VERBOSE,
 )
-_UNSPACED_RELATIVE_DAY = re.compile(
+_UNSPACED_RELATIVE_DAY = regex(
     "[昨今明前后後][天日晚年]|[上下本][周週]|เมื่อวาน|วันนี้|พรุ่งนี้|어제|오늘|내일"
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from mnemolog.domain.lazy import lazy_property
+from mnemolog.domain.lazy import lazy_property, regex
 
 Reading = Literal[
     "place", "organisation", "things", "phrase", "preference", "property",
@@ -24,6 +24,8 @@ NAME = r"[^\W_][\w+.-]*(?: [^\W_][\w+.-]*){0,2}"
 MONEY = r"(?:R?[$€£] ?)?\d[\d.,]*k?(?: (?:euros|pounds|dollars|reais))?"
 DOSE = r"(?P<value>\d[\d.,]* ?(?:mg|mcg|ml))"
 
+_LAYOUT = re.compile(r"\n *")
+
 
 def word_set(words: str) -> frozenset[str]:
     """A table written as words with spaces between them."""
@@ -40,35 +42,24 @@ def numbered(table: str, start: int, step: int = 1) -> dict[str, int]:
     }
 
 
-class LazyPattern:
-    """A regular expression that ignores case, compiled on first use to keep imports quick.
-
-    Line breaks in the source, with the indentation after them, are only layout.
-    """
-
-    def __init__(self, source: str, template: str = "{}") -> None:
-        self._source = source
-        self._template = template
-
-    @lazy_property
-    def regex(self) -> re.Pattern[str]:
-        source = re.sub(r"\n *", "", self._source)
-        return re.compile(self._template.replace("{}", source), re.IGNORECASE)
+def any_case(source: str, template: str = "{}") -> re.Pattern[str]:
+    """A pattern that ignores case. Line breaks, with the indentation after them, are layout."""
+    return regex(template.replace("{}", _LAYOUT.sub("", source)), re.IGNORECASE)
 
 
-def phrases(alternatives: str) -> LazyPattern:
+def phrases(alternatives: str) -> re.Pattern[str]:
     """Any one of the alternatives, as whole words. Each must start with a letter or a digit."""
-    return LazyPattern(alternatives, r"\b(?:{})(?![\w']|-\w)")
+    return any_case(alternatives, r"\b(?:{})(?![\w']|-\w)")
 
 
-def openers(alternatives: str) -> LazyPattern:
+def openers(alternatives: str) -> re.Pattern[str]:
     """A run of the alternatives, each with the punctuation that follows it."""
-    return LazyPattern(alternatives, r"(?:(?:{})(?![\w']|-\w)[\s,:!.–—-]*){0,6}")
+    return any_case(alternatives, r"(?:(?:{})(?![\w']|-\w)[\s,:!.–—-]*){0,6}")
 
 
-def closers(alternatives: str) -> LazyPattern:
+def closers(alternatives: str) -> re.Pattern[str]:
     """A run of the alternatives that ends a clause."""
-    return LazyPattern(alternatives, r"(?:,? (?:{})){1,3}$")
+    return any_case(alternatives, r"(?:,? (?:{})){1,3}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +68,14 @@ class Form:
 
     triggers: str
     """The pattern is tried only on a clause that holds one of these words. Choose rare ones."""
-    verb: LazyPattern
+    verb: re.Pattern[str]
     """A group `aside` holds content that is no part of the claim: "moved *from Porto* to"."""
     reading: Reading
     attribute: str = ""
     many: bool = False
     marks_change: bool = False
     negated: bool = False
-    value: LazyPattern | None = None
+    value: re.Pattern[str] | None = None
     """For `holdings`: all that follows the verb, with the groups `value` and perhaps `of`."""
 
 
@@ -96,32 +87,32 @@ class Grammar:
     telltales: frozenset[str]
     """Words that give the language away in a `Key: value`, which has no verb."""
 
-    joint: LazyPattern
+    joint: re.Pattern[str]
     """Where one clause may end and another begin."""
-    opener: LazyPattern
+    opener: re.Pattern[str]
     helpers: frozenset[str]
     """Auxiliaries and adverbs that may stand around the verb."""
-    closer: LazyPattern
+    closer: re.Pattern[str]
     negations: frozenset[str]
-    change: LazyPattern
-    correction: LazyPattern
-    heading: LazyPattern
+    change: re.Pattern[str]
+    correction: re.Pattern[str]
+    heading: re.Pattern[str]
     """A marker that governs its whole sentence and not just its clause."""
-    addition: LazyPattern
+    addition: re.Pattern[str]
     """Words like "also", with which even a home or an employer displaces nothing."""
-    contrast: LazyPattern
+    contrast: re.Pattern[str]
     """What may follow a value to reject another: "Thursday, not Tuesday"."""
 
-    unreal: LazyPattern
+    unreal: re.Pattern[str]
     """Doubt, condition and report: the sentence states nothing."""
-    frame: LazyPattern
+    frame: re.Pattern[str]
     """Opens a phrase that confines what follows it to some other time or place."""
-    question: LazyPattern
+    question: re.Pattern[str]
     """Opens a clause that asks something by itself, leaving the clauses before it stated."""
-    restriction: LazyPattern
+    restriction: re.Pattern[str]
     """After a value: it holds only at times, or no longer, or not yet."""
-    long_ago: LazyPattern
-    sequel: LazyPattern
+    long_ago: re.Pattern[str]
+    sequel: re.Pattern[str]
     """What may follow a name without changing what it names."""
 
     speaker: frozenset[str]
@@ -137,7 +128,7 @@ class Grammar:
     """With these, anyone takes those forms: "Ivo doesn't work"."""
     possessives: frozenset[str]
     articles: frozenset[str]
-    genitive: LazyPattern
+    genitive: re.Pattern[str]
     """Splits "the reference of Harbour" into the groups `attribute` and `owner`."""
     function_words: frozenset[str]
     """Words that are no part of a subject or an attribute."""
@@ -145,14 +136,14 @@ class Grammar:
     """Words that make a value depend on the conversation, or turn it into a clause."""
     current: frozenset[str]
     """Adjectives, like "new", that mark a change and are no part of the attribute."""
-    descriptive: LazyPattern
+    descriptive: re.Pattern[str]
     """A word that comments on a thing without giving its value."""
     counted: Mapping[str, str]
     """Nouns of which a person has one total, to their canonical plurals."""
-    list_joint: LazyPattern
-    changed_by_speaker: LazyPattern
+    list_joint: re.Pattern[str]
+    changed_by_speaker: re.Pattern[str]
     """Matches "I changed my email to ", with the group `topic`."""
-    kinds: Mapping[Kind, LazyPattern]
+    kinds: Mapping[Kind, re.Pattern[str]]
     """Each has a group `value`, which leaves out the preposition."""
     attributes: Mapping[str, str]
     """Wordings of attributes and relatives, to their canonical names."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.terms import WordStems
 from mnemolog.domain.language.words import STOP_WORDS, lower, word_set, words
+from mnemolog.domain.lazy import regex
 
 Clause = dict[str, bool]
 """From the stem of each content word to whether it is denied."""
@@ -17,11 +18,11 @@ NEGATORS = _NOT | _AGAINST
 _DENIES_NOTHING = said_in_any_language(lambda lexicon: lexicon.denies_nothing)
 _PORTUGUESE = word_set("não uma que com para eu ele ela meu minha em é de da na mora moro trabalha")
 _CONJUNCTIONS = "|".join(sorted(in_any_language(lambda lexicon: lexicon.conjunctions)))
-_CLAUSE_END = re.compile(rf"[.,;:!?](?!\w)|[\n()\[\]—–]| - |\b(?:{_CONJUNCTIONS})\b")
+_CLAUSE_END = regex(rf"[.,;:!?](?!\w)|[\n()\[\]—–]| - |\b(?:{_CONJUNCTIONS})\b")
 
 
 def clauses(text: str, stems: WordStems) -> list[Clause]:
-    text = _DENIES_NOTHING.regex.sub(" ", lower(text))
+    text = _DENIES_NOTHING.sub(" ", lower(text))
     if not _PORTUGUESE.isdisjoint(words(text)):
         text = re.sub(r"\bno\b(?! longer)", " ", text)  # In Portuguese it means "in the".
     return [clause for part in _CLAUSE_END.split(text) if (clause := _clause(part, stems))]

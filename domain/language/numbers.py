@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mnemolog.domain.language.lexicons import LEXICONS, in_any_language
 from mnemolog.domain.language.words import STOP_WORDS, lower
+from mnemolog.domain.lazy import regex
 
 _VALUES = {
     word: value for each in LEXICONS for word, value in {**each.numbers, **each.ordinals}.items()
@@ -16,7 +17,7 @@ NUMBER_WORDS = frozenset(_VALUES) | frozenset(_SCALES) | _ROUGH
 _LONGEST_SPELLING = 12
 
 _SPELLED = "|".join(sorted([*_VALUES, *_SCALES]))
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"(?P<digits>(?:(?<![\w-])-)?\d+(?:[.,:]\d+)*)(?:st|nd|rd|th)?"
     rf"|\b(?P<rough>{'|'.join(sorted(_ROUGH))})\b"
     # "One of them" and "the red one" count nothing.
@@ -24,8 +25,8 @@ _NUMBER = re.compile(
     rf"|\b(?P<spelled>(?:{_SPELLED})\b(?:(?:[ -]| and | e )(?:{_SPELLED})\b)"
     rf"{{0,{_LONGEST_SPELLING}}})"
 )
-_GROUPED_DIGITS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
-_NEXT_WORD = re.compile(r"[ -]?([^\W\d]+)")
+_GROUPED_DIGITS = regex(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_NEXT_WORD = regex(r"[ -]?([^\W\d]+)")
 
 
 class Number(NamedTuple):

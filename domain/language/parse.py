@@ -1,6 +1,5 @@
 """A text, cut once into the words and sentences that every judge of it reads."""
 
-import re
 from itertools import pairwise
 
 from msgspec import Struct
@@ -8,14 +7,14 @@ from msgspec import Struct
 from mnemolog.domain.language import passages
 from mnemolog.domain.language.lexicons import in_any_language
 from mnemolog.domain.language.words import words
-from mnemolog.domain.lazy import lazy_property
+from mnemolog.domain.lazy import lazy_property, regex
 
 _ABBREVIATIONS = in_any_language(lambda lexicon: lexicon.abbreviations)
 _STOPS = ".!?…。！？｡؟۔।॥։።។"
 _CLOSERS = "\"'”’»)]」』）"
 _QUESTION_MARKS = frozenset("?？؟")
-_ENCLOSING = re.compile(r'["“”)]|(?<!:)\(')  # The bracket of ":(" opens nothing.
-_INITIAL = re.compile(r"(?:^|[ .])[^\W\d]\.$")
+_ENCLOSING = regex(r'["“”)]|(?<!:)\(')  # The bracket of ":(" opens nothing.
+_INITIAL = regex(r"(?:^|[ .])[^\W\d]\.$")
 
 
 class Sentence(Struct, gc=False):

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from mnemolog.domain.language.spans import Span
+from mnemolog.domain.lazy import regex
 
 # Bytes of UTF-8 follow a tokenizer's count across scripts far better than characters do.
 PASSAGE_BYTES = 600
@@ -20,7 +21,7 @@ _NOT_AFTER_TITLE = "".join(
     for title in ("Mr", "Mrs", "Ms", "Dr", "Dra", "Sr", "Sra", "St", "Prof", "vs", "e.g", "i.e")
 )
 # A pattern that opens with one set of characters is searched for much faster than a choice.
-_SENTENCE_END = re.compile(
+_SENTENCE_END = regex(
     rf"""[.\n{_SPACED_STOPS}{_UNSPACED_STOPS}](?:
         (?<=\n)\s*
         | (?<=\.)(?<![0-9]\.){_NOT_AFTER_TITLE}{_CLOSERS}\s+
@@ -31,7 +32,7 @@ _SENTENCE_END = re.compile(
     )""",
     re.VERBOSE,
 )
-_WORD = re.compile(r"\S+")
+_WORD = regex(r"\S+")
 
 
 def passages(text: str) -> list[Span]:

@@ -25,7 +25,7 @@ def language_of(said: Sequence[str]) -> Lexicon | None:
 
 def asks_for_all(text: str) -> bool:
     """Whether it asks for a list, a count or a total."""
-    return WHOLE_LIST.regex.search(search_form(text)) is not None
+    return WHOLE_LIST.search(search_form(text)) is not None
 
 
 def unrelated_samples(text: str) -> tuple[str, ...]:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable
 
 from mnemolog.domain.language.words import normalize
+from mnemolog.domain.lazy import regex
 
 Span = tuple[int, int]
 """Character offsets into a text: the start is included and the end is not."""
 
 REPLACED = "[replaced]"
-_CLAUSE_END = re.compile(r"[.!?;,](?=\s)|[\n。！？，]| (?:and|but|e|mas) ")
+_CLAUSE_END = regex(r"[.!?;,](?=\s)|[\n。！？，]| (?:and|but|e|mas) ")
 _LONGEST_CLAUSE = 2000
 _SHORT = 3
 """Up to this many characters, another case is likely another word: "US" and "us"."""
-_IDENTIFIER = re.compile(r"(?=\S*\d)(?=\S*[^\W\d])\S{4,}|\S+@\S+|[\d +()-]{7,}")
+_IDENTIFIER = regex(r"(?=\S*\d)(?=\S*[^\W\d])\S{4,}|\S+@\S+|[\d +()-]{7,}")
 
 
 def find(text: str, wanted: str, *, within_words: bool = True) -> tuple[Span, ...]:

@@ -1,6 +1,5 @@
 """Turns text in any script into the terms that the index stores."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import Any
 import Stemmer
 
 from mnemolog.domain.language.words import normalize, word_set
+from mnemolog.domain.lazy import regex
 
 # Portuguese words that are also English content words ("era", "ate", "la") are left out.
 STOP_WORDS = word_set("""
@@ -83,26 +83,24 @@ WHOLE_WORDS = f"(?-i:(?<!{_SPACED_LETTER})(?:{{}})(?!{_SPACED_LETTER}))"
 """A template for a pattern of whole words in a folded text, where Chinese or Thai may adjoin."""
 
 _BETWEEN_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-_ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
-_WORD = re.compile(
-    rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+{_ENDING}|[{_EMOJI}])"
-)
-_STANDS_ALONE = re.compile(f"[{_HAN}\uac00-\ud7a3]")
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+_ASCII_WORD = regex(rf"[a-z0-9]+{_ENDING}")
+_WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+{_ENDING}|[{_EMOJI}])")
+_STANDS_ALONE = regex(f"[{_HAN}\uac00-\ud7a3]")
+_UNSPACED_CHARACTER = regex(f"[{_UNSPACED}]")
+_ACCENTS = regex("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN_LETTERS = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-_ODD_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
-_PORTUGUESE_PLURAL = re.compile(r"(?<=\w[cis])oes$")
+_ODD_LETTER = regex(f"[{''.join(_PLAIN_LETTERS)}]")
+_PORTUGUESE_PLURAL = regex(r"(?<=\w[cis])oes$")
 _LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
 _HEBREW_PREFIXES = [
     first + second for first in ("", "ו", "ש") for second in ("", "ה", "ב", "ל", "כ", "מ", "מה")
 ]
 _SHORTEST_HEBREW_ROOT = 3
-_HUMP = re.compile(r"[a-z][0-9]*+[A-Z][A-Za-z]|[A-Z][A-Z][a-z][a-z]")
-_INNER_CAPITAL = re.compile(r"[A-Z](?<=[A-Za-z0-9].)")
+_HUMP = regex(r"[a-z][0-9]*+[A-Z][A-Za-z]|[A-Z][A-Z][a-z][a-z]")
+_INNER_CAPITAL = regex(r"[A-Z](?<=[A-Za-z0-9].)")
 """Every hump has one, and it is far quicker to look for."""
-_IDENTIFIER = re.compile(rf"(?<![^\W_])[A-Za-z0-9]{{4,{LONGEST_TERM}}}+(?![^\W_])")
-_IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_IDENTIFIER = regex(rf"(?<![^\W_])[A-Za-z0-9]{{4,{LONGEST_TERM}}}+(?![^\W_])")
+_IDENTIFIER_PART = regex(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 
 _stemming = threading.local()
 
@@ -115,7 +113,7 @@ def search_form(text: str) -> str:
     return normalize("NFC", _ODD_LETTER.sub(lambda m: _PLAIN_LETTERS[m[0]], bare))
 
 
-_BETWEEN_SOUGHT_WORDS = re.compile(r"""[\s,;!?¿¡()"'‘’“”„«»「」、。،]+""")
+_BETWEEN_SOUGHT_WORDS = regex(r"""[\s,;!?¿¡()"'‘’“”„«»「」、。،]+""")
 
 
 def finder_of_words(wanted: str | None) -> Callable[[str], bool]:

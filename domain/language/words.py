@@ -1,12 +1,12 @@
 """How text is cut into words, and when two wordings count as the same."""
 
-import re
 import unicodedata
 from itertools import pairwise
 from typing import Literal
 
 from mnemolog.domain.language.lexicon import word_set as word_set
 from mnemolog.domain.language.lexicons import in_any_language
+from mnemolog.domain.lazy import regex
 
 # Written without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
@@ -18,11 +18,11 @@ _LONGEST_MARK_RUN = 30
 _BETWEEN_ASCII_WORDS = bytes(
     code if chr(code).isalnum() or chr(code) in "_'" else ord(" ") for code in range(256)
 )
-_LOOSE_APOSTROPHE = re.compile(r"'(?:(?!\w)|(?<!\w'))")
-WORD = re.compile(rf"[\w{MARKS}]+(?:'\w+)*")
-_UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
+_LOOSE_APOSTROPHE = regex(r"'(?:(?!\w)|(?<!\w'))")
+WORD = regex(rf"[\w{MARKS}]+(?:'\w+)*")
+_UNSPACED_RUN = regex(rf"[{UNSPACED}]+")
 # The half-width voicing signs count as letters, and decompose to marks.
-_MARK_RUN = re.compile(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
+_MARK_RUN = regex(rf"(?:[^\w\s]|[\uff9e\uff9f]){{{_LONGEST_MARK_RUN}}}")
 
 
 STOP_WORDS = in_any_language(lambda lexicon: lexicon.stop_words)

@@ -1,24 +1,24 @@
 """Tells small talk and gibberish from text that is worth remembering."""
 
-import re
 from collections.abc import Sequence
 
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.words import STOP_WORDS, word_set, words
+from mnemolog.domain.lazy import regex
 
 _GREETINGS = in_any_language(lambda lexicon: lexicon.greetings)
 PLEASANTRIES = _GREETINGS | in_any_language(lambda lexicon: lexicon.pleasantries)
 CHATTER = PLEASANTRIES | STOP_WORDS | in_any_language(lambda lexicon: lexicon.chatter)
 _CALLING = _GREETINGS | word_set("care luck soon later")
 # Said of something ("the day is fine", "I am happy"), these words make a note after all.
-_SUBJECT = re.compile(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you\b)")
-_DUMMY_SUBJECT = re.compile(r"\b(?:that|this|it|how|what|you|all|isso|isto) (?:is|are|é) |the help")
-_UNSPACED_SMALL_TALK = re.compile(
+_SUBJECT = regex(r"\b(?:my|our|the|meu|minha) |\w (?:is|are|é) (?!it\b|you\b)")
+_DUMMY_SUBJECT = regex(r"\b(?:that|this|it|how|what|you|all|isso|isto) (?:is|are|é) |the help")
+_UNSPACED_SMALL_TALK = regex(
     "(?:谢谢你?|謝謝|你好|您好|好的?|再见|嗯|哦|哈|是的|ありがとう(?:ございます)?|こんにちは|はい|了解"
     r"|收到|没问题|明白了?|知道了|多谢|わかりました|ขอบคุณ|สวัสดี|ครับ|ค่ะ|โอเค|[\W_])++"
 )
-_LAUGH_OR_DRAWL = re.compile(r"a?(?:h[aeiu]){2,}h?|(?:rs){2,}|k{3,}|(?:ja){2,}|lo+l|hm+|ok+|ye+s+")
-_CALLED_BY_NAME = re.compile(r"(\w+)(,?) ([A-ZÀ-Þ][a-zß-ÿ]+)(?= ?[,.!?]|$)")
+_LAUGH_OR_DRAWL = regex(r"a?(?:h[aeiu]){2,}h?|(?:rs){2,}|k{3,}|(?:ja){2,}|lo+l|hm+|ok+|ye+s+")
+_CALLED_BY_NAME = regex(r"(\w+)(,?) ([A-ZÀ-Þ][a-zß-ÿ]+)(?= ?[,.!?]|$)")
 _LONGEST_SMALL_TALK = 24
 _COURTESY = said_in_any_language(lambda lexicon: lexicon.courtesies)
 _ALSO_TOPICS = word_set("nice legal vale np")
@@ -33,7 +33,7 @@ _KEY_RUNS = {
     for start in range(len(row) - _KEY_RUN + 1)
 } - word_set("erty wert trew прол апро ролд смит мить")
 _CONSONANT = "[b-df-hj-np-tv-xz]"
-_UNPRONOUNCEABLE = re.compile(
+_UNPRONOUNCEABLE = regex(
     "|".join(sorted(_KEY_RUNS))
     + r"|^(?:asd|qwe|zxc|sdf|dfg|fgh|jkl|xcv|lkj|mnb|j[kl]|[fl]k|[dfhs]j[dfhks])"
     + r"|q[b-df-hjkmnpv-xz]|[b-df-hjkpv-xz]q(?![ul])|[bgjqvz]x|x[jkz]"
@@ -67,7 +67,7 @@ def asks_nothing(query: str) -> bool:
     said = words(query[: _LONGEST_SMALL_TALK * 20])
     if not query.isascii() and _UNSPACED_SMALL_TALK.fullmatch(query):
         return True
-    is_courteous = not PLEASANTRIES.isdisjoint(said) or _COURTESY.regex.search(" ".join(said))
+    is_courteous = not PLEASANTRIES.isdisjoint(said) or _COURTESY.search(" ".join(said))
     # "Nice" and "Legal" may be a town and a department.
     is_a_topic = len(said) == 1 and said[0] in _ALSO_TOPICS
     return bool(is_courteous) and not is_a_topic and is_small_talk(query, said)

@@ -7,7 +7,7 @@ and do not grow with the lexicons.
 import re
 from itertools import pairwise
 
-from mnemolog.domain.language.lexicon import LazyPattern
+from mnemolog.domain.language.lexicon import any_case
 from mnemolog.domain.language.lexicons.english import ENGLISH
 from mnemolog.domain.language.lexicons.portuguese import PORTUGUESE
 from mnemolog.domain.language.words import (
@@ -17,6 +17,7 @@ from mnemolog.domain.language.words import (
     portuguese_plural,
     word_set,
 )
+from mnemolog.domain.lazy import regex
 
 # Reduces a text to the tokens that decide whether another says the same.
 #
@@ -47,9 +48,9 @@ _CONTRACTIONS = {
     **{f"{who}'s": [who, "is"] for who in word_set("it that there")},
 }
 _SPECIAL = _FILLERS | _NEGATIONS | _CONTRACTIONS.keys() | {""}
-_DIGIT = re.compile(r"\d")
+_DIGIT = regex(r"\d")
 # Case is meaning in a unit ("5 mW", "5 MW") and in a code that mixes it ("aB3x").
-_CASED = re.compile(r"(?<=\d) ?([mMkKgG][A-Z]\w?|[MG]b\w{0,3})\b|\b(?=\w*\d)(\w*[a-z]\d*[A-Z]\w*)")
+_CASED = regex(r"(?<=\d) ?([mMkKgG][A-Z]\w?|[MG]b\w{0,3})\b|\b(?=\w*\d)(\w*[a-z]\d*[A-Z]\w*)")
 _LONGEST_CODE = 64
 
 
@@ -99,7 +100,7 @@ def _without_fillers(written: list[str], bare: list[str]) -> list[str]:
 LONGEST_REWORDED = 160
 """In characters. Longer texts are seldom said twice."""
 
-_INNER_END = re.compile(r"[.!?;:]\s|[\n\"“?]")
+_INNER_END = regex(r"[.!?;:]\s|[\n\"“?]")
 _TASTES = "likes?|loves?|enjoys?|hates?|dislikes?"
 _CHOICES = "prefers?|avoids?|allergic to|chooses?|books?|picks?|go(?:es)? for|asks? for"
 _HABITS = f"""{_TASTES}|{_CHOICES}|wants?|takes?|drinks?|eats?|uses?|orders?|buys?|wears?|sits?
@@ -107,24 +108,24 @@ _HABITS = f"""{_TASTES}|{_CHOICES}|wants?|takes?|drinks?|eats?|uses?|orders?|buy
 _HABITS_PT = """prefiro|prefere|gosto|adoro|odeio|evito|escolho|peço|tomo|bebo|uso|compro|viajo
     |pago|reservo"""
 
-_FRONTED = LazyPattern(r"""
+_FRONTED = any_case(r"""
     (?P<phrase>(?:on|in|at|for|during|every|after|before)(?: [\w:'-]+){1,4}?),?
     \s(?P<rest>(?:i|we) [^,]+)""")
-_FRONTED_PT = LazyPattern(rf"""
+_FRONTED_PT = any_case(rf"""
     (?P<phrase>(?:n[oa]s?|em|de|às?|aos?)(?: [\w:-]+){{1,3}}?),?
     \s(?P<rest>(?:eu )?(?:sempre )?(?:{_HABITS_PT}) [^,]+)""")
-_CLEFT = LazyPattern(rf"(?P<thing>[\w -]+) (?:is|are) what (?P<rest>(?:i|we) (?:{_TASTES}|prefer))")
-_ALWAYS = LazyPattern(
+_CLEFT = any_case(rf"(?P<thing>[\w -]+) (?:is|are) what (?P<rest>(?:i|we) (?:{_TASTES}|prefer))")
+_ALWAYS = any_case(
     rf"(?<!not )(?<!n't )(?<!dont )(?<!almost )(?<!nearly )\balways (?=(?:{_HABITS}) )"
 )
-_ALWAYS_PT = LazyPattern(rf"^(?:eu )?(?:sempre )?({_HABITS_PT})(?: sempre)?(?= )")
+_ALWAYS_PT = any_case(rf"^(?:eu )?(?:sempre )?({_HABITS_PT})(?: sempre)?(?= )")
 _END_OF_THING = "on|in|at|for|when|with|over|to|during|and|but|because|from|near|by|of"
-_THING = LazyPattern(rf"""
+_THING = any_case(rf"""
     \b(?:(?P<choice>{_CHOICES})|{_TASTES}) (?P<article>an? |the )?
     (?P<kind>(?:[a-z-]+ ){{0,2}}?)(?P<noun>[a-z]+)(?=$| (?:{_END_OF_THING})\b)""")
-_HAS_THING = re.compile(f"(?:{_CHOICES}|{_TASTES}) ")
+_HAS_THING = regex(f"(?:{_CHOICES}|{_TASTES}) ")
 """Far quicker than `_THING`, which must ignore case."""
-_THING_PT = LazyPattern(r"""
+_THING_PT = any_case(r"""
     ^(?P<verb>prefiro|evito|escolho|reservo) (?:uma? |[oa]s? )?(?P<noun>[^\W\d]{3,})
     (?=$| (?:d[oa]|de|n[oa]|à|ao|com|sem)\b)""")
 _STOP_WORDS = ENGLISH.stop_words | PORTUGUESE.stop_words
@@ -147,12 +148,12 @@ def plain_wording(text: str) -> str:
     plain = _in_plain_order(sentence)
     lowered = plain.lower()
     if "always" in lowered:
-        plain = _ALWAYS.regex.sub("", plain)
-    if habit := _ALWAYS_PT.regex.match(plain):
+        plain = _ALWAYS.sub("", plain)
+    if habit := _ALWAYS_PT.match(plain):
         plain = habit[1] + plain[habit.end() :]
     if _HAS_THING.search(lowered):
-        plain = _THING.regex.sub(_thing_in_general, plain)
-    if thing := _THING_PT.regex.match(plain):
+        plain = _THING.sub(_thing_in_general, plain)
+    if thing := _THING_PT.match(plain):
         plain = _portuguese_thing_in_general(thing) + plain[thing.end() :]
     return text if plain == sentence else plain
 
@@ -178,10 +179,10 @@ def _is_needless(tokens: list[str], article: int) -> bool:
 
 def _in_plain_order(sentence: str) -> str:
     """The speaker first: "On flights I sleep" becomes "I sleep on flights"."""
-    if fronted := _FRONTED.regex.fullmatch(sentence) or _FRONTED_PT.regex.fullmatch(sentence):
+    if fronted := _FRONTED.fullmatch(sentence) or _FRONTED_PT.fullmatch(sentence):
         phrase = fronted["phrase"]
         return f"{fronted['rest']} {phrase[0].lower()}{phrase[1:]}"
-    if cleft := _CLEFT.regex.fullmatch(sentence):
+    if cleft := _CLEFT.fullmatch(sentence):
         return f"{cleft['rest']} {cleft['thing'].lower()}"
     return sentence
 

@@ -1,6 +1,5 @@
 """How far a record can be relied on."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +10,7 @@ from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
 from mnemolog.domain.language.lexicons import in_any_language, said_in_any_language
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import STOP_WORDS
+from mnemolog.domain.lazy import regex
 from mnemolog.domain.memory.junk import PLEASANTRIES, gibberish_share, is_small_talk
 
 # The tone of a text shows in its opening, and the bound keeps the cost of a long one flat.
@@ -27,8 +27,8 @@ _LISTENER = in_any_language(lambda lexicon: lexicon.listener)
 _POINTERS = in_any_language(lambda lexicon: lexicon.pointers)
 _ASKING = said_in_any_language(lambda lexicon: lexicon.asking)
 _ASKED_OR_EXCLAIMED = frozenset("?？؟!！")
-_PARTICULAR = re.compile(r" (?:(?<=[a-zß-ÿ] )[A-ZÀ-Þ]\w|[$€£]?\d)")
-_SHOUTED = re.compile(r"[A-Z][A-Z][A-Z]+")  # Written out, it is found faster than with a count.
+_PARTICULAR = regex(r" (?:(?<=[a-zß-ÿ] )[A-ZÀ-Þ]\w|[$€£]?\d)")
+_SHOUTED = regex(r"[A-Z][A-Z][A-Z]+")  # Written out, it is found faster than with a count.
 
 
 class TextTraits(Struct, frozen=True, array_like=True, gc=False):
@@ -63,7 +63,7 @@ def read_text(parse: Parse) -> TextTraits:
         junk=False,
         gibberish=gibberish,
         incoherence=_incoherence(said, vocabulary),
-        hedging=float(parse.has_any(_HEDGES) or bool(_HEDGING.regex.search(f" {joined}"))),
+        hedging=float(parse.has_any(_HEDGES) or bool(_HEDGING.search(f" {joined}"))),
         question=question,
         small_talk=len(vocabulary & PLEASANTRIES) / (len(vocabulary - STOP_WORDS) + 1),
         emotion=_emotion(text, vocabulary, exclaimed),
@@ -88,7 +88,7 @@ def _asked_and_exclaimed(parse: Parse, joined: str) -> tuple[float, float]:
             asked += length
         elif sentence.ending.startswith(("!", "！")):
             exclaimed += length
-    if not asked and _ASKING.regex.match(joined) and not parse.sentences[-1].ending:
+    if not asked and _ASKING.match(joined) and not parse.sentences[-1].ending:
         return 1.0, 0.0
     return min(1.0, 2 * asked / total), exclaimed / total
 

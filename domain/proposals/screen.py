@@ -13,6 +13,7 @@ from mnemolog.domain.language import spans
 from mnemolog.domain.language.cues import speaks_of_safety
 from mnemolog.domain.language.spans import Span
 from mnemolog.domain.language.words import STOP_WORDS, content_words, match_key, words
+from mnemolog.domain.lazy import regex
 from mnemolog.domain.proposals.sheet import (
     Findings,
     FoundEnding,
@@ -26,8 +27,8 @@ _COMMON_WORDS = frozenset(
     words(" ".join([*ONE_VALUE, *MANY_VALUES, *STOP_WORDS, "I likes dislikes"]))
 )
 """A model may call a subject or an attribute by these, and give away nothing that it was shown."""
-_EDGE = re.compile(r"[A-Za-z0-9]")
-_WORD = re.compile(r"\w")
+_EDGE = regex(r"[A-Za-z0-9]")
+_WORD = regex(r"\w")
 _STEM_LETTERS = 5
 
 

@@ -1,6 +1,5 @@
 """The default insight: a count and a few quotations. It concludes nothing of its own."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from mnemolog.domain.language.parse import quotable_sentences
 from mnemolog.domain.language.terms import WordStems
 from mnemolog.domain.language.words import content_words, match_key
+from mnemolog.domain.lazy import regex
 
 MAX_THEME_WORDS = 4
 MAX_WORD_CHARS = 40
@@ -19,7 +19,7 @@ TELLING_WORDS = 6
 
 # Curly quotes belong to the template, so that a source cannot end its quotation and forge another.
 _STRAIGHTEN = str.maketrans("“”", '""')
-_CLOSING_NOTE = re.compile(r"\s\[[^\[\]]*\]$")
+_CLOSING_NOTE = regex(r"\s\[[^\[\]]*\]$")
 
 
 def without_closing_note(text: str) -> str:

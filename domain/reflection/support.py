@@ -1,6 +1,5 @@
 """Whether a model's proposal stays within its sources."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from mnemolog.domain.language.lexicons import in_any_language
@@ -17,11 +16,12 @@ from mnemolog.domain.language.words import (
     word_set,
     words,
 )
+from mnemolog.domain.lazy import regex
 from mnemolog.domain.reflection.quotations import MAX_WORD_CHARS
 
 _SELF = in_any_language(lambda lexicon: lexicon.speaker)
 _LISTENER = in_any_language(lambda lexicon: lexicon.listener)
-_CALLED = re.compile(r"\b\w+[,!]")
+_CALLED = regex(r"\b\w+[,!]")
 
 
 class Cited:

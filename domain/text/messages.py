@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.fields import METADATA_DEPTH, TEXT_BYTES, Source
+from mnemolog.domain.lazy import regex
 
 Fields = Mapping[str, Any]
 
@@ -44,7 +45,7 @@ def describe(fields: Fields) -> str:
     return f"with the keys {', '.join(keys):.120}"
 
 
-_OPENING = re.compile(r"\s*<(think|thinking)>")
+_OPENING = regex(r"\s*<(think|thinking)>")
 _CLOSING = "</think>"
 _QUOTES = ("`", "'", '"')
 
@@ -62,11 +63,11 @@ def without_thoughts(reply: str) -> str:
 
 
 _DATA_URI = r"data:(?P<kind>[\w.+/-]{0,100})(?:;[\w=.-]{1,50}){0,5};base64,[A-Za-z0-9+/]++={0,2}"
-_DATA_DEFINITION = re.compile(rf"^\[[^\]\n]{{1,100}}\]: *<?{_DATA_URI}>? *$", re.MULTILINE)
-_DATA_ADDRESS = re.compile(_DATA_URI)
+_DATA_DEFINITION = regex(rf"^\[[^\]\n]{{1,100}}\]: *<?{_DATA_URI}>? *$", re.MULTILINE)
+_DATA_ADDRESS = regex(_DATA_URI)
 _SHORTEST_DATA = 1024
 """Of base64 with nothing to announce it. A public key is shorter."""
-_LONG_RUN = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_DATA},}}={{0,2}}")
+_LONG_RUN = regex(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_DATA},}}={{0,2}}")
 
 
 def without_encoded_data(text: str) -> str:
@@ -130,7 +131,7 @@ _OWN_TOOL_STEPS = ("function_result", "mcp_server_tool_result")
 _OUTPUT_KEYS = ("output", "result", "errorText", "content")
 _OUTPUT_WRAPPERS = ("text", "json", "content", "result")
 # PydanticAI's parts that instruct the model or ask it to try again, and its media.
-_PYDANTIC_WITHOUT_WORDS = re.compile(
+_PYDANTIC_WITHOUT_WORDS = regex(
     r"system-prompt|thinking|compaction|capability|binary|cache-point|(instruction|retry).*"
     r"|.*(-call|-delta|-url|file)"
 )

@@ -8,6 +8,7 @@ from typing import Any
 from mnemolog.domain import fields
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.facts.fact import Fact
+from mnemolog.domain.lazy import regex
 
 MaskFunction = Callable[[str], str]
 """Gives a text with its secrets replaced. Masking its result again must change nothing."""
@@ -22,29 +23,27 @@ _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd)|secret|token|credentials?"
     r"|(?:api|access|account|auth|encryption|master|private|secret|signing)[_ -]?key)"
 )
-_IS_SECRET_NAME = re.compile(rf"{_SECRET_NAME}$", re.IGNORECASE)
+_IS_SECRET_NAME = regex(rf"{_SECRET_NAME}$", re.IGNORECASE)
 _QUOTED = r"""\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,256}?)(?=\\?(?P=quote))"""
 _BARE = r"""(?P<bare>[^\s"'`\\=]{1,2000}+={0,2}[^\s"'`\\]{0,2000}+)"""
 _ASSIGNMENT = r"[ \t]{0,20}(?P<sign>:=|=>|[:=])[ \t]{0,20}"
-_NAMED_VALUE = re.compile(
+_NAMED_VALUE = regex(
     rf"""{_SECRET_NAME}(?:\\?["'])?(?:{_ASSIGNMENT}| is |(?<=-password) )(?:{_QUOTED}|{_BARE})""",
     re.IGNORECASE,
 )
-_AUTHORIZATION = re.compile(
+_AUTHORIZATION = regex(
     r"""(\bBearer (?=[\w.~+/-]{16})|Authorization\\?["']?: ?\\?["']?(?:Basic|Bearer|Token) )"""
     r"[\w.~+/=-]{8,}",
     re.IGNORECASE,
 )
 # What stands for a secret without being one: `$KEY`, `<your key>`, `os.environ[`, `config.token`.
-_REFERENCE = re.compile(
-    r"\$[{(]|\$[A-Z_]+$|[{<\[(]|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$"
-)
-_PLAIN_WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?|\d{1,3}")
+_REFERENCE = regex(r"\$[{(]|\$[A-Z_]+$|[{<\[(]|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$")
+_PLAIN_WORD = regex(r"[^\W\d]+(?:-[^\W\d]+)?|\d{1,3}")
 _NOT_PASSWORDS = frozenset(
     {"bytes", "false", "none", "null", "password", "required", "str", "string", "true"}
 )
 _BASE64_LINES = r"(?:(?:\s|\\[rn]){0,80}+[A-Za-z0-9+/=]{16,}+)++"
-_MISSED_BY_THE_RULES = re.compile(
+_MISSED_BY_THE_RULES = regex(
     # An AWS key's id, which the library reports only beside its secret half.
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     # The `sk-` keys and tokens, of which providers add kinds faster than rules are written.

@@ -1,12 +1,12 @@
 """The built-in rules, which find patterns in live work."""
 
-import re
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 
 from mnemolog.domain.language.words import match_key
+from mnemolog.domain.lazy import regex
 from mnemolog.domain.policy import RuleSettings
 from mnemolog.domain.work.items import Item, Kind, falls_due, overdue_from
 from mnemolog.domain.work.rule import Pattern, Rule, Work, counted, occurrence
@@ -234,7 +234,7 @@ def _named(items: list[Item]) -> str:
     return ", ".join(names) + (f" and {more} more" if more else "")
 
 
-_AMOUNT_OR_NUMBER = re.compile(r"([$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[%$€£¥])|\d+")
+_AMOUNT_OR_NUMBER = regex(r"([$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[%$€£¥])|\d+")
 
 
 def without_numbers(title: str) -> str:

@@ -1,8 +1,9 @@
 """One lexicon for each language. To add a language, write its file and list it here."""
 
+import re
 from collections.abc import Callable, Iterable
 
-from mnemolog.domain.language.lexicon import LazyPattern, Lexicon
+from mnemolog.domain.language.lexicon import Lexicon, any_case
 from mnemolog.domain.language.lexicons.dutch import DUTCH
 from mnemolog.domain.language.lexicons.english import ENGLISH
 from mnemolog.domain.language.lexicons.french import FRENCH
@@ -43,6 +44,6 @@ def in_any_language(table: Callable[[Lexicon], Iterable[str]]) -> frozenset[str]
 
 def said_in_any_language(
     wordings: Callable[[Lexicon], str], template: str = r"(?-i:\b(?:{})\b)"
-) -> LazyPattern:
+) -> re.Pattern[str]:
     """One pattern, from all lexicons. By default it finds whole words in a text of lower case."""
-    return LazyPattern("|".join(filter(None, map(wordings, LEXICONS))), template)
+    return any_case("|".join(filter(None, map(wordings, LEXICONS))), template)

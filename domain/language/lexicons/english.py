@@ -8,11 +8,11 @@ from mnemolog.domain.language.lexicon import (
     Cues,
     Form,
     Grammar,
-    LazyPattern,
     Lexicon,
     Questions,
     Voice,
     aliases,
+    any_case,
     closers,
     numbered,
     openers,
@@ -66,12 +66,12 @@ _FROM = r"(?P<aside>from (?:\S+ ){1,4}?)?"
 
 _PLAN_WORDS = "plan tier package tariff subscription membership"
 _PLAN_NOUN = f"(?:{_PLAN_WORDS.replace(' ', '|')})"
-_PLAN = LazyPattern(
+_PLAN = any_case(
     rf"(?:the|an?|your) (?P<value>{NAME}) {_PLAN_NOUN}(?: (?:with|for|at) (?P<of>\w+))?"
 )
 _BEFORE_PLAN = rf"(?= (?:the|an?|your) (?:\S+ ){{1,3}}{_PLAN_NOUN}\b)"
 _COLOUR = "(?:(?:new|old|red|blue|green|black|white|silver|gr[ae]y|used) )?"
-_VEHICLE = LazyPattern(rf"(?:an?|the|my) {_COLOUR}(?P<value>{NAME})")
+_VEHICLE = any_case(rf"(?:an?|the|my) {_COLOUR}(?P<value>{NAME})")
 _NUMBER = r"\d{1,4}|an?|no|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _HAVE = "(?:(?<=ve )|(?<='s )|have |has )got|have|has|owns?"
 _BEFORE_VERSION = r"(?= [a-z][\w.]* v?\d[\d.]*(?![\w:]))"
@@ -91,7 +91,7 @@ _COUNTED = aliases("""
     chickens = chicken, chickens, hen, hens; cars = car, cars; tattoos = tattoo, tattoos;
     bikes = bike, bikes, bicycle, bicycles; employees = employee, employees, staff
 """)
-_VERSION = LazyPattern(
+_VERSION = any_case(
     rf"(?P<of>{'|'.join(_TOOLS.split())}|node\.js) v?(?P<value>\d+(?:\.\d+){{0,2}})"
 )
 
@@ -110,7 +110,7 @@ _HOLDINGS = (
         phrases(rf"(?:{_HAVE})(?= (?:{_NUMBER}) [a-z]+(?![\w'-]))"),
         "count",
         "number of",
-        value=LazyPattern(rf"(?P<value>{_NUMBER}) (?P<of>[a-z]+)"),
+        value=any_case(rf"(?P<value>{_NUMBER}) (?P<of>[a-z]+)"),
     ),
     Form(
         "drive drives driving",
@@ -125,37 +125,35 @@ _HOLDINGS = (
         phrases("banks? with"),
         "named",
         "bank",
-        value=LazyPattern(f"(?P<value>{NAME})"),
+        value=any_case(f"(?P<value>{NAME})"),
     ),
     Form(
         "weigh weighs",
         phrases("weighs?"),
         "measure",
         "weight",
-        value=LazyPattern(r"(?P<value>\d[\d.,]* ?(?:kg|kilos|lbs?|pounds|stone(?: \d\d?)?))"),
+        value=any_case(r"(?P<value>\d[\d.,]* ?(?:kg|kilos|lbs?|pounds|stone(?: \d\d?)?))"),
     ),
     Form(
         "earn earns",
         phrases("earns?"),
         "measure",
         "salary",
-        value=LazyPattern(rf"(?P<value>{MONEY}(?: (?:an?|per) (?:hour|week|month|year))?)"),
+        value=any_case(rf"(?P<value>{MONEY}(?: (?:an?|per) (?:hour|week|month|year))?)"),
     ),
     Form(
         "rent",
         phrases(r"pays?(?= \S*\d.* rent\b)"),
         "measure",
         "rent",
-        value=LazyPattern(
-            rf"(?P<value>{MONEY})(?: (?:a|per) month)?(?: in| for)? rent(?: a month)?"
-        ),
+        value=any_case(rf"(?P<value>{MONEY})(?: (?:a|per) month)?(?: in| for)? rent(?: a month)?"),
     ),
     Form(
         "take takes taking",
         phrases(r"(?:takes?|taking)(?= \d)"),
         "measure",
         "dose",
-        value=LazyPattern(rf"{DOSE} of (?P<of>[a-z]+)(?: a day| daily)?"),
+        value=any_case(rf"{DOSE} of (?P<of>[a-z]+)(?: a day| daily)?"),
     ),
     Form(
         _TOOLS,
@@ -254,7 +252,7 @@ _FORMS = (
     Form("is isn't isnt", phrases("is(?:n'?t)?"), "property"),
     Form(
         "name's number's email's",
-        LazyPattern(r"(?:(?<=name)|(?<=number)|(?<=email))'s(?= )"),
+        any_case(r"(?:(?<=name)|(?<=number)|(?<=email))'s(?= )"),
         "property",
     ),
     Form("are aren't", phrases("are(?:n't)?"), "property", many=True),
@@ -263,7 +261,7 @@ _FORMS = (
 _GRAMMAR = Grammar(
     forms=(*_HOLDINGS, *_FORMS),
     telltales=word_set("the of my correction actually update"),
-    joint=LazyPattern(r"""
+    joint=any_case(r"""
         ,? (?:and|but|so(?! much)|because|although|though(?= ))\s|,\s(?!\d{4}\b)|\s[-–]+\s|\s?—\s?
         |\s\((?!\d+\))"""),
     opener=openers("""
@@ -293,7 +291,7 @@ _GRAMMAR = Grammar(
         |no,? wait"""),
     heading=phrases("correction|corrected|update|edit|scratch that|change of plans?"),
     addition=phrases("also|too|as well|both"),
-    contrast=LazyPattern(
+    contrast=any_case(
         r"(?:(?:,|,? and) not| \(not|,? instead of) (?!only|just|far|that|too|sure|bad)"
     ),
     unreal=phrases("""
@@ -333,7 +331,7 @@ _GRAMMAR = Grammar(
     third_person_helpers=word_set("does doesn't doesnt"),
     possessives=word_set("my our"),
     articles=word_set("the"),
-    genitive=LazyPattern(r"(?P<attribute>.+) (?:of|for) (?P<owner>.+)"),
+    genitive=any_case(r"(?P<attribute>.+) (?:of|for) (?P<owner>.+)"),
     function_words=word_set("""
         a an the i we you he she it they me us him her them my our your his its their this that
         these those there here who what which where when why how whose all some any each every both
@@ -366,23 +364,23 @@ _GRAMMAR = Grammar(
         |fantastic|excellent|brilliant|unique|mess|nightmare|pain|joke|disaster|blast|well|sore
         |to|into|in|on|at|for|with|about|like|as|from|of|by|under|the|my|no|not|worth|still|just"""),
     counted=_COUNTED,
-    list_joint=LazyPattern(r",? and |, "),
-    changed_by_speaker=LazyPattern(r"""
+    list_joint=any_case(r",? and |, "),
+    changed_by_speaker=any_case(r"""
         (?:i|we)(?:'ve| have)? (?:just )?(?:changed|moved|updated|rescheduled|switched)
         \s(?P<topic>(?:my|our|the) .+?) to """),
     kinds={
-        "day": LazyPattern(rf"""(?:due )?(?:on |in )?(?P<value>(?:by )?(?:
+        "day": any_case(rf"""(?:due )?(?:on |in )?(?P<value>(?:by )?(?:
             (?:(?:next|this|every) )?{_WEEKDAY}(?: {_DATE}| morning| afternoon| evening| night)?
             |{_DATE}|tomorrow|today|tonight|next (?:week|month)))(?![\w/-])"""),
-        "time": LazyPattern(rf"(?:at )?(?P<value>{_CLOCK}|(?<=at )\d\d?$)(?!\w)"),
-        "location": LazyPattern(r"""
+        "time": any_case(rf"(?:at )?(?P<value>{_CLOCK}|(?<=at )\d\d?$)(?!\w)"),
+        "location": any_case(r"""
             (?:(?:in|at|on) (?=room |floor |gate |building )|(?:in|at) (?=(?-i:[A-ZÀ-Þ])))?
             (?P<value>(?:room|floor|gate|building) \w+|(?:(?<=in )|(?<=at ))(?-i:[A-ZÀ-Þ]).*
             |(?:(?:in|at|on|under|behind|inside|next to) |(?<=moved to ))(?:the|my|our)
             \s(?!way|mood|works|details|past|future|same|air|rise|process|cards|.*list|mind|heart
             |thoughts|blood|middle of|calendar|diary|agenda|budget|road).+
             |(?:on|under|behind|next to) (?-i:[A-ZÀ-Þ]).*)"""),
-        "colour": LazyPattern("""(?P<value>(?:light |dark )?(?:red|green|blue|yellow|orange
+        "colour": any_case("""(?P<value>(?:light |dark )?(?:red|green|blue|yellow|orange
             |purple|pink|brown|black|white|gr[ae]y|teal|silver|gold|navy|beige))$"""),
     },
     attributes=aliases("""

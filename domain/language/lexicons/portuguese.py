@@ -8,11 +8,11 @@ from mnemolog.domain.language.lexicon import (
     Cues,
     Form,
     Grammar,
-    LazyPattern,
     Lexicon,
     Questions,
     Voice,
     aliases,
+    any_case,
     closers,
     numbered,
     openers,
@@ -57,9 +57,7 @@ _MONTH = f"(?:{'|'.join(_CALENDAR.months)}|marco)"
 _DATE = rf"""(?:(?:dia )?\d\d?º? de {_MONTH}|{_MONTH}|dia \d\d?|\d{{4}}-\d\d-\d\d
     |\d\d?/\d\d?(?:/\d{{2,4}})?)(?: de \d{{4}})?"""
 
-_PLANO = LazyPattern(
-    rf"(?:plano|pacote|tarifário) (?:de )?(?P<value>{NAME}?)(?: d[oa] (?P<of>\w+))?"
-)
+_PLANO = any_case(rf"(?:plano|pacote|tarifário) (?:de )?(?P<value>{NAME}?)(?: d[oa] (?P<of>\w+))?")
 _BEFORE_PLANO = "(?= (?:plano|pacote|tarifário) )"
 _AGORA = "(?: agora| mais)?"
 _NUMERO = r"\d{1,4}|uma?|dois|duas|três|quatro|cinco|seis|sete|oito|nove|dez|onze|doze"
@@ -94,35 +92,35 @@ _HOLDINGS = (
         phrases(rf"te(?:nho|m|mos){_AGORA}(?= (?:{_NUMERO}) \w)"),
         "count",
         "number of",
-        value=LazyPattern(rf"(?P<value>{_NUMERO}) (?P<of>[^\W\d]+)"),
+        value=any_case(rf"(?P<value>{_NUMERO}) (?P<of>[^\W\d]+)"),
     ),
     Form(
         "conduzo conduz dirijo dirige",
         phrases(f"(?:conduzo?|dirijo|dirige){_AGORA}(?= uma? )"),
         "named",
         "car",
-        value=LazyPattern(f"uma? (?P<value>{NAME})"),
+        value=any_case(f"uma? (?P<value>{NAME})"),
     ),
     Form(
         "peso pesa",
         phrases(rf"pes[oa]{_AGORA}(?= \d)"),
         "measure",
         "weight",
-        value=LazyPattern(r"(?P<value>\d[\d.,]* ?(?:kg|quilos))"),
+        value=any_case(r"(?P<value>\d[\d.,]* ?(?:kg|quilos))"),
     ),
     Form(
         "ganho ganha",
         phrases(rf"ganh[oa]{_AGORA}(?= \S*\d| R\$)"),
         "measure",
         "salary",
-        value=LazyPattern(rf"(?P<value>{MONEY} por (?:hora|semana|mês|ano))"),
+        value=any_case(rf"(?P<value>{MONEY} por (?:hora|semana|mês|ano))"),
     ),
     Form(
         "tomo toma",
         phrases(rf"tom[oa]{_AGORA}(?= \d)"),
         "measure",
         "dose",
-        value=LazyPattern(rf"{DOSE} de (?P<of>[^\W\d]+)(?: por dia)?"),
+        value=any_case(rf"{DOSE} de (?P<of>[^\W\d]+)(?: por dia)?"),
     ),
 )
 
@@ -210,7 +208,7 @@ _FORMS = (
 _GRAMMAR = Grammar(
     forms=(*_HOLDINGS, *_FORMS),
     telltales=word_set("de do da dos das meu minha correção correcção afinal projeto atualização"),
-    joint=LazyPattern(r",? (?:e|mas|porque|pois|então)\s|,\s|\s[-–]+\s|\s?—\s?|\s\("),
+    joint=any_case(r",? (?:e|mas|porque|pois|então)\s|,\s|\s[-–]+\s|\s?—\s?|\s\("),
     opener=openers("""
         correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|na verdade|na realidade|afinal|aliás
         |ou melhor|quer dizer|enganei-me|me enganei|desculp[ae]|ops|n[ãa]o(?=,)|sim|ok|olá|oi|olha
@@ -230,7 +228,7 @@ _GRAMMAR = Grammar(
         |me enganei"""),
     heading=phrases("correc?[çc][ãa]o|corrigindo|ac?tualiza[çc][ãa]o|enganei-me|me enganei"),
     addition=phrases("também"),
-    contrast=LazyPattern(r"(?:,|,? e) n[ãa]o (?!s[óo]|sei|gost)|,? em vez d"),
+    contrast=any_case(r"(?:,|,? e) n[ãa]o (?!s[óo]|sei|gost)|,? em vez d"),
     unreal=phrases("""
         se(?! mud| cham)(?<!-se)|caso|talvez|provavelmente|aparentemente|supostamente|imagin[ae]
         |suponha|supondo|acho|acha|achava|penso|pensa|creio|duvido|espero|parece|oxalá|tomara
@@ -261,7 +259,7 @@ _GRAMMAR = Grammar(
     third_person_helpers=frozenset(),
     possessives=word_set("meu minha meus minhas nosso nossa nossos nossas"),
     articles=word_set("o a os as"),
-    genitive=LazyPattern(r"(?P<attribute>.+) (?:d[oa]s?|de(?= (?-i:[A-ZÀ-Þ]))) (?P<owner>.+)"),
+    genitive=any_case(r"(?P<attribute>.+) (?:d[oa]s?|de(?= (?-i:[A-ZÀ-Þ]))) (?P<owner>.+)"),
     function_words=word_set("""
         o a os as um uma uns umas eu tu você vocês ele ela eles elas nós gente me te se lhe meu
         minha teu tua seu sua dele dela deles delas isto isso aquilo este esta esse essa aquele
@@ -283,18 +281,18 @@ _GRAMMAR = Grammar(
         |curt[oa]|suj[oa]|limp[oa]|chei[oa]|vazi[oa]|cert[oa]|segur[oa]|chat[oa]|melhor|pior|feliz
         |triste|fri[oa]|alt[oa]|baix[oa]|perto|longe|sempre|em|n[oa]|com|sem|para|por|de|a|não"""),
     counted=_COUNTED,
-    list_joint=LazyPattern(rf",? (?:e|nem) (?:{_OF} )?|, (?:{_OF} )?"),
-    changed_by_speaker=LazyPattern("(?:eu )?(?:mudei|alterei|troquei|adiei) (?P<topic>.+?) para "),
+    list_joint=any_case(rf",? (?:e|nem) (?:{_OF} )?|, (?:{_OF} )?"),
+    changed_by_speaker=any_case("(?:eu )?(?:mudei|alterei|troquei|adiei) (?P<topic>.+?) para "),
     kinds={
-        "day": LazyPattern(rf"""(?:(?:n[oa]|em|às?|aos?|a|o) )?(?P<value>
+        "day": any_case(rf"""(?:(?:n[oa]|em|às?|aos?|a|o) )?(?P<value>
             (?:próxim[oa] )?{_WEEKDAY}|{_DATE}|amanhã|hoje)(?![\w/-])"""),
-        "time": LazyPattern(r"""(?:(?:às?|as|ao) )?(?P<value>
+        "time": any_case(r"""(?:(?:às?|as|ao) )?(?P<value>
             \d\d?(?:h(?:\d\d)?|:\d\d)|(?<=s )\d\d?(?: horas|$)|meio-dia|meia-noite)(?!\w)"""),
-        "location": LazyPattern(r"""
+        "location": any_case(r"""
             (?:(?:n[oa]|em) (?=sala |(?-i:[A-ZÀ-Þ]))|a (?=sala ))?
             (?P<value>sala \w+|(?:(?<=n[oa] )|(?<=em ))(?-i:[A-ZÀ-Þ]).*
             |(?:n[oa]s?|(?:debaixo|atrás|dentro|em cima) d[oa]) .+)"""),
-        "colour": LazyPattern("""(?P<value>vermelh[oa]|verde|azul|amarel[oa]|laranja|rox[oa]|rosa
+        "colour": any_case("""(?P<value>vermelh[oa]|verde|azul|amarel[oa]|laranja|rox[oa]|rosa
             |castanh[oa]|marrom|pret[oa]|branc[oa]|cinza|cinzent[oa])$"""),
     },
     attributes=aliases("""

@@ -24,6 +24,7 @@ from mnemolog.domain.language.terms import (
     stem,
     words,
 )
+from mnemolog.domain.lazy import regex
 from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index import document
 from mnemolog.projections.state.index.arrays import Array
@@ -32,8 +33,8 @@ MOST_PEOPLE = 4
 
 # An actor called "user" has a role and no name, so "the user table" is not about them.
 _ROLES = frozenset({*get_args(Source), "system", "human", "agent", "bot"})
-_WORD = re.compile(r"[^\W_]+")
-_POSSESSIVE = re.compile(r"['’]s\b")
+_WORD = regex(r"[^\W_]+")
+_POSSESSIVE = regex(r"['’]s\b")
 
 
 class Person(NamedTuple):
@@ -124,7 +125,7 @@ _EXPECTATIONS = {
     document.HAS_NUMBER: re.compile(r"\b(?:how (?:many|much|long|old|often)|quant[oa]s?)\b"),
     document.HAS_NAME: re.compile(r"\b(?:where|who|which|names?|called|onde|quem|nome|chama)\b"),
 }
-_QUOTES_ASSISTANT = re.compile(
+_QUOTES_ASSISTANT = regex(
     r"\byou (?:\w+ed|said|told|gave|wrote|made)\b|\bdid you\b|\bvoce (?:me )?(?:\w+[oei]u|disse)\b"
 )
 
@@ -162,8 +163,8 @@ def read_query(text: str, scope: VisibleCorpus, today: int) -> Query:
     names = {word for person in people for word in person.name}
 
     blanks = [((start, end), " " * (end - start)) for (start, end), _ in dates]
-    rest, last_times = LAST_TIME.regex.subn(" ", substitute(folded, blanks))
-    rest, lists = WHOLE_LIST.regex.subn(" ", rest)
+    rest, last_times = LAST_TIME.subn(" ", substitute(folded, blanks))
+    rest, lists = WHOLE_LIST.subn(" ", rest)
     emphases = _content(rest, language, capitalised(text))
     only_a_time = bool(dates or last_times) and emphases.keys() <= TALK_WORDS | names
     if only_a_time:
@@ -199,7 +200,7 @@ def _content(folded: str, language: Lexicon | None, proper: set[str]) -> dict[st
 
     A capital keeps "Will", "IT" and "vitamin D".
     """
-    bare = folded if folded.isascii() else PARTICLES.regex.sub(" ", folded)
+    bare = folded if folded.isascii() else PARTICLES.sub(" ", folded)
     said = list(dict.fromkeys(words(bare) or words(folded)))
     function_words = language.questions.function_words if language else frozenset()
     content = [

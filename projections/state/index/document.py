@@ -1,6 +1,5 @@
 """What the index keeps of a text."""
 
-import re
 from datetime import datetime, tzinfo
 
 from msgspec import Struct
@@ -11,6 +10,7 @@ from mnemolog.domain.language.dates import NUMBERS, UNITS, mentions
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.passages import passages
 from mnemolog.domain.language.terms import FIRST_PERSON, inner_words, search_form, words
+from mnemolog.domain.lazy import regex
 
 ASKS = 1
 ENDS_ASKING = 2
@@ -25,14 +25,14 @@ BY_ASSISTANT = 512
 CUED: dict[CueKind, int] = {"safety": 4096, "need": 8192, "rule": 16384, "preference": 32768}
 """The traits of a trusted text that has a sentence with such a cue."""
 
-_FULL_STOP = re.compile(r"[.!。！](?:\s|$)")
-_NAME = re.compile(r' (?:(?<=[a-zà-ÿ] )[A-ZÀ-Ý]\w|["“]\w)')
+_FULL_STOP = regex(r"[.!。！](?:\s|$)")
+_NAME = regex(r' (?:(?<=[a-zà-ÿ] )[A-ZÀ-Ý]\w|["“]\w)')
 # A capitalised word that stands alone before a pause, as in "Thanks, Ana!" or "Hi Bo, ...".
-_ADDRESS = re.compile(
+_ADDRESS = regex(
     r"[A-ZÀ-Ý](?:(?<=^.)|(?<=[,.!?] .)|(?<=\b[HhOo]i .)|(?<=[Hh]ey .)|(?<=ello .)|(?<=anks .)"
     r"|(?<=you .)|(?<=[Ww]ow .)|(?<=[Oo]l[aá] .))\w+(?: ?[,.!?]| -|$)"
 )
-_DIGIT = re.compile(r"\d")
+_DIGIT = regex(r"\d")
 _NUMBER_WORDS = frozenset(name for name, number in NUMBERS.items() if 2 <= number <= 12)
 _UNIT_WORDS = frozenset(UNITS)
 
