@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mnemolog.domain.errors import InvalidInput, MissingExtra
 from mnemolog.domain.text.secrets import Masker, mask_named_values
@@ -28,7 +28,7 @@ from mnemolog.infrastructure.importers.formats import Format, Sample
 from mnemolog.infrastructure.importers.options import ReadOptions
 from mnemolog.infrastructure.importers.records.native import EXPORT, NATIVE
 from mnemolog.infrastructure.importers.registry import FORMATS
-from mnemolog.infrastructure.secrets import masker_for
+from mnemolog.infrastructure.secrets import mask_secrets, masker_for
 
 READABLE_SUFFIXES = frozenset(suffix for each in FORMATS.values() for suffix in each.suffixes)
 
@@ -148,6 +148,7 @@ def _member(file: InputFile) -> Recognised | Skipped:
 
 # Stored refs depend on these: a change makes the masked rows of an old file import twice.
 _HASHED_REFS = ("import:", "telegram:", "whatsapp:")
+_HASHED_SESSION = re.compile(r"(?:chat|whatsapp):[0-9a-f]{24}(?::\d+)?")
 _SIGNS_OF_A_PASSWORD = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "://")
 _LOGIN = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
 _PASSWORDS = Masker(lambda text: mask_named_values(_LOGIN.sub("://", text)), by_name=True)
@@ -155,7 +156,10 @@ _PASSWORDS = Masker(lambda text: mask_named_values(_LOGIN.sub("://", text)), by_
 
 def masked_findings(file: InputFile, format: Format) -> Iterator[Finding]:
     """A file's findings, with a notice for each row that had a secret."""
-    masker, refs = _masker(file, format), Refs("masked")
+    masker = _masker(file, format)
+    # The keys that the built-in rules find are too long to guess. What others find may not be.
+    is_custom = masker is not None and masker.function is not mask_secrets
+    without_passwords, without_any = _SafeNames(), _SafeNames()
     for finding in format.read(file):
         if not isinstance(finding, RecordEntry | ItemEntry):
             yield finding
@@ -164,33 +168,59 @@ def masked_findings(file: InputFile, format: Format) -> Iterator[Finding]:
             masked = _masked(finding, masker) if masker else finding
             if masked is not finding:
                 yield Notice(finding.place, "a secret is masked")
-            if isinstance(masked, RecordEntry) and (safe := _ref_without_passwords(finding, refs)):
-                known_as = (*masked.known_as, safe)
-                ref = masked.fields["ref"] if masked is finding else safe
-                masked = replace(masked, fields={**masked.fields, "ref": ref}, known_as=known_as)
+            if isinstance(finding, RecordEntry) and isinstance(masked, RecordEntry):
+                # These depend on no masker, so an import that masks otherwise knows the row.
+                names = without_passwords.of(finding, finding)
+                if names:
+                    masked = replace(masked, known_as=(*masked.known_as, names["ref"]))
+                if is_custom:
+                    names = without_any.of(finding, masked)
+                if masker and names:
+                    known_as = (*masked.known_as, finding.fields["ref"], names["ref"])
+                    masked = replace(masked, fields=masked.fields | names, known_as=known_as)
         except InvalidInput as error:
             yield Unreadable(finding.place, str(error))
         else:
             yield masked
 
 
-def _ref_without_passwords(entry: RecordEntry | ItemEntry, refs: Refs) -> str | None:
-    """The ref of a masked row that had a password, since its usual one would confirm a guess.
+class _SafeNames:
+    """A row's usual ref is a hash of what it says, which would confirm a guess at its secret.
 
-    It does not depend on the masker, so an import that masks otherwise or not at all knows the row.
+    So is the session of a chat that has no name, of its first message.
     """
-    if isinstance(entry, ItemEntry) or not entry.fields["ref"].startswith(_HASHED_REFS):
-        return None
+
+    def __init__(self) -> None:
+        self._refs = Refs("masked")
+        self._sessions: dict[str, str] = {}
+
+    def of(self, row: RecordEntry, masked: RecordEntry) -> dict[str, str]:
+        """The `ref`, and perhaps the `session`, to store instead. Empty if the usual ones do."""
+        if not row.fields["ref"].startswith(_HASHED_REFS):
+            return {}
+        app, session = row.fields["ref"].partition(":")[0], row.fields.get("session") or ""
+        safe, names = _without_passwords(masked.fields), {}
+        if _HASHED_SESSION.fullmatch(session):
+            if session not in self._sessions:
+                has_secret = safe["text"] != row.fields["text"]
+                renamed = f"{session.partition(':')[0]}:{self._refs.next_for(safe['text'])}"
+                self._sessions[session] = renamed if has_secret else session
+            if self._sessions[session] != session:
+                names["session"] = self._sessions[session]
+        if safe == row.fields and not names:
+            return {}
+        hashed = safe | names | {"ref": None}
+        if app != "import":
+            hashed |= {"session": None, "context": None}  # A chat may be renamed.
+        return names | {"ref": f"{app}:{self._refs.next_for(hashed, row.space)}"}
+
+
+def _without_passwords(fields: dict[str, Any]) -> dict[str, Any]:
     with suppress(RecursionError):  # Masking says that it is nested too deeply.
-        written = repr(entry.fields).lower()
+        written = repr(fields).lower()
         if not any(sign in written for sign in _SIGNS_OF_A_PASSWORD):
-            return None
-    app = entry.fields["ref"].partition(":")[0]
-    fields = {**entry.fields, "ref": None}
-    if app != "import":
-        fields |= {"session": None, "context": None}  # A chat may be renamed.
-    safe = _PASSWORDS.fields(fields)
-    return None if safe == fields else f"{app}:{refs.next_for(safe, entry.space)}"
+            return fields
+    return _PASSWORDS.fields(fields)
 
 
 def _masker(file: InputFile, format: Format) -> Masker | None:

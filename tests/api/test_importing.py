@@ -1,4 +1,5 @@
 import asyncio
+import re
 import shutil
 
 import pytest
@@ -163,3 +164,28 @@ def test_a_masked_rows_ref_confirms_no_guess_and_the_row_is_known_unmasked(
     assert store.import_files(path, space="daisy77").added == 0
     assert store.import_files(path, space="plain").added == 1
     assert store.import_files(path, space="plain", mask_secrets=True).added == 0
+
+
+NOTED = '{{"role": "assistant", "content": "Noted"}}'
+
+
+@pytest.mark.parametrize("masker", [True, lambda text: re.sub(r"\d{4}x", "[secret]", text)])
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("a.md", "{}\n\nNoted"),
+        ("a.jsonl", '{{"messages": [{{"role": "user", "content": "{}"}}, ' + NOTED + "]}}"),
+        ("_chat.txt", "[21.05.23, 08:15:00] Ida: {}\n[21.05.23, 08:16:00] Bo: Noted"),
+    ],
+)
+def test_no_name_of_an_import_depends_on_a_masked_secret(store, tmp_path, name, rows, masker):
+    path, names = tmp_path / name, []
+    said = "DB_PASSWORD={}" if masker is True else "The safe opens with {}"
+    for secret in ("4711x", "9034x"):
+        path.write_text(rows.format(said.format(secret)))
+        assert store.import_files(path, space=secret, mask_secrets=masker).added == 2
+        names.append([(each.ref, each.session) for each in store.space(secret).records()])
+    assert names[0] == names[1]
+    assert store.import_files(path, space="9034x", mask_secrets=masker).added == 0
+    assert store.import_files(path, space="plain").added == 2
+    assert store.import_files(path, space="plain", mask_secrets=masker).added == 0
