@@ -248,7 +248,7 @@ def pin(
     ref: Ref = None,
     as_json: Json = False,
 ) -> None:
-    """Keep a memory in essence, and out of reach of the policy's caps."""
+    """Keep a memory: it is in every profile, never fades, and no cap erases it."""
     with target.existing() as space:
         space.pin(id, actor=actor or login_name(), reason=reason, ref=ref)
     output.result({"id": id, "pinned": True}, f"Pinned {id}.", as_json)
