@@ -11,6 +11,8 @@ from mnemolog.api.integrations.adapters import grant_once
 from mnemolog.api.json_objects import read_json_object
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
+from mnemolog.domain.language.lexicons import said_in_any_language
+from mnemolog.domain.language.words import content_words
 from mnemolog.infrastructure.importers.conversations import claude_code, codex, gemini
 from mnemolog.infrastructure.secrets import mask_secrets
 
@@ -23,6 +25,8 @@ HEADING = (
 _PROFILE_TOKENS = 1800
 _RECALL_TOKENS = 1000
 _QUERY_CHARACTERS = 2000
+_LONGEST_STEERING = 40
+_ASKING = said_in_any_language(lambda lexicon: lexicon.asking)
 _RECORD_CHARACTERS = 60_000
 """At four bytes each they still fit one record."""
 _TYPED = {"claude-code": claude_code.typed, "codex": codex.typed, "gemini": gemini.typed}
@@ -131,9 +135,12 @@ class Turns:
             return ""
         since = self._in_view_since.setdefault(event.session, event.at)
         with_profile = event.moment == "start" or event.session in self._lacking_profile
+        query = "" if self._only_steers(event) else _query(event.text)
+        if not query and not with_profile:
+            return ""
         recall = self._store.recall(
             [event.space, PERSONAL],
-            _query(event.text),
+            query,
             budget=_PROFILE_TOKENS if with_profile else _RECALL_TOKENS,
             session=event.session,
             where={"not": {"session": event.session, "at": {"gte": since.isoformat()}}},
@@ -141,6 +148,13 @@ class Turns:
             via=event.agent,
         )
         return recall.text and f"{HEADING}\n{recall.text}"
+
+    def _only_steers(self, event: Event) -> bool:
+        """Once the agent has replied, "try again" or "y" is about what it has in view."""
+        if not _is_terse(event.text):
+            return False
+        space = self._store.space(event.space)
+        return bool(space.records(session=event.session, where={"source": "assistant"}, limit=1))
 
     def note_answered(self, event: Event) -> None:
         """A profile that did not reach the agent in time comes with the next prompt."""
@@ -154,6 +168,14 @@ def _parts(text: str) -> list[str]:
     starts = range(0, len(text), _RECORD_CHARACTERS)
     parts = [text[start : start + _RECORD_CHARACTERS] for start in starts]
     return [part for part in parts if part.strip()]
+
+
+def _is_terse(prompt: str) -> bool:
+    """It has one telling word at most, and does not ask about that, as "where is heron" does."""
+    if len(prompt) > _LONGEST_STEERING or "?" in prompt:
+        return False
+    telling = content_words(prompt)
+    return not telling or (len(telling) == 1 and not _ASKING.regex.search(prompt))
 
 
 def _query(prompt: str) -> str:

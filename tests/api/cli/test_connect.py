@@ -236,6 +236,17 @@ def test_after_compaction_the_profile_returns_and_earlier_turns_are_recalled(con
     assert "heron" in agent.prompt("long", QUESTION)
 
 
+def test_a_prompt_that_only_steers_the_agent_recalls_no_earlier_one(connect):
+    agent, steering = connect(), ["continue", "try again", "run it again", "y", "lgtm", "do it"]
+    for prompt in (NOTE, *steering):
+        agent.prompt("first", prompt)
+        agent.reply("first", f"I edited {len(prompt)} files.")
+    assert NOTE in agent.prompt("second", "heron")
+    agent.reply("second", "Which one?")
+    assert [agent.prompt("second", prompt) for prompt in steering] == [""] * len(steering)
+    assert NOTE in agent.prompt("second", "what is heron")
+
+
 def test_gemini_gets_the_profile_with_the_first_prompt_after_a_compression(connect):
     agent = connect("gemini")
     agent.prompt("long", RULE)
