@@ -1,6 +1,6 @@
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 from mnemolog.domain.text.messages import record_fields
 
 PARTS = [{"type": "input_text", "text": "a"}, {"type": "image_url"}, {"type": "text", "text": "b"}]

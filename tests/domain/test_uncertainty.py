@@ -1,8 +1,9 @@
 import pytest
 
+from mnemolog import Uncertainty
 from mnemolog.domain.fields import BASE_UNCERTAINTY, TRUSTED, Source
 from mnemolog.domain.language.parse import Parse
-from mnemolog.domain.memory.uncertainty import WEIGHTS, Uncertainty, assess, read_text
+from mnemolog.domain.memory.uncertainty import WEIGHTS, assess, read_text
 
 NOTES = [
     "The boiler is in the attic",

@@ -1,12 +1,7 @@
 import pytest
 
-from mnemolog.domain.errors import InvalidInput, ModelError
-from mnemolog.infrastructure.models.chat import (
-    KEY_VARIABLE,
-    MODEL_VARIABLE,
-    URL_VARIABLE,
-    ChatModel,
-)
+from mnemolog import ChatModel, InvalidInput, ModelError
+from mnemolog.infrastructure.models.chat import KEY_VARIABLE, MODEL_VARIABLE, URL_VARIABLE
 from tests.fake_provider import FakeProvider, Reply, Request, completion
 
 SCHEMA = {"type": "object", "required": ["colour"]}

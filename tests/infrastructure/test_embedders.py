@@ -8,14 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from mnemolog.domain.errors import EmbedderError, InvalidInput
-from mnemolog.domain.ports import Embedder
-from mnemolog.infrastructure.models.embedders import (
-    DEFAULT_MODEL,
-    STOCK_MODEL,
-    OnnxEmbedder,
-    embedder_named,
-)
+from mnemolog import Embedder, EmbedderError, InvalidInput, OnnxEmbedder
+from mnemolog.infrastructure.models.embedders import DEFAULT_MODEL, STOCK_MODEL, embedder_named
 from mnemolog.infrastructure.models.embedders.model_files import model_files
 
 TEXTS = ["My dog is called Biscuit", "I have a puppy", "Rent is 900", "", "\0\ud800", "word " * 900]

@@ -1,7 +1,7 @@
 import pytest
 
-from mnemolog.domain.errors import EmbedderError
-from mnemolog.infrastructure.models.embedders import OpenAIEmbedder, embedder_named, remote
+from mnemolog import EmbedderError, OpenAIEmbedder
+from mnemolog.infrastructure.models.embedders import embedder_named, remote
 from tests.fake_provider import FakeProvider, Reply
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput, ModelError
+from mnemolog import InvalidInput, ModelError
 from mnemolog.infrastructure.models.endpoint import Endpoint
 from tests.fake_provider import FakeProvider, Reply
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 from mnemolog.infrastructure.importers import detect
 
 ASKED = {"author": {"role": "user"}, "content": {"parts": ["Is the ferry running?"]}}

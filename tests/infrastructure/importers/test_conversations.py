@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 
 NOON = 1_700_000_000
 

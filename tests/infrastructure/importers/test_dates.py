@@ -1,6 +1,6 @@
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
+from mnemolog import InvalidInput
 from mnemolog.domain import json_size
-from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers import ReadOptions, detect, json_lines, read
 from mnemolog.infrastructure.importers.entries import MAX_LINE_CHARACTERS
 from mnemolog.infrastructure.importers.files import grids, json_files

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 
 NOTES = [
     {"text": "Café at nine", "at": "2024-03-14T09:30:00Z", "ttl": "1h", "salience": 1},

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 from mnemolog.infrastructure.importers import read
 from mnemolog.infrastructure.importers.records import outlines
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 
 HEADER = "ID,Title,Team,Due date\n"
 ROWS = '1,"Fix\ndoor",Ops,2024-03-14\n2,Task,Ops,\n'

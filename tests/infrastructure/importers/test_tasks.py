@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 from mnemolog.infrastructure.importers import ItemEntry
 
 ASANA = """\

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from mnemolog.domain.errors import InvalidInput
+from mnemolog import InvalidInput
 
 VAULT = {
     "Diary/Moving in.md": "---\ndate: 2023-09-04\ntags:\n  - diary\n---\nI live in Tartu.\n",

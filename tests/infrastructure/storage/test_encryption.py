@@ -1,8 +1,7 @@
 import pytest
 
-from mnemolog import MissingKey, StorageError
+from mnemolog import FolderKeys, MissingKey, StorageError
 from mnemolog.infrastructure.database.connections import Database
-from mnemolog.infrastructure.event_store.encryption import FolderKeys
 from tests.databases import found_in, sql
 from tests.fakes import WordEmbedder
 

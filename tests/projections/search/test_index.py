@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mnemolog.domain.errors import EmbedderError, InvalidInput, StorageError
+from mnemolog import EmbedderError, InvalidInput, StorageError
 from mnemolog.projections.state.index.arrays import best
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.index.vectors import dots, pack_vectors, packed_dimension

@@ -1,7 +1,6 @@
 import pytest
 
-from mnemolog.domain.errors import EmbedderError
-from mnemolog.infrastructure.models.embedders import OnnxEmbedder
+from mnemolog import EmbedderError, OnnxEmbedder
 from tests.projections.search.building import ask, indexed
 from tests.projections.search.notes import NOTES, UNRELATED
 
