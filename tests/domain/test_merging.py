@@ -1,13 +1,8 @@
 import unicodedata
-from datetime import date
 
 import pytest
 
-from mnemolog.domain.facts.extractor import extract
-from mnemolog.domain.language.parse import Parse
-from mnemolog.domain.memory.twins import may_collapse, merge_key
-
-MONDAY, TUESDAY = date(2025, 3, 3), date(2025, 3, 4)
+from mnemolog.domain.memory.twins import may_collapse
 
 SAME = [
     ("The boiler is in the attic", "the  boiler is in   the ATTIC."),
@@ -103,37 +98,47 @@ IMPERSONAL = [
 ]
 
 
-def key(text: str, speaker: str = "ana", day: date = MONDAY) -> str:
-    return merge_key(text, speaker, day, extract(Parse(text), speaker))
+@pytest.fixture
+def merge(open_store, clock):
+    """Whether two texts become one memory. Ana says the first."""
+
+    def merge(first, second, by="ana", days_later=0):
+        space = open_store(":memory:").space("ana")
+        earlier = space.remember(first, actor="ana")
+        clock.advance(days=days_later)
+        later = space.remember(second, actor=by)
+        return any({earlier.id, later.id} <= set(each.record_ids) for each in space.memories())
+
+    return merge
 
 
 @pytest.mark.parametrize(("a", "b"), SAME)
-def test_texts_that_say_the_same_merge_and_collapse(a: str, b: str) -> None:
-    assert key(a) == key(b, "Ana", TUESDAY)
+def test_texts_that_say_the_same_merge_and_collapse(merge, a, b):
+    assert merge(a, b, by="Ana", days_later=1)
     assert may_collapse(a, "ana", b, "ana")
 
 
 @pytest.mark.parametrize(("a", "b"), REWORDED)
-def test_plain_rewordings_merge(a: str, b: str) -> None:
-    assert key(a) == key(b)
+def test_plain_rewordings_merge(merge, a, b):
+    assert merge(a, b)
 
 
 @pytest.mark.parametrize(("a", "b"), DIFFERENT)
-def test_texts_that_differ_in_meaning_neither_merge_nor_collapse(a: str, b: str) -> None:
-    assert key(a) != key(b)
+def test_texts_that_differ_in_meaning_neither_merge_nor_collapse(merge, a, b):
+    assert not merge(a, b)
     assert not may_collapse(a, "ana", b, "ana")
     assert not may_collapse(b, "ana", a, "ana")
 
 
 @pytest.mark.parametrize("text", PERSONAL)
-def test_what_two_people_say_of_themselves_stays_apart(text: str) -> None:
-    assert key(text, "ana") != key(text, "bo")
+def test_what_two_people_say_of_themselves_stays_apart(merge, text):
+    assert not merge(text, text, by="bo")
     assert not may_collapse(text, "ana", text, "bo")
 
 
 @pytest.mark.parametrize("text", IMPERSONAL)
-def test_what_two_people_say_of_something_else_merges(text: str) -> None:
-    assert key(text, "ana") == key(text, "bo")
+def test_what_two_people_say_of_something_else_merges(merge, text):
+    assert merge(text, text, by="bo")
 
 
 @pytest.mark.parametrize(
@@ -147,14 +152,15 @@ def test_what_two_people_say_of_something_else_merges(text: str) -> None:
         "昨天下雨了",
     ],
 )
-def test_a_relative_date_merges_only_within_its_day(text: str) -> None:
-    assert key(text) == key(f"{text}.") != key(text, day=TUESDAY)
+def test_a_relative_date_merges_only_within_its_day(merge, text):
+    assert merge(text, f"{text}.")
+    assert not merge(text, text, days_later=1)
     assert not may_collapse(text, "ana", text, "ana")
 
 
-def test_a_marked_change_is_not_hidden_behind_the_plain_statement() -> None:
-    assert key("The meeting is now on Thursday") != key("The meeting is on Thursday")
-    assert key("I live in Ghent now") == key("I live in Ghent")
+def test_a_marked_change_is_not_hidden_behind_the_plain_statement(merge):
+    assert not merge("The meeting is on Thursday", "The meeting is now on Thursday")
+    assert merge("I live in Ghent", "I live in Ghent now")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +170,6 @@ def test_a_marked_change_is_not_hidden_behind_the_plain_statement() -> None:
         ("I bought a big sofa", "I also purchased a large sofa"),
     ],
 )
-def test_light_rewordings_collapse_without_merging(a: str, b: str) -> None:
-    assert key(a) != key(b)
+def test_light_rewordings_collapse_without_merging(merge, a, b):
+    assert not merge(a, b)
     assert may_collapse(a, "ana", b, "ana")

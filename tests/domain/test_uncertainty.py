@@ -50,8 +50,8 @@ JUNK = [
 ]
 
 
-def heard_once(text: str, source: Source = "user") -> Uncertainty:
-    return assess(read_text(Parse(text)), source, disputed=False, corroborations=0)
+def heard_once(space, text):
+    return space.memory(space.remember(text).id).uncertainty
 
 
 def at_its_best(text: str, source: Source) -> Uncertainty:
@@ -67,9 +67,9 @@ def at_its_best(text: str, source: Source) -> Uncertainty:
 
 
 @pytest.mark.parametrize("text", NOTES)
-def test_a_plain_note_from_a_user_is_essence(text: str) -> None:
+def test_a_plain_note_from_a_user_is_essence(space, text):
     assert not read_text(Parse(text)).junk
-    assert heard_once(text).is_essence
+    assert heard_once(space, text).is_essence
 
 
 @pytest.mark.parametrize("text", JUNK)
@@ -94,8 +94,8 @@ def test_junk_is_never_essence_however_often_it_is_repeated(text: str) -> None:
         ("blah blah blah", "coherence"),
     ],
 )
-def test_doubtful_talk_is_not_essence_and_the_largest_term_says_why(text: str, reason: str) -> None:
-    uncertainty = heard_once(text)
+def test_doubtful_talk_is_not_essence_and_the_largest_term_says_why(space, text, reason):
+    uncertainty = heard_once(space, text)
     assert not uncertainty.is_essence
     assert max(uncertainty.terms, key=uncertainty.terms.__getitem__) == reason
 

@@ -1,7 +1,6 @@
 import pytest
 
 from mnemolog import InvalidInput
-from mnemolog.domain.text.messages import record_fields
 
 PARTS = [{"type": "input_text", "text": "a"}, {"type": "image_url"}, {"type": "text", "text": "b"}]
 
@@ -17,12 +16,14 @@ PARTS = [{"type": "input_text", "text": "a"}, {"type": "image_url"}, {"type": "t
         ({"role": "user", "content": [{"type": "tool_result", "content": "21"}]}, "21", "tool"),
     ],
 )
-def test_roles_become_sources(message, text, source):
-    assert record_fields(message) == {"text": text, "source": source}
+def test_roles_become_sources(space, message, text, source):
+    record = space.remember_messages([message])[-1]
+    assert (record.text, record.source, record.actor) == (text, source, None)
 
 
-def test_the_name_is_the_actor():
-    assert record_fields({"role": "user", "name": "ann", "content": "a"})["actor"] == "ann"
+def test_the_name_is_the_actor(space):
+    [record] = space.remember_messages([{"role": "user", "name": "ann", "content": "a"}])
+    assert record.actor == "ann"
 
 
 @pytest.mark.parametrize(
@@ -36,18 +37,18 @@ def test_the_name_is_the_actor():
         {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "Hm"}]},
     ],
 )
-def test_prompts_and_messages_without_text_give_nothing(message):
-    assert record_fields(message) is None
+def test_prompts_and_messages_without_text_give_nothing(space, message):
+    assert space.remember_messages([message]) == []
 
 
 @pytest.mark.parametrize("message", [{"content": "a"}, {"role": "user", "content": 5}])
-def test_a_malformed_message_is_an_error(message):
+def test_a_malformed_message_is_an_error(space, message):
     with pytest.raises(InvalidInput):
-        record_fields(message)
+        space.remember_messages([message])
 
 
-def test_content_that_is_nested_without_end_is_refused():
+def test_content_that_is_nested_without_end_is_refused(space):
     content = []
     content.append(content)
     with pytest.raises(InvalidInput, match="nested deeper"):
-        record_fields({"role": "user", "content": content})
+        space.remember_messages([{"role": "user", "content": content}])
