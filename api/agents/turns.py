@@ -175,7 +175,7 @@ def _is_terse(prompt: str) -> bool:
     if len(prompt) > _LONGEST_STEERING or "?" in prompt:
         return False
     telling = content_words(prompt)
-    return not telling or (len(telling) == 1 and not _ASKING.regex.search(prompt))
+    return not telling or (len(telling) == 1 and not _ASKING.search(prompt))
 
 
 def _query(prompt: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from hashlib import sha256
-from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 
 import orjson
 from pydantic import WithJsonSchema
@@ -60,6 +60,10 @@ class Command(Write, Generic[_Event]):
     """A request for one write, which leads to an event of the type `event`."""
 
     event: ClassVar[type[Event]]
+
+    def __class_getitem__(cls, event: Any) -> type[Self]:
+        """No field has the event's type, so pydantic need not build a model for each."""
+        return cls
 
     def draft(self) -> _Event:
         """The event as far as the command alone settles it. A rule fills in the rest."""

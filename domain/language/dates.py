@@ -5,6 +5,7 @@ import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from mnemolog.domain.language.lexicon import Calendar, Lexicon, any_case
@@ -103,8 +104,7 @@ def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) ->
         cues -= language.questions.function_words & _NO_DAY_SOMEWHERE
     found: list[DateMention] = []
     places = {cue: _places(cue, folded) for cue in cues}
-    for number in sorted({number for cue in cues for number in _FORMS_BY_CUE[cue]}):
-        needs, pattern, read = _FORMS[number]
+    for needs, pattern, read in _forms_for(cues):
         matches = _around(pattern, folded, [at for cue in needs & cues for at in places[cue]])
         for match in matches:
             if readings := _readings(match, read, today, any_year):
@@ -112,6 +112,11 @@ def mentions(folded: str, said: Sequence[str], today: int, *, any_year: bool) ->
         if matches:  # Blank them, so that "9 March 2021" is not read again as "March 2021".
             folded = substitute(folded, [(match.span(), "_" * len(match[0])) for match in matches])
     return found
+
+
+@lru_cache(maxsize=1024)
+def _forms_for(cues: frozenset[str]) -> list["_Form"]:
+    return [form for form in _FORMS if not cues.isdisjoint(form.needs)]
 
 
 def _places(word: str, text: str) -> list[int]:
@@ -231,8 +236,12 @@ _NEVER = "(?!)"
 
 
 def _form(needs: Iterable[str], pattern: str, read: Reader) -> _Form:
-    last_words = frozenset(word for name in needs for word in words(search_form(name))[-1:])
-    return _Form(last_words, any_case(pattern, WHOLE_WORDS), read)
+    return _Form(frozenset(map(_last_word, needs)) - {""}, any_case(pattern, WHOLE_WORDS), read)
+
+
+@cache
+def _last_word(name: str) -> str:
+    return "".join(words(search_form(name))[-1:])
 
 
 def _any(names: Iterable[str]) -> str:
@@ -293,6 +302,3 @@ _FORMS = (
     ),
 )
 _CUES = frozenset(cue for form in _FORMS for cue in form.needs)
-_FORMS_BY_CUE = {
-    cue: [number for number, form in enumerate(_FORMS) if cue in form.needs] for cue in _CUES
-}

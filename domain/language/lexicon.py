@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from mnemolog.domain.lazy import lazy_property, regex
 
@@ -62,8 +63,7 @@ def closers(alternatives: str) -> re.Pattern[str]:
     return any_case(alternatives, r"(?:,? (?:{})){1,3}$")
 
 
-@dataclass(frozen=True, eq=False)
-class Form:
+class Form(Struct, frozen=True, eq=False):
     """One way of saying one thing: a subject, this verb, then a value."""
 
     triggers: str
@@ -79,8 +79,7 @@ class Form:
     """For `holdings`: all that follows the verb, with the groups `value` and perhaps `of`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Grammar:
+class Grammar(Struct, frozen=True, eq=False, dict=True):
     """What the extractor needs to read facts in a language."""
 
     forms: tuple[Form, ...]
@@ -175,27 +174,26 @@ def aliases(table: str) -> dict[str, str]:
     }
 
 
-@dataclass(frozen=True, eq=False)
-class Calendar:
+class Calendar(Struct, frozen=True, eq=False):
     """The words of dates. They are matched without their accents, and each language by itself."""
 
-    months: Mapping[str, int] = field(default_factory=dict)
+    months: Mapping[str, int] = {}
     """January is 1."""
-    short_months: Mapping[str, int] = field(default_factory=dict)
+    short_months: Mapping[str, int] = {}
     """Read only beside a day or a year."""
-    column_months: Mapping[str, int] = field(default_factory=dict)
+    column_months: Mapping[str, int] = {}
     """Short forms that are also ordinary words, so are read only where a date must stand."""
-    weekdays: Mapping[str, int] = field(default_factory=dict)
+    weekdays: Mapping[str, int] = {}
     """Monday is 0."""
-    seasons: Mapping[str, int] = field(default_factory=dict)
+    seasons: Mapping[str, int] = {}
     """The month in which each begins."""
-    units: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = {}
     """To "day", "week", "weekend", "month" or "year"."""
-    near_days: Mapping[str, int] = field(default_factory=dict)
+    near_days: Mapping[str, int] = {}
     """Days from today: "yesterday" is -1."""
-    steps: Mapping[str, int] = field(default_factory=dict)
+    steps: Mapping[str, int] = {}
     """Before a unit, weekday or season: "last" is -1, "this" 0 and "next" 1."""
-    steps_after: Mapping[str, int] = field(default_factory=dict)
+    steps_after: Mapping[str, int] = {}
     """The same, where they follow it: "semana passada"."""
     a_few: str = ""
     """This and the fields below are alternatives of a pattern, written without accents."""
@@ -213,8 +211,7 @@ class Calendar:
     """As in "two days *ago*". It holds plain words only."""
 
 
-@dataclass(frozen=True, eq=False)
-class Questions:
+class Questions(Struct, frozen=True, eq=False):
     """How questions are put. All but the samples are in lower case, without accents."""
 
     function_words: frozenset[str] = frozenset()
@@ -231,8 +228,7 @@ class Questions:
     """Sentences about nothing much, which show how near an embedder puts unrelated texts."""
 
 
-@dataclass(frozen=True, eq=False)
-class Voice:
+class Voice(Struct, frozen=True, eq=False):
     """How a speaker hands over to other words than their own. Each `str` is a pattern."""
 
     cues: frozenset[str] = frozenset()
@@ -265,8 +261,7 @@ class Voice:
     """Small words with which a label offers something or asks for it: "Here you go:"."""
 
 
-@dataclass(frozen=True, eq=False)
-class Cues:
+class Cues(Struct, frozen=True, eq=False):
     """How needs, rules and tastes are put. Each `str` is a pattern, without capitals or accents."""
 
     allergies: frozenset[str] = frozenset()
@@ -296,8 +291,7 @@ class Cues:
     secret: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Lexicon:
+class Lexicon(Struct, frozen=True, eq=False):
     """Every field may be left out. A judge then knows nothing of that in this language."""
 
     stop_words: frozenset[str] = frozenset()
@@ -317,10 +311,10 @@ class Lexicon:
     denies_nothing: str = ""
     """As "can't wait". Every `str` here is a choice of patterns, in lower case."""
 
-    calendar: Calendar = field(default_factory=Calendar)
-    numbers: Mapping[str, int] = field(default_factory=dict)
-    ordinals: Mapping[str, int] = field(default_factory=dict)
-    scales: Mapping[str, int] = field(default_factory=dict)
+    calendar: Calendar = Calendar()
+    numbers: Mapping[str, int] = {}
+    ordinals: Mapping[str, int] = {}
+    scales: Mapping[str, int] = {}
     """These multiply the number before them."""
     rough_numbers: frozenset[str] = frozenset()
 
@@ -345,7 +339,7 @@ class Lexicon:
     asking: str = ""
     """Opens a question, which may then lack its mark."""
 
-    questions: Questions = field(default_factory=Questions)
-    cues: Cues = field(default_factory=Cues)
-    voice: Voice = field(default_factory=Voice)
+    questions: Questions = Questions()
+    cues: Cues = Cues()
+    voice: Voice = Voice()
     grammar: Grammar | None = None

@@ -69,9 +69,10 @@ BASE_FORMS = {
 LONGEST_TERM = 64
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
-_KANA_AND_HANGUL = "\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
+_KANA = "\u3041-\u30fa\u30fc-\u30ff"
+_HANGUL = "\uac00-\ud7a3"
 _SOUTHEAST_ASIAN = "\u0e01-\u0eff\u1000-\u1049\u1050-\u109f\u1780-\u17d3"
-_UNSPACED = _HAN + _KANA_AND_HANGUL + _SOUTHEAST_ASIAN
+_UNSPACED = _HAN + _KANA + _HANGUL + _SOUTHEAST_ASIAN
 # `\w` leaves out vowel signs, which would tear Indic and Tibetan words apart.
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff\u0f71-\u0fbc"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
@@ -85,7 +86,8 @@ WHOLE_WORDS = f"(?-i:(?<!{_SPACED_LETTER})(?:{{}})(?!{_SPACED_LETTER}))"
 _BETWEEN_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ASCII_WORD = regex(rf"[a-z0-9]+{_ENDING}")
 _WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+{_ENDING}|[{_EMOJI}])")
-_STANDS_ALONE = regex(f"[{_HAN}\uac00-\ud7a3]")
+_STANDS_ALONE = regex(f"[^{_KANA}{_SOUTHEAST_ASIAN}]")
+"""Within a run of unspaced characters, those that may be a word: Han and Hangul."""
 _UNSPACED_CHARACTER = regex(f"[{_UNSPACED}]")
 _ACCENTS = regex("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN_LETTERS = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
@@ -149,7 +151,7 @@ def inner_words(text: str) -> list[str]:
 
 
 def is_unspaced(word: str) -> bool:
-    return _UNSPACED_CHARACTER.match(word) is not None
+    return not word.isascii() and _UNSPACED_CHARACTER.match(word) is not None
 
 
 def stem(word: str) -> str:

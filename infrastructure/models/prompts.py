@@ -31,7 +31,7 @@ Sentence = Annotated[str, Field(max_length=MAX_SENTENCE_CHARS)]
 class ModelAnswer(BaseModel):
     """An answer, or an item of one."""
 
-    model_config = ConfigDict(str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True, defer_build=True)
 
 
 class UnusableAnswer(ModelError):

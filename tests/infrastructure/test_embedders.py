@@ -87,6 +87,21 @@ print(os.wait()[1])
     assert run(script) == "0"
 
 
+@pytest.mark.usefixtures("embedder")
+def test_the_default_model_loads_ahead_of_its_use_only_if_it_is_cached(tmp_path):
+    script = """
+import sys, threading
+local.load_default_meanwhile()
+for thread in threading.enumerate():
+    if thread.name == "mnemolog-load":
+        thread.join()
+print("onnxruntime" in sys.modules, "huggingface_hub" in sys.modules)
+"""
+    script = f"from mnemolog.infrastructure.models.embedders import local{script}"
+    assert run(script) == "True False"
+    assert run(script, HF_HUB_CACHE=str(tmp_path)) == "False False"
+
+
 def test_a_hub_that_never_answers_is_given_up_and_not_asked_again_at_once(tmp_path):
     script = """
 from mnemolog.domain.errors import EmbedderError

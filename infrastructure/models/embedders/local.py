@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from mnemolog.infrastructure.models.embedders.adapter import read_heads
 from mnemolog.infrastructure.models.embedders.model_files import (
     DEFAULT_MODEL,
     STOCK_MODEL,
+    has_default,
     is_hub_name,
     model_files,
 )
@@ -123,6 +125,17 @@ class OnnxEmbedder:
             # direction, they are searched by their words.
             vectors[[not _mostly_latin(text) for text in texts]] = 0
         return vectors
+
+
+def load_default_meanwhile() -> None:
+    """Start to load the default model on another core, unless it would have to be downloaded."""
+
+    def load() -> None:
+        with suppress(EmbedderError):  # Whoever needs the model is told why it failed.
+            _models.get(DEFAULT_MODEL)
+
+    if has_default():
+        threading.Thread(target=load, name="mnemolog-load").start()
 
 
 def _is_named(model: str) -> bool:

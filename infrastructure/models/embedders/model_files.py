@@ -51,6 +51,11 @@ def is_hub_name(model: str) -> bool:
     return _HUB_NAME.fullmatch(model) is not None and not Path(model).is_dir()
 
 
+def has_default() -> bool:
+    """Whether the default model needs no download."""
+    return _cached(STOCK_MODEL, STOCK_COMMIT) is not None
+
+
 def model_files(model: str) -> ModelFiles:
     if model == DEFAULT_MODEL:
         folder = model_files(STOCK_MODEL).folder
