@@ -148,3 +148,11 @@ def test_a_cap_takes_no_reply_along_with_its_turn(space):
     space.configure(max_records=1)
     assert space.sweep().records == 1
     assert [record.id for record in space.records()] == [reply.id]
+
+
+def test_a_tools_stale_answer_takes_no_later_one(space, clock):
+    space.remember("Order 44117 is on its way", source="tool", session="s1", ttl="1h")
+    later = space.remember("Order 44117 has arrived", source="tool", session="s1")
+    clock.advance(days=1)
+    assert space.sweep().records == 1
+    assert [record.id for record in space.records()] == [later.id]

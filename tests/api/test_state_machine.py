@@ -431,6 +431,7 @@ class Commands(RuleBasedStateMachine):
     def sweep(self):
         caps = self.space.policy().model_dump(include={"max_records", "max_receipts"})
         self.space.configure(**dict.fromkeys(caps))
+        self.forget_the_replies_that_a_sweep_would_take()
         before = present(self.space)
         for id in self.notes.keys() & self.erase(partial(self.space.sweep, trust_clock=True)).ids:
             assert self.may_have_expired(id)
@@ -447,6 +448,17 @@ class Commands(RuleBasedStateMachine):
             # A cap may take an unpinned restatement, and with it the id of the whole.
             left = {id for each in self.space.memories() if each.pinned for id in each.record_ids}
             assert all(left.intersection(m.record_ids) for m in before["memories"] if m.pinned)
+
+    def forget_the_replies_that_a_sweep_would_take(self):
+        """They repeat an expired turn, and are all that a sweep changes of any answer."""
+        doomed = set(self.space.sweep(dry_run=True, trust_clock=True).ids)
+        unexpired = {record.id for record in self.space.records()}
+        unexpired.update(id for id in self.notes if not self.may_have_expired(id))
+        sources = {each.id: each.data.get("source") for each in self.space.events()}
+        for id in sorted(doomed & unexpired):
+            assert doomed - unexpired
+            assert sources[id] in ("assistant", "tool", "web_search")
+            self.erase(partial(self.space.forget, id, replies=False))
 
     def may_have_expired(self, id):
         written, ends = self.notes[id]

@@ -54,7 +54,7 @@ from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.projections.queries import cascade
 from mnemolog.projections.queries.cascade import Doomed, sweepable
 from mnemolog.projections.queries.repeated import Repeats
-from mnemolog.projections.queries.replies import repeating
+from mnemolog.projections.queries.replies import is_reply, repeating
 from mnemolog.projections.state.cut import Cut
 from mnemolog.projections.state.ledger import from_micros, micros
 from mnemolog.projections.state.view import View
@@ -149,8 +149,8 @@ class SweepSelection(Selection):
         return chosen - spared
 
     def with_replies(self, view: View, records: list[StoredRecord]) -> list[StoredRecord]:
-        """What only makes room under a cap is no secret, and its replies are weighed themselves."""
-        return [record for record in records if view.expired(record)]
+        """A person's expired words. What a cap takes is no secret, nor is a tool's stale answer."""
+        return [record for record in records if view.expired(record) and not is_reply(record)]
 
 
 def _as_of(view: View, moment: datetime) -> View:
