@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -20,12 +21,7 @@ from mnemolog.infrastructure.models.embedders import (
     embedder_named,
 )
 from mnemolog.projections.state.index.arrays import Array
-from mnemolog.projections.state.index.vectors import (
-    cosines,
-    inverse_lengths,
-    pack_vectors,
-    quantised,
-)
+from mnemolog.projections.state.index.vectors import pack_vectors
 
 _logger = logging.getLogger(__name__)
 _TEXTS_AT_ONCE = 256
@@ -45,6 +41,7 @@ class Embedding:
         """Why the last call failed."""
         self._paused_until = 0.0
         self._samples: dict[tuple[str, ...], Array] = {}
+        """For some fixed texts, the mean of their unit vectors."""
         # The default embedder can stand in for the stock model, which it is built on.
         self._stock = Embedding(STOCK_MODEL) if self.name == DEFAULT_MODEL else None
 
@@ -74,11 +71,9 @@ class Embedding:
     def mean_cosine(self, vector: Array, samples: tuple[str, ...]) -> float:
         """Between a query's vector and some fixed texts, which are embedded once. 0 on failure."""
         if samples not in self._samples and (matrix := self._call(list(samples))) is not None:
-            self._samples[samples] = quantised(matrix)
-        rows = self._samples.get(samples)
-        if rows is None or rows.shape[1] != len(vector):
-            return 0.0
-        return float(cosines(rows, inverse_lengths(rows), vector).mean())
+            self._samples[samples] = np.mean(list(map(_unit, matrix)), axis=0)
+        mean = self._samples.get(samples)
+        return 0.0 if mean is None or len(mean) != len(vector) else float(mean @ _unit(vector))
 
     def pack(self, texts: Sequence[str]) -> list[bytes | None]:
         """The stored form of each text's vectors, or None where the embedder failed."""
@@ -104,8 +99,9 @@ class Embedding:
         matrix = self._call([passage for each in parts for passage in each])
         if matrix is None:
             return False
-        rows = np.split(matrix, np.cumsum([len(each) for each in parts])[:-1])
-        packed.update(zip(texts, map(pack_vectors, rows), strict=True))
+        bounds = pairwise([0, *accumulate(map(len, parts))])
+        for text, (start, end) in zip(texts, bounds, strict=True):
+            packed[text] = pack_vectors(matrix[start:end])
         return True
 
     def _call(self, texts: list[str], *, queries: bool = False) -> Array | None:
@@ -166,6 +162,11 @@ class Embedding:
         if self._local.answers_to(name) if self._local else name == self.name:
             return self
         return self._stock._named(name) if self._stock else None
+
+
+def _unit(vector: Array) -> Array:
+    unit: Array = vector / (np.sqrt(vector @ vector) or 1)
+    return unit
 
 
 def _sized(name: str | None, dimension: int | None) -> str:

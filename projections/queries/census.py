@@ -78,8 +78,9 @@ def take_census(view: View) -> Census:
     others = ~_lone_notes(view, but=_eventful_memories(view))
 
     memories = dict.fromkeys(patterns(view))
-    for position in documents["position"][others & current].tolist():
-        memories[view.memory_of(view.record(position))] = None
+    for record in map(view.record, documents["position"][others & current].tolist()):
+        if view.status(record) == "live":
+            memories[view.memory_of(record)] = None
     for memory in memories:
         if each := weighed(view, memory):
             census.add(view, each)
