@@ -97,6 +97,8 @@ def read_values(clause: Clause, form: Form, verb: Verb, caseless: bool) -> list[
     if form.reading == "things":
         things = read_list(clause, start)
         if form.attribute == "likes":
+            if len(things) == 1 and _may_be_an_adjective(things[0], clause):
+                return []
             return list(takewhile(lambda thing: _is_a_taste(thing, clause.language), things))
         return things
     if _is_restricted(clause, start):
@@ -161,6 +163,16 @@ def _is_a_taste(thing: Value, language: Grammar) -> bool:
     if first in language.function_words:
         return False
     return not rest or not (rest[-1] in STOP_WORDS or rest[-1].isdigit())
+
+
+def _may_be_an_adjective(thing: Value, clause: Clause) -> bool:
+    """As the first of "warm, crusty bread" is."""
+    text, small_words = clause.text, clause.language.function_words
+    if not (thing.text.isalpha() and thing.text.islower() and text.startswith(", ", thing.span[1])):
+        return False
+    following = text[thing.span[1] + 1 : clause.reach].partition(",")[0].split()
+    is_plain = all(word.islower() and word not in small_words for word in following)
+    return len(following) == 2 and is_plain
 
 
 def _displaces(clause: Clause, form: Form, subject: Subject, value: Value, marks: Marks) -> bool:

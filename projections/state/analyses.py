@@ -22,7 +22,7 @@ from mnemolog.projections.state.index.document import CUED, Document, read_docum
 from mnemolog.projections.state.projection import Erased, Projection
 from mnemolog.projections.state.settings import Policies
 
-ANALYSIS_VERSION = 13
+ANALYSIS_VERSION = 14
 """Raise it when the same record would be read otherwise: after any change to the extractor, the
 merge key, the traits, the profile's cues, or how the search index cuts words."""
 

@@ -185,6 +185,7 @@ NOTHING_STATED = [
     "I like the template",
     "I like number 2",
     "I like to keep busy",
+    "I love warm, crusty bread",
     "I like the sound of the Vista",
     "Spent all night with Alex, playing Call of Duty: Modern Warfare",
     "I have 5 columns",
