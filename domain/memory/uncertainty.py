@@ -150,7 +150,7 @@ UNTRUSTED_FLOOR = 310
 """The eleventh factor, `untrusted_floor`, lifts an untrusted source's sum to this."""
 
 _FULL_CORROBORATION = 4
-_FACT_ASSERTION = 0.5
+FACT_ASSERTION = 0.5
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ def assess(
     trusted signals. `corrected` means that the record is itself a trusted correction.
     """
     support = min(max(corroborations + confirmations, 0), _FULL_CORROBORATION)
-    assertion = 1.0 if corrected else _FACT_ASSERTION * states_fact
+    assertion = 1.0 if corrected else FACT_ASSERTION * states_fact
     shared = _assessed(traits, source, disputed, support, assertion)
     return Uncertainty(shared.value, shared.base, shared.terms.copy())
 
@@ -204,18 +204,25 @@ def assess(
 def _assessed(
     traits: TextTraits, source: Source, disputed: bool, support: int, assertion: float
 ) -> Uncertainty:
-    measures = structs.asdict(traits) | {
-        "coherence": traits.incoherence,
-        "assertion": assertion,
-        "dispute": float(disputed),
-        "corroboration": support / _FULL_CORROBORATION,
-    }
-    base = round(BASE_UNCERTAINTY[source] * _SCALE)
-    terms = {name: round(weight * measures[name]) for name, weight in WEIGHTS.items()}
-    shortfall = UNTRUSTED_FLOOR - base - sum(terms.values())
-    terms["untrusted_floor"] = 0 if source in TRUSTED else max(shortfall, 0)
+    value, terms = thousandths(traits, source, assertion, disputed, support)
     return Uncertainty(
-        value=min(max(base + sum(terms.values()), 0), _SCALE) / _SCALE,
-        base=base / _SCALE,
-        terms={name: term / _SCALE for name, term in terms.items()},
+        value=value / _SCALE,
+        base=BASE_UNCERTAINTY[source],
+        terms={name: terms.get(name, 0) / _SCALE for name in (*WEIGHTS, "untrusted_floor")},
     )
+
+
+def thousandths(
+    traits: TextTraits, source: Source, assertion: float, disputed: bool = False, support: int = 0
+) -> tuple[int, dict[str, int]]:
+    """The sum, and those of its terms whose measure is not 0."""
+    measures = structs.asdict(traits)
+    del measures["junk"]
+    measures["coherence"] = measures.pop("incoherence")
+    measures["assertion"], measures["dispute"] = assertion, disputed
+    measures["corroboration"] = support / _FULL_CORROBORATION
+    terms = {name: round(WEIGHTS[name] * measure) for name, measure in measures.items() if measure}
+    total = round(BASE_UNCERTAINTY[source] * _SCALE) + sum(terms.values())
+    if source not in TRUSTED and total < UNTRUSTED_FLOOR:
+        terms["untrusted_floor"], total = UNTRUSTED_FLOOR - total, UNTRUSTED_FLOOR
+    return min(max(total, 0), _SCALE), terms

@@ -24,7 +24,7 @@ from mnemolog.infrastructure.event_store.log import PAGE, Log
 from mnemolog.infrastructure.event_store.mapper import damaged
 from mnemolog.infrastructure.snapshots import analyses, snapshots
 from mnemolog.projections.state.projection import RebuildNeeded
-from mnemolog.projections.state.registry import RUN, State
+from mnemolog.projections.state.registry import State
 
 OpenLog = Callable[[], AbstractContextManager[Log]]
 """Takes a connection, and gives it back afterwards."""
@@ -32,6 +32,7 @@ OpenLog = Callable[[], AbstractContextManager[Log]]
 DEFAULT_BYTES = 2 * 1024**3
 _WORTH_STORED_ANALYSES = 20
 """Fewer events than this are analysed sooner than their stored analyses are fetched."""
+_EVENTS_BETWEEN_YIELDS = 12
 _REBUILD_SECONDS_PER_EVENT = 0.0001
 
 
@@ -187,7 +188,7 @@ class Replica:
             return
         if loaded.outdated:
             for page in _pages(loaded.state, log, 0, loaded.position):
-                loaded.state.fold(_yielding(page), only=loaded.outdated)
+                _fold(loaded.state, page, only=loaded.outdated)
             if _has_new_erasure(log):
                 return  # The projections would not all be of one log.
         else:
@@ -222,7 +223,7 @@ class Replica:
     def _take_page(self, log: Log, page: Iterator[Entry], deadline: float) -> None:
         for are_erasures, entries in groupby(page, lambda entry: entry.topic == Forgotten.topic):
             if not are_erasures:
-                self.state.fold(_yielding(entries))
+                _fold(self.state, entries)
                 continue
             for entry in entries:
                 if isinstance(entry.event, Forgotten):
@@ -276,11 +277,17 @@ def _has_new_erasure(log: Log) -> bool:
     return latest.erased != head.erased
 
 
+def _fold(state: State, entries: Iterable[Entry], only: set[str] | None = None) -> None:
+    if threading.active_count() > 1:
+        state.fold(_yielding(entries), only, _EVENTS_BETWEEN_YIELDS)
+    else:
+        state.fold(entries, only)
+
+
 def _yielding(entries: Iterable[Entry]) -> Iterator[Entry]:
     """A thread that waits for the interpreter gets it at once, and not after 5 ms each time."""
-    others = threading.active_count() > 1
     for count, entry in enumerate(entries):
-        if others and count and count % RUN == 0:
+        if count and count % _EVENTS_BETWEEN_YIELDS == 0:
             time.sleep(0)
         yield entry
 

@@ -10,7 +10,7 @@ from msgspec import msgpack
 from mnemolog.domain.events import Entry
 from mnemolog.domain.ids import TWIN_STEP, log_order
 from mnemolog.domain.language.words import match_key
-from mnemolog.domain.memory.uncertainty import assess
+from mnemolog.domain.memory.uncertainty import FACT_ASSERTION, thousandths
 from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.state.analyses import Analyses, Analysis
 from mnemolog.projections.state.cut import END_OF_TIME
@@ -212,8 +212,7 @@ def _doubt(record: StoredRecord) -> int:
     if record.kind != "note":
         return NO_NOTE
     states = bool(record.facts or record.statements)
-    own = assess(record.traits, record.source, disputed=False, corroborations=0, states_fact=states)
-    return round(1000 * own.value)
+    return thousandths(record.traits, record.source, FACT_ASSERTION * states)[0]
 
 
 def _attribute_key(record: StoredRecord) -> int:

@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mnemolog.domain.events import Corrected, Entry, Observed, Remembered
 from mnemolog.domain.language.words import content_words
@@ -18,7 +19,7 @@ from mnemolog.projections.state.projection import (
 from mnemolog.projections.state.records import Records, TextProjection
 
 
-class Sharing(NamedTuple):
+class Sharing(Struct, frozen=True, gc=False):
     """The first record to use a word, and the first of another memory to use it too."""
 
     first: StoredRecord

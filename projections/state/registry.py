@@ -29,9 +29,7 @@ from mnemolog.projections.state.titles import Titles
 
 DERIVATION_VERSION = 3
 """Raise it with any released change to a formula, rule, extractor or projection."""
-RUN = 64
-"""How many events one projection takes before the next does. A processor is far quicker at one
-step many times than at many steps in turn."""
+_RUN = 128
 
 
 class State:
@@ -81,10 +79,16 @@ class State:
         """Finished values that a read worked out, and that later ones may use. None is ever
         changed, only replaced whole. An erasure drops them all, which changes no answer."""
 
-    def fold(self, entries: Iterable[Entry], only: Collection[str] | None = None) -> None:
-        """Apply the next events, to all projections or `only` to those that are behind."""
+    def fold(
+        self, entries: Iterable[Entry], only: Collection[str] | None = None, length: int = _RUN
+    ) -> None:
+        """Apply the next events, to all projections or `only` to those that are behind.
+
+        Each projection takes a run of this `length` before the next does, because a processor is
+        far quicker at one step many times than at many steps in turn.
+        """
         remaining = iter(entries)
-        while run := [part for entry in islice(remaining, RUN) for part in _parts(entry)]:
+        while run := [part for entry in islice(remaining, length) for part in _parts(entry)]:
             topics = {entry.topic for entry in run}
             for name, projection in self.projections.items():
                 wanted = topics.intersection(projection.topics)
