@@ -82,6 +82,8 @@ def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bo
     Cosine is blind to just the words that matter, and no list of them could be complete. So this
     lists what may differ instead: articles, fillers, a few synonyms and a fronted phrase.
     """
+    if digits_of(text_a) != digits_of(text_b):
+        return False
     said_a, said_b = tokens(text_a), tokens(text_b)
     words_a, words_b = _bare(said_a, text_a), _bare(said_b, text_b)
     # "Yesterday" may be two different days, and the days are not known here.
@@ -94,11 +96,12 @@ def may_collapse(text_a: str, speaker_a: str, text_b: str, speaker_b: str) -> bo
         return False
     if _same_but_for_fronting(_essentials(said_a), _essentials(said_b)):
         return True
-    # Notes that differ in a number are common, and reading their facts is slow.
-    if sorted(_DIGIT.findall(text_a)) != sorted(_DIGIT.findall(text_b)):
-        return False
     facts = _only_facts(text_a, speaker_a)
     return bool(facts) and facts == _only_facts(text_b, speaker_b)
+
+
+def digits_of(text: str) -> list[str]:
+    return sorted(_DIGIT.findall(text))
 
 
 def _bare(said: list[str], text: str) -> list[str]:

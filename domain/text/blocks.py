@@ -14,8 +14,10 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from itertools import count
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 import orjson
@@ -286,10 +288,14 @@ def _texts(value: object, depth: int) -> Iterator[str]:
 
 
 # Common tokenizers need fewer tokens than this count: they take whole words, and digits in threes.
-_PLAIN_WORD = re.compile(
-    r"(?<![A-Za-z0-9])(?=[A-Za-z]*[aeiouyAEIOUY])[A-Z]?[a-z]{1,14}(?![A-Za-z0-9])"
+# A word is judged by its shape: "a" for a vowel, "b" for a consonant and "0" for a digit.
+_SHAPES = {"a": "aeiouy", "A": "AEIOUY", "b": ascii_lowercase, "B": ascii_uppercase, "0": digits}
+_SHAPE_OF_BYTE = bytes(
+    ord(next((shape for shape, held in _SHAPES.items() if chr(byte) in held), " "))
+    for byte in range(256)
 )
-_JOINED_SPACE = re.compile(r" [A-Za-z|]")
+_PLAIN_SHAPE = re.compile(rb"(?=.*[aA])[AB]?[ab]{1,14}")
+_JOINED_SPACE = re.compile(rb" (?=[A-Za-z|])")
 
 
 def estimate_tokens(text: str) -> int:
@@ -298,5 +304,11 @@ def estimate_tokens(text: str) -> int:
     Each byte is a token, except that a plain word has one for every four letters, and that a space
     before a letter has none.
     """
-    saved = sum(len(word) * 3 // 4 for word in _PLAIN_WORD.findall(text))
-    return len(text.encode(errors="replace")) - saved - len(_JOINED_SPACE.findall(text))
+    data = text.encode(errors="replace")
+    saved = sum(map(_saved_by, data.translate(_SHAPE_OF_BYTE).split()))
+    return len(data) - saved - len(_JOINED_SPACE.findall(data))
+
+
+@lru_cache(4096)
+def _saved_by(shape: bytes) -> int:
+    return len(shape) * 3 // 4 if _PLAIN_SHAPE.fullmatch(shape) else 0

@@ -1,7 +1,7 @@
 """Puts a memory together from its evidence."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import chain, repeat
@@ -55,10 +55,10 @@ def last_turns(view: View, session: str, count: int) -> list[StoredRecord]:
 
 def is_recent(view: View, record: StoredRecord) -> bool:
     """It was just recalled, or is among the last turns of its session."""
-    reuse = view.reuse
-    recalls = last(reuse.receipts, RECALLS_REACHED, view.happened)
-    if any(evidence.handed_out(view, recall, record.memory) for recall in recalls):
-        return True
+    if record.memory in view.reuse.by_memory:
+        recalls = last(view.reuse.receipts, RECALLS_REACHED, view.happened)
+        if any(evidence.handed_out(view, recall, record.memory) for recall in recalls):
+            return True
     turns = last_turns(view, record.session, view.policy.working_turns) if record.session else ()
     return any(turn.position == record.origin for turn in turns)
 
@@ -172,12 +172,15 @@ def presence(view: View, each: Weighed, uncertainty: Uncertainty) -> Presence:
     pinned = any(view.is_pinned(r) for r in records if r.origin in view.pin_changes)
     if pinned or uncertainty.is_essence:
         return Presence("essence", pinned, retention=1.0)
-    retentions = [record_retention(view, record) for record in records]
-    present = (
-        s for s, kept in zip(records, retentions, strict=True) if kept >= view.policy.fade_below
+    # Of records that are alike but for their dates, the latest has faded least.
+    dates: dict[tuple[str, float], list[datetime]] = defaultdict(list)
+    for record in records:
+        dates[record.memory, record.salience].append(record.at + view.clock_error(record))
+    kept = max(retention(view, *alike, max(times)) for alike, times in dates.items())
+    is_working = kept >= view.policy.fade_below and any(
+        not faded(view, record) and is_recent(view, record) for record in reversed(records)
     )
-    is_working = any(is_recent(view, record) for record in present)
-    return Presence("working" if is_working else "archive", pinned, max(retentions))
+    return Presence("working" if is_working else "archive", pinned, kept)
 
 
 def build(

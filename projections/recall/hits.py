@@ -15,7 +15,7 @@ from mnemolog.domain.filters import Condition
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.memory.confidence import weigh
 from mnemolog.domain.memory.junk import PLEASANTRIES, asks_nothing, is_an_answer
-from mnemolog.domain.memory.twins import may_collapse
+from mnemolog.domain.memory.twins import digits_of, may_collapse
 from mnemolog.domain.policy import INSIGHT
 from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.memories import Memory
@@ -58,12 +58,14 @@ def near_duplicates(
     """
     docs = view.documents.docs(record.position for record in records)
     cosines = view.documents.index.similarities(docs.tolist())
+    pairs = np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist()
+    # The veto costs far more than these looks, and one template can give hundreds of pairs.
+    numbers = {place: digits_of(records[place].text) for place in set(chain(*pairs))}
     paired: set[int] = set()
-    for first, second in np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist():
+    for first, second in (pair for pair in pairs if numbers[pair[0]] == numbers[pair[1]]):
         if first - len(paired) >= leading:
             return
         one, other = records[first], records[second]
-        # The veto costs far more than this look, and one template can give hundreds of pairs.
         other_words = view.words(one.text) ^ view.words(other.text)
         if len(other_words) > _MOST_OTHER_WORDS and not _same_facts(one, other):
             continue

@@ -168,7 +168,7 @@ class Entries:
         return self._index.vectors.chances(head, slice(count))
 
     def _highest(self, of_passages: Array) -> Array:
-        highest = np.zeros(len(self._traits))
+        highest = np.zeros(len(self._traits), of_passages.dtype)  # Mixed types are far slower.
         np.maximum.at(highest, self._index.corpus["doc"][: len(of_passages)], of_passages)
         return highest
 

@@ -20,6 +20,7 @@ _TERMS_TRIED = 24
 _USES_TRIED = 12
 _VALUE = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d(?:[\d.,: -]*\d)?|(?<=[\w,] )[A-Z][\w'-]+")
 _ADDRESSED = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
+_ROUGH_SENTENCE_END = re.compile(r"\n|(?<=\w{4}[.!?]) ")
 _LETTERS = re.compile("[a-z]+")
 _MOST_VALUES = 16
 _FEW_WORDS = 4
@@ -99,10 +100,11 @@ def _sources(view: View, reply: StoredRecord, text: str) -> Iterator[StoredRecor
     """
     documents = view.documents
     corpus, own = documents.index.corpus, documents.doc(reply.position) or 0
-    addressed = " ".join(filter(_ADDRESSED.search, (text[a:b] for a, b in _sentences(text))))
+    addressed = " ".join(filter(_ADDRESSED.search, _ROUGH_SENTENCE_END.split(text)))
     values = terms(" ".join(_VALUE.findall(addressed)))
+    others = " ".join(_telling(addressed)[:_TERMS_TRIED])
     found = set()
-    for term in list(dict.fromkeys(values + terms(" ".join(_telling(addressed)))))[:_TERMS_TRIED]:
+    for term in list(dict.fromkeys(values + terms(others)))[:_TERMS_TRIED]:
         docs = corpus["doc"].take(corpus.occurrences(term) >> 1)
         docs = docs[: docs.searchsorted(own)]
         if term not in values:

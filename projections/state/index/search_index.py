@@ -15,7 +15,7 @@ from mnemolog.projections.state.index import corpus
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.corpus import Corpus
 from mnemolog.projections.state.index.document import local_day, read_document
-from mnemolog.projections.state.index.vectors import Vectors
+from mnemolog.projections.state.index.vectors import Vectors, all_dots
 
 # Loading in batches keeps the copies small enough for the processor's cache.
 _LOAD_BATCH = 2048
@@ -113,9 +113,7 @@ class SearchIndex:
             return np.zeros((len(docs), len(docs)))
         starts, _ = self._passages_of(docs)
         rows, inverse = self.vectors.rows[starts], self.vectors.inverse[starts] * comparable
-        # Whole numbers this small are exact as floats, in whatever order they are added.
-        products = rows.astype(np.float64) @ rows.T.astype(np.float64)
-        cosines: Array = np.clip(products * np.outer(inverse, inverse), -1, 1)
+        cosines: Array = np.clip(all_dots(rows) * np.outer(inverse, inverse), -1, 1)
         return cosines
 
     def dump(self) -> bytes:

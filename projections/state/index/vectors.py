@@ -56,6 +56,11 @@ def dots(rows: Array, other: Array) -> Array:
     return np.asarray(numkong.dot(rows, other), np.float64).reshape(len(rows))
 
 
+def all_dots(rows: Array) -> Array:
+    """Exact dot products of each int8 row with each."""
+    return np.asarray(numkong.cdist(rows, rows, metric="dot"), np.float64)
+
+
 def inverse_lengths(rows: Array) -> Array:
     lengths = np.sqrt(dots(rows, rows))
     inverse: Array = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
