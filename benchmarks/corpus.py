@@ -16,7 +16,8 @@ FLOORS = 10
 """Varied records have the metadata `floor`, from 0 to one less than this, to filter on."""
 _TURNS_PER_SESSION = 20
 _START = datetime(2021, 1, 1, tzinfo=UTC)
-_BETWEEN_TURNS = timedelta(minutes=5)
+_BETWEEN_TURNS = timedelta(minutes=2)
+"""So that the last of a million is not in the future."""
 
 
 def rows(data: Path, name: str) -> list[Row]:
