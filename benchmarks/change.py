@@ -26,11 +26,8 @@ from mnemolog.domain.text.blocks import estimate_tokens, write_block
 from mnemolog.infrastructure.models.embedders import STOCK_MODEL
 
 HELD_OUT = Path(__file__).parents[1] / "training" / "data" / "held_out"
-TUNED_ON = {
-    *("bakery", "landlord", "nurse", "runner", "student", "traveller"),
-    *("alastair-test", "coldchain-test", "podcaster-test"),
-}
-"""The weights of threads were chosen on these, so the others are reported apart."""
+TUNING = HELD_OUT.with_name("tuning")
+"""The weights of threads were chosen on these, so they are reported apart."""
 BUDGET = 800
 _PROFILE_BUDGET = 1200
 _ROOMY_BUDGET = 4000
@@ -48,6 +45,7 @@ _PER_SESSION = 10
 class Check(NamedTuple):
     measure: str
     held: bool
+    asked: "Asked | None" = None
 
 
 class Asked(NamedTuple):
@@ -60,7 +58,7 @@ class Asked(NamedTuple):
         versions = {label.version for label in served}
         latest = max(label.version for label in self.labels)
         return [
-            Check("current", latest in versions),
+            Check("current", latest in versions, self),
             Check("clean", versions == {latest}),
             Check("misleading", bool(versions) and latest not in versions),
         ]
@@ -73,13 +71,12 @@ def lives(bench: Bench) -> Iterator[Table]:
         "Mnemolog": (fitted, []),
         "With the stock encoder": (stock, []),
         "Keyword-only": (None, []),
-        f"Among {_FILLERS:,} other turns": (fitted, _fillers(bench)),
+        f"Among {_FILLERS:,} other turns": (fitted, fillers(bench)),
     }
-    for title, is_tuned_on in (("lives, not tuned on", False), ("lives, tuned on", True)):
-        chosen = [life for life in read_lives(HELD_OUT) if (life.name in TUNED_ON) == is_tuned_on]
-        chosen, rows = chosen[: bench.size(len(chosen), 1)], []
-        for name, (embedder, fillers) in systems.items():
-            checks = [each for life in chosen for each in play(bench, life, embedder, fillers)]
+    for title, folder in (("lives, not tuned on", HELD_OUT), ("lives, tuned on", TUNING)):
+        chosen, rows = read_lives(folder)[: 1 if bench.quick else None], []
+        for name, (embedder, others) in systems.items():
+            checks = [each for life in chosen for each in play(bench, life, embedder, others)]
             rows.append([name, *shares(checks, _MEASURES)])
         for peer in bench.peers:
             rows.append([PEERS[peer], *shares(_by_a_peer(bench, chosen, peer), _MEASURES)])
@@ -98,13 +95,13 @@ def play(
     bench: Bench,
     life: Life,
     embedder: Embedder | None,
-    fillers: Sequence[str] = (),
+    others: Sequence[str] = (),
     after_session: Callable[[Space, dict[str, str]], None] | None = None,
 ) -> Iterator[Check]:
-    """Stores each session at its own time, after its share of fillers, and asks a day later."""
+    """Stores each session at its own time, after its share of others, and asks a day later."""
     ids, now = {}, life.turns[0]["at"]
     speaker = next(turn["actor"] for turn in life.turns if turn["source"] == "user")
-    share = len(fillers) // len(life.sessions)
+    share = len(others) // len(life.sessions)
     with (
         bench.scratch() as folder,
         MemoryStore(folder / "m.db", embedder=embedder, clock=lambda: now) as store,
@@ -119,7 +116,7 @@ def play(
                     "actor": speaker,
                     "session": f"{number}-{n // _PER_SESSION}",
                 }
-                for n, text in enumerate(fillers[number * share :][:share])
+                for n, text in enumerate(others[number * share :][:share])
             )
             for turn in session:
                 now = turn["at"]
@@ -168,7 +165,7 @@ def _served(prompt: str, labels: list[Label], ids: dict[str, str]) -> list[Label
     return found
 
 
-def _fillers(bench: Bench) -> list[str]:
+def fillers(bench: Bench) -> list[str]:
     """Users' turns that say nothing of the speaker, so that they cannot change a life's values."""
     rows = corpus.read(bench.data / "recall" / "longmemeval.jsonl")
     texts = dict.fromkeys(r["text"][:_FILLER_CHARACTERS] for r in rows if r["source"] == "user")

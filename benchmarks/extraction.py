@@ -14,7 +14,7 @@ from itertools import combinations
 from typing import Any
 
 from benchmarks.bench import Bench, Cell, Table
-from benchmarks.change import HELD_OUT, Check, play, shares
+from benchmarks.change import TUNING, Check, play, shares
 from benchmarks.embedders import CachedEmbedder, cache_path
 from benchmarks.labelled_model import LabelledModel
 from benchmarks.lives import Life, read_lives
@@ -32,7 +32,7 @@ def ceiling(bench: Bench) -> Iterator[Table]:
     """What the engine makes of a model that never misreads. It is no model's accuracy."""
     everyone = read_lives(bench.data / "lives")
     lives, vectors = everyone[: bench.size(len(everyone), 1)], CachedEmbedder(cache_path(bench))
-    own = [life for life in read_lives(HELD_OUT) if life.name.endswith("-test")]
+    own = [life for life in read_lives(TUNING) if life.name.endswith("-test")]
     forms: dict[str, tuple[list[Life], Embedder | None]] = {
         "lives": (lives, vectors),
         "Keyword-only": (lives, None),

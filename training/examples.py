@@ -115,8 +115,28 @@ def lives(folder: str) -> list[Person]:
     return [read_life(path) for path in sorted(DATA.glob(f"{folder}/*.txt"))]
 
 
+def questioner() -> Person:
+    [person] = read_threads(DATA / "questions.txt")
+    return person
+
+
 def head_labels(person: Person, exchange: Exchange) -> dict[str, tuple[bool, float]]:
     """For each head, what it should say of the turn, and how far the labels can be trusted."""
+    return {**_as_a_statement(person, exchange), "personal": _as_a_query(exchange)}
+
+
+def _as_a_query(exchange: Exchange) -> tuple[bool, float]:
+    if exchange.asks:
+        return True, 1
+    if exchange.states and exchange.turn:
+        return True, 0.2
+    if exchange.resembles or not exchange.turn:
+        return False, 0
+    # In a life, many a turn without a label still rests on what was said before.
+    return False, 0.15 if exchange.session else 1
+
+
+def _as_a_statement(person: Person, exchange: Exchange) -> dict[str, tuple[bool, float]]:
     kinds = {person.kinds[subject] for subject in exchange.states}
     if not exchange.turn or (kinds and exchange.question):
         # An answer may mean nothing without its question.

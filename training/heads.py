@@ -6,13 +6,14 @@ import numpy as np
 
 from mnemolog.infrastructure.models.embedders import DEFAULT_MODEL, OnnxEmbedder
 from mnemolog.infrastructure.models.embedders.adapter import ADAPTER
-from training.examples import DATA, head_labels, lives, people_of_threads, read_threads
+from training.examples import DATA, head_labels, lives, people_of_threads, questioner, read_threads
 
 SEED = 7
 SAMPLED_TURNS = 10_000
 # The conversations have few bare statements, such as "I'm a dentist", so each counts for many.
 PLAIN_WEIGHT = 12
-TRUE_WEIGHTS = {"need": 2.0, "lasting": 1.3}
+QUESTION_WEIGHT = 4
+TRUE_WEIGHTS = {"need": 2.0, "lasting": 1.3, "personal": 1.0}
 RIDGE = 0.3
 NEWTON_STEPS = 12
 
@@ -37,6 +38,8 @@ def refit_heads() -> None:
     turns = random.Random(SEED).sample(turns, SAMPLED_TURNS)
     [plain] = read_threads(DATA / "plain.txt")
     turns += [(plain, exchange, PLAIN_WEIGHT) for exchange in plain.exchanges]
+    asker = questioner()
+    turns += [(asker, exchange, QUESTION_WEIGHT) for exchange in asker.exchanges]
     vectors = OnnxEmbedder(DEFAULT_MODEL).embed([exchange.turn for _, exchange, _ in turns])
     counts = np.array([count for _, _, count in turns])
 

@@ -122,10 +122,11 @@ def main() -> None:
         "--recall", type=Path, help="records, with NAME.questions.jsonl beside them"
     )
     parser.add_argument("--spaces", default="")
+    parser.add_argument("--lives", choices=("held_out", "tuning"), default="held_out")
     given = parser.parse_args()
     for name in given.embedders:
         vectors, found = Vectors(name), defaultdict(list)
-        for life in lives("held_out"):
+        for life in lives(given.lives):
             measure_life(life, vectors, found)
             measure_heads(life, vectors, found)
         for space in given.spaces.split(",") if given.recall else ():

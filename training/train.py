@@ -12,13 +12,13 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from mnemolog.infrastructure.models.embedders.adapter import ADAPTER
-from training.examples import Exchange, Person, head_labels, lives, people_of_threads
+from training.examples import Exchange, Person, head_labels, lives, people_of_threads, questioner
 from training.heads import refit_heads
 from training.package import write_adapter
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_COMMIT = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-HEADS = ("need", "lasting")
+HEADS = ("need", "lasting", "personal")
 SEED = 7
 RANK = 32
 LEARNING_RATE = 1.2e-3
@@ -32,6 +32,7 @@ TOKENS_AT_ONCE = 400
 
 SUBJECTS_IN_A_BATCH = 6
 MINED_IN_A_BATCH = 6
+LONE_QUESTIONS_IN_A_BATCH = 3
 MINED_FROM_THE_BEST = 12
 REPLIES_KEPT = 0.5
 # Shorter ones, such as "Noted.", are alike whatever the subject.
@@ -117,8 +118,9 @@ def stock_vectors(encoder: Encoder, people: list[Person], kept: Path) -> dict[st
 class Batches:
     """A batch is a few subjects of one person, some of their chat, and hard negatives."""
 
-    def __init__(self, people: list[Person], stock: dict[str, Tensor]) -> None:
+    def __init__(self, people: list[Person], asker: Person, stock: dict[str, Tensor]) -> None:
         self.stock = stock
+        self.questions: Batch = [(asker, exchange) for exchange in asker.exchanges]
         self.chat: Batch = []
         for person in people:
             self.chat += [(person, x) for x in person.exchanges if x.turn and not x.subjects]
@@ -132,7 +134,8 @@ class Batches:
         for number, subjects in enumerate(groups):
             own = [exchange for exchange in person.exchanges if exchange.subjects & subjects]
             own += chat[number :: len(groups)]
-            batches.append([(person, exchange) for exchange in own] + self._mined(own))
+            others = self._mined(own) + random.sample(self.questions, LONE_QUESTIONS_IN_A_BATCH)
+            batches.append([(person, exchange) for exchange in own] + others)
         return batches
 
     def _alike_subjects(self, person: Person) -> list[set[str]]:
@@ -219,7 +222,7 @@ def _weight(person: Person, exchange: Exchange) -> float:
 def _head_loss(encoder: Encoder, batch: Batch, turns: Tensor) -> Tensor:
     labels = [head_labels(person, exchange) for person, exchange in batch]
     truth, trust = torch.tensor([[row[head] for head in HEADS] for row in labels]).float().unbind(2)
-    rare = torch.tensor([NEED_WEIGHT, 1])
+    rare = torch.tensor([NEED_WEIGHT, 1, 1])
     scores = encoder.heads(HEAD_SCALE * turns)
     return len(HEADS) * functional.binary_cross_entropy_with_logits(
         scores, truth, trust, pos_weight=rare
@@ -258,7 +261,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, default=Path("build/training"))
     parser.add_argument("--thread-passes", type=int, default=2)
-    parser.add_argument("--life-passes", type=int, default=4)
+    parser.add_argument("--life-passes", type=int, default=3)
     parser.add_argument("--steps", type=int, help="stop early, for a trial")
     parser.add_argument("--cores", type=int, default=1)
     given = parser.parse_args()
@@ -268,8 +271,9 @@ def main() -> None:
     random.seed(SEED)
 
     encoder, threads, whole = Encoder(), people_of_threads(), lives("lives")
-    stock = stock_vectors(encoder, threads + whole, given.work / "stock.pt")
-    maker, placed = Batches(threads + whole, stock), []
+    asker = questioner()
+    stock = stock_vectors(encoder, [*threads, *whole, asker], given.work / "stock.pt")
+    maker, placed = Batches(threads + whole, asker, stock), []
     for people, passes in ((threads, given.thread_passes), (whole, given.life_passes)):
         for number in range(passes):
             for person in people:

@@ -17,7 +17,7 @@ from mnemolog.domain.memory.strength import RECALLS_REACHED, Outcome
 WHOLE_LIST_HITS = 100
 _USUAL_HITS = 10
 _MOST_HITS = 300
-_TOKENS_OF_A_SHORT_BLOCK = {"default": 50, "compact": 25}
+_TOKENS_OF_A_SHORT_BLOCK = {"default": 48, "compact": 20}
 
 
 def _with_enough_hits(receipt: Recalled) -> Recalled:
@@ -27,7 +27,7 @@ def _with_enough_hits(receipt: Recalled) -> Recalled:
     """
     fitting = min((receipt.budget or 0) // _TOKENS_OF_A_SHORT_BLOCK[receipt.style], _MOST_HITS)
     least = WHOLE_LIST_HITS if asks_for_all(receipt.query) else 0
-    return receipt.model_copy(update={"k": max(_USUAL_HITS + fitting, least)})
+    return receipt.model_copy(update={"k": max(_USUAL_HITS, fitting + 1, least)})
 
 
 class Question(Request):

@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import chain, cycle, repeat
 from typing import NamedTuple
 
-import numpy as np
-
 from mnemolog.domain.events import Omission
 from mnemolog.domain.memory.junk import is_an_answer
 from mnemolog.domain.record import StoredRecord
@@ -16,29 +14,32 @@ from mnemolog.projections.queries.appraisal import weighed
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.candidates import CopyCounts
 from mnemolog.projections.recall.hits import plain_hit
+from mnemolog.projections.recall.promise import (
+    Found,
+    Member,
+    Subject,
+    first_of_threads,
+    promising,
+    subject_of,
+)
 from mnemolog.projections.recall.repeats import served
 from mnemolog.projections.recall.threads import (
-    ONE_THREAD,
     Threads,
     names_and_numbers,
     telling_terms,
 )
 from mnemolog.projections.state.index.arrays import Array
-from mnemolog.projections.state.index.document import ENDS_ASKING, IS_TRUSTED
 
 FEWEST_MATCHES = 10
 """Threads start from this many matches, however many hits are wanted, so `k` changes no order."""
-_LEADERS = 4
-_MOST_MEMBERS = 20
-# An exchange's promise is its cosine with the query, and so much of each of these.
-_FOR_A_MATCH = 0.3
-_FOR_NEARNESS = 0.4
-_FOR_LATENESS = 0.45
-_FOR_ONLY_ASKING = -0.1
-_BROUGHT_FROM = 0.55
-"""A later exchange's nearness to a leader and its cosine with the query, together."""
 _TURNS_OF_THREADS = (True, True, True, False)
 """After the best match, threads have three places of every four, and the search the fourth."""
+_TURNS_AMONG_PEOPLE = (False, True)
+"""Where several people speak, what follows a match is less often a change to it."""
+_LIKELY = 0.15
+"""An exchange with a lower chance of being on the subject is shown by its turn alone."""
+_OPENING = 200
+"""A reply that settles a value does so within this many characters."""
 _FEW_WORDS = 3
 _SHORT_TURN = 60
 _TWINS_TRIED = 20
@@ -62,7 +63,7 @@ def with_threads(
     matches = [_as_last_said(scope, hit) for hit in matches]
     direction = scope.view.documents.index.vectors.direction(vector)
     prompt = _Prompt(Threads(scope, with_vectors=direction is not None), matches)
-    prompt.fill(k, query, direction)
+    prompt.fill(k, query, prompt.subject(direction))
     others = [hit for hit in matches if not hit.relevant and hit.memory.id not in prompt.shown]
     hits = [*_scored(prompt.hits, scores), *others][:k]
     kept = {hit.memory.id for hit in hits}
@@ -105,64 +106,6 @@ def _scored(hits: list[Hit], scores: list[float]) -> Iterator[Hit]:
             yield hit
 
 
-class _Member(NamedTuple):
-    """An exchange that is wanted, by its turn."""
-
-    turn: int
-    match: Hit
-    """The one that it was found through, or that brought it."""
-    goes_on_from: int | None = None
-    """The first leader's turn, if this one is later in its thread."""
-
-
-def _members(
-    threads: Threads, found: dict[int, Hit], query: Array | None
-) -> tuple[list[_Member], dict[int, str]]:
-    """The exchanges worth showing, the most promising first, and the thread of each that has one.
-
-    `found` has the best match of each exchange that has any, by turn, the relevant ones first.
-    """
-    matched = np.array(list(found))
-    relevant = matched[[hit.relevant for hit in found.values()]]
-    if not len(relevant):
-        return [], {}
-    shares = np.array([hit.score for hit in found.values()])
-    shares /= shares[0] or 1
-    fit = threads.bearing(relevant, query) + _FOR_A_MATCH * shares[: len(relevant)]
-    leading = np.argsort(-fit, kind="stable")[:_LEADERS]
-    leaders = relevant[leading].tolist()
-    after = np.stack([threads.said_after(leader) for leader in leaders])
-    near = threads.near(leaders, np.logical_or.reduce(after), query, also=list(found))
-    turns, nearness = near.turns, near.total
-
-    traits = threads.scope.view.documents.index.corpus["traits"].take(turns)
-    is_trusted = traits & IS_TRUSTED > 0
-    may_follow = after[:, turns] & (is_trusted | ~is_trusted[near.places(leaders), None])
-    ties = nearness * may_follow * (fit[leading, None] / (fit[leading[0]] or 1))
-    tie, bearing = ties.max(axis=0), threads.bearing(turns, query)
-    promise = bearing + _FOR_NEARNESS * tie + _FOR_ONLY_ASKING * (traits & ENDS_ASKING > 0)
-    promise[near.places(list(found))] += _FOR_A_MATCH * shares
-    is_match = np.isin(turns, relevant)
-    places = (is_match | ((tie > 0) & (tie + bearing >= _BROUGHT_FROM))).nonzero()[0]
-    places = np.sort(places[np.argsort(-promise[places], kind="stable")[:_MOST_MEMBERS]])
-    promise[places] += np.linspace(0, _FOR_LATENESS, len(places))
-
-    # An exchange stands with the first leader that it is near, be it earlier or later.
-    thread_of: dict[int, str] = {}
-    for leader, row in zip(leaders, nearness, strict=True):
-        thread = thread_of.setdefault(leader, found[leader].record_id)
-        thread_of = dict.fromkeys(turns[row >= ONE_THREAD].tolist(), thread) | thread_of
-    members = []
-    for place in places[np.argsort(-promise[places], kind="stable")].tolist():
-        turn = int(turns[place])
-        through = turn if is_match[place] else leaders[ties[:, place].argmax()]
-        if through != turn:
-            thread_of.setdefault(turn, thread_of[through])
-        goes_on_from = leaders[0] if ties[0, place] >= ONE_THREAD else None
-        members.append(_Member(turn, found[through], goes_on_from))
-    return members, thread_of
-
-
 class _Prompt:
     """Takes hits an exchange at a time, each memory once."""
 
@@ -175,11 +118,12 @@ class _Prompt:
         self.shown: set[str] = set()
         """The memories that a hit stands for, and the messages whose copies one stands for."""
         self.idle: set[str] = set()
-        """The ids of the matching replies that add nothing."""
+        """The ids of the matching replies whose exchange is shown."""
         self._docs: dict[str, int] = {}
         self._by_doc: dict[int, Hit] = {}
         self._by_turn: dict[int, Hit] = {}
         self._thread_of: dict[int, str] = {}
+        self._long_shots: set[int] = set()
         for hit in matches:
             self._note(hit)
         for hit in sorted(matches[:FEWEST_MATCHES], key=lambda hit: not hit.relevant):
@@ -200,22 +144,32 @@ class _Prompt:
             if answer is not None and self._threads.question(answer) == doc:
                 yield answer
 
-    def fill(self, k: int, query: str, direction: Array | None) -> None:
-        members: list[_Member] = []
-        if self._by_turn:
-            members, self._thread_of = _members(self._threads, self._by_turn, direction)
+    def subject(self, direction: Array | None) -> Subject | None:
+        found = [Found(turn, hit.score, hit.relevant) for turn, hit in self._by_turn.items()]
+        if not (found and found[0].relevant):
+            return None
+        return subject_of(self._threads, found, direction)
+
+    def fill(self, k: int, query: str, subject: Subject | None) -> None:
+        members: list[Member] = []
+        if subject:
+            members = promising(subject, with_vectors=self._threads.with_vectors)
+            self._long_shots = {each.turn for each in members if each.chance < _LIKELY}
+            for turn, first in first_of_threads(subject, members).items():
+                self._thread_of[turn] = self._by_turn[first].record_id
         if members and self._comes_first(members[0], query):
             self._add_member(iter(members))
         waiting, matches = iter(members), iter(self._matches)
         self._add_match(matches)
-        for is_for_a_thread in cycle(_TURNS_OF_THREADS):
+        people = {hit.actor for hit in self._matches[:FEWEST_MATCHES] if hit.source == "user"}
+        for is_for_a_thread in cycle(_TURNS_AMONG_PEOPLE if len(people) > 1 else _TURNS_OF_THREADS):
             if len(self.hits) >= k:
                 return
             added = is_for_a_thread and self._add_member(waiting)
             if not (added or self._add_match(matches) or self._add_member(waiting)):
                 return
 
-    def _comes_first(self, member: _Member, query: str) -> bool:
+    def _comes_first(self, member: Member, query: str) -> bool:
         """Whether it takes the best match's place, as the same speaker's later word on it."""
         if member.goes_on_from is None:
             return False
@@ -226,10 +180,10 @@ class _Prompt:
         is_another = bool(asked & said and named & telling_terms(earlier.text) - said)
         return later.voice == earlier.voice and not is_another
 
-    def _add_member(self, waiting: Iterator[_Member]) -> bool:
+    def _add_member(self, waiting: Iterator[Member]) -> bool:
         count = len(self.hits)
         for member in waiting:
-            self._add_exchange(member.turn, member.match)
+            self._add_exchange(member.turn, self._by_turn[member.through])
             if len(self.hits) > count:
                 return True
         return False
@@ -263,27 +217,39 @@ class _Prompt:
 
         Each has the reason to give if it is no match itself.
         """
-        threads = self._threads
-        record, docs = threads.record(turn), {turn: self._tie(turn, match)}
+        threads, docs = self._threads, {turn: self._tie(turn, match)}
+        question, replies = threads.question(turn), threads.exchange(turn)[1:]
+        self.idle.update(self._by_doc[doc].record_id for doc in replies if doc in self._by_doc)
+        is_likely = turn not in self._long_shots
+        replies = [reply for reply in replies if is_likely or reply == matched]
+        following = self._short_turn_after(turn) if is_likely else None
+        if not replies and question is None and following is None:
+            return docs
+        record = threads.record(turn)
         id = self._view.id(record.position)
         said = telling_terms(served(self._view, self._view.successor(record) or record) or "")
-        question = threads.question(turn)
         if question is not None and (len(said) < _FEW_WORDS or self._is_a_match(question)):
             docs[question] = f"as the question that {id} answers"
         said |= telling_terms(record.speaker or "")
-        for reply in threads.exchange(turn)[1:]:
-            text = threads.record(reply).text
-            if reply == matched and _adds_words(self._by_doc[reply].text, said):
+        for reply in replies:
+            opening = threads.record(reply).text[:_OPENING]
+            if reply == matched and _adds_words(self._by_doc[reply], said):
                 docs = {reply: f"as a reply to {id}", **docs}
-            elif names_and_numbers(text) - said:
+            elif is_likely and names_and_numbers(opening) - said:
                 docs[reply] = f"as a reply to {id} with a new name or number"
-                said |= telling_terms(text)
-            elif reply in self._by_doc:
-                self.idle.add(self._by_doc[reply].record_id)
-        following = threads.next_turn(turn)
-        if following is not None and _is_a_second_thought(threads.record(following), record, said):
+                said |= telling_terms(opening)
+        if following is not None and _is_a_second_thought(threads.record(following).text, said):
             docs[following] = f"as a short turn after {id} with a new name or number"
         return docs
+
+    def _short_turn_after(self, turn: int) -> int | None:
+        """The next turn, if it is short and by the same speaker."""
+        if (following := self._threads.next_turn(turn)) is None:
+            return None
+        first, second = map(self._threads.record, (turn, following))
+        return (
+            following if second.voice == first.voice and len(second.text) <= _SHORT_TURN else None
+        )
 
     def _tie(self, turn: int, match: Hit) -> str:
         doc = self._docs[match.record_id]
@@ -312,13 +278,11 @@ class _Prompt:
             self.hits.append(hit if copies == hit.copies else replace(hit, copies=copies))
 
 
-def _adds_words(reply: str, said: set[str]) -> bool:
-    return len(telling_terms(reply) - said) >= _FEW_WORDS or bool(names_and_numbers(reply) - said)
+def _adds_words(reply: Hit, said: set[str]) -> bool:
+    text = reply.text[slice(*reply.span)]
+    return len(telling_terms(text) - said) >= _FEW_WORDS or bool(names_and_numbers(text) - said)
 
 
-def _is_a_second_thought(record: StoredRecord, before: StoredRecord, said: set[str]) -> bool:
+def _is_a_second_thought(text: str, said: set[str]) -> bool:
     """As "Actually it's 950" is, which has too few words for a subject of its own."""
-    if record.voice != before.voice or len(record.text) > _SHORT_TURN:
-        return False
-    is_terse = len(telling_terms(record.text)) <= _FEW_WORDS
-    return is_terse and bool(names_and_numbers(record.text) - said)
+    return len(telling_terms(text)) <= _FEW_WORDS and bool(names_and_numbers(text) - said)

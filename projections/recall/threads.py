@@ -140,6 +140,10 @@ class Threads:
         mask[self._row.take(self._starts[:-1])] = True
         return mask
 
+    def order(self, doc: int) -> tuple[int, int]:
+        """A key that sorts documents as they were said."""
+        return self._documents["said_at"][doc], self._documents["origin"][doc]
+
     def said_before(self, doc: int) -> Array:
         """For each document, whether it is in scope and was said before this one."""
         mask: Array = self.scope.mask & ~self.said_after(doc)

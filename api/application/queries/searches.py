@@ -17,7 +17,6 @@ from mnemolog.projections.recall.hits import SearchRequest, find
 from mnemolog.projections.recall.ranking.query import in_first_person
 from mnemolog.projections.recall.ranking.question import Part, Question, parts_of
 from mnemolog.projections.recall.ranking.visible import VisibleCorpus
-from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.view import View
 
 _EMBEDDED_CHARACTERS = 4000
@@ -35,10 +34,6 @@ class Search(NamedTuple):
     """The embedder whose stored vectors are loaded, if any are."""
     items: Sequence[Condition] | None = None
     """The filter for tracked items, or None to leave them out."""
-
-    @property
-    def vector(self) -> Array | None:
-        return self.question.parts[0].vector
 
     def hits(self, k: int, *, history: bool = False, for_prompt: bool = True) -> list[Hit]:
         if not self.query.strip():

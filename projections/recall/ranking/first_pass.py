@@ -157,6 +157,7 @@ class Meaning:
         self, scope: VisibleCorpus, vectors: Vectors, direction: Array, unrelated: float
     ) -> None:
         count = scope.corpus.passage_count
+        self.direction = direction
         self.embedded: Array = (vectors.inverse[:count] > 0) & scope.passages
         self.cosines = cosines(vectors.rows[:count], vectors.inverse[:count], direction)
         complete = self.embedded.all()

@@ -26,8 +26,12 @@ BAR_PER_DOUBLING = 0.01
 HIGHEST_BAR = 0.35
 # Words that are only spelt alike, as "boiler" and "boiling" are, come nearly this close.
 LOWEST_BAR_WITHOUT_WORDS = 0.31
-# A question with "I" or "my" is hardly one of general knowledge, so its answer is likelier here.
+# The bar is up to this much lower for a question that the encoder takes to be about the asker's
+# own affairs, and as much higher for one of general knowledge.
+PERSONAL_SHIFT = 0.1
+# With another encoder, "I" or "my" is the only sign of that.
 PERSONAL_BAR = RELEVANT_FROM
+NEARLY_THE_BEST = 0.7
 ABOVE_THE_USUAL = 0.22
 HIGHEST_BAR_FOR_THE_REST = 0.45
 # However long the query, matching this many rare words is matching all of it.
@@ -53,15 +57,13 @@ class Relevance:
     def __init__(self, found: Shortlist, ranked: Array) -> None:
         self._found = found
         self._values = _values(found)
-        bar = _bar(found.evidence.scope.passage_count)
-        without_words = max(bar, LOWEST_BAR_WITHOUT_WORDS)
-        if found.evidence.query.of_assistant is not None:
-            bar = without_words = PERSONAL_BAR
+        bar, without_words = _bars(found.evidence)
         clears = self._values[1] >= np.where(found.held(-1, 0) > 0, bar, without_words)
         leaders = ranked[:LEADERS]
         self._bar = without_words
         if clears[leaders].any():
-            self._bar = min(_bar_for_the_rest(found.evidence), self._values[1][leaders].max())
+            best = self._values[1][leaders].max()
+            self._bar = min(_bar_for_the_rest(found.evidence), NEARLY_THE_BEST * best)
 
     def of(self, found: Shortlist) -> tuple[Array, Array]:
         """For each document, a value from 0 to 1, and whether it is enough."""
@@ -84,8 +86,16 @@ def _values(found: Shortlist) -> tuple[Array, Array]:
     return values, strongest
 
 
-def _bar(passages: int) -> float:
-    return min(RELEVANT_FROM + BAR_PER_DOUBLING * math.log2(passages), HIGHEST_BAR)
+def _bars(evidence: FirstPass) -> tuple[float, float]:
+    """What a leader must clear if it has a word of the query, and if it has none."""
+    doublings = math.log2(evidence.scope.passage_count)
+    bar = min(RELEVANT_FROM + BAR_PER_DOUBLING * doublings, HIGHEST_BAR)
+    bars, head = (bar, max(bar, LOWEST_BAR_WITHOUT_WORDS)), evidence.question.heads.get("personal")
+    if head and evidence.meaning:
+        score = float(np.dot(head.weights, evidence.meaning.direction)) + head.bias
+        shift = PERSONAL_SHIFT * math.tanh(score / 2)
+        return bars[0] - shift, bars[1] - shift
+    return bars if evidence.query.of_assistant is None else (PERSONAL_BAR, PERSONAL_BAR)
 
 
 def _bar_for_the_rest(evidence: FirstPass) -> float:

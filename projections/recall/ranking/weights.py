@@ -51,3 +51,15 @@ WORDS_ALONE = {
     "date_mentioned": 1.33,
     "role": 1.84,
 }
+
+# The log of the odds that an exchange is on the subject. `benchmarks/tune_threads.py` fits them.
+SUBJECT_WITH_VECTORS = {
+    "words_with_leaders": 3.76,
+    "asks": -0.36,
+    "meaning": 9.18,
+    "best_meaning": -4.87,
+    "meaning_with_leaders": 3.29,
+    "rank": 2.5,
+    "any": -5.45,
+}
+SUBJECT_WORDS_ALONE = {"any": -4.46, "rank": 3.75, "words_with_leaders": 2.74, "asks": -0.67}
