@@ -113,19 +113,16 @@ def as_first_read(row: TaskRow, stored: Sequence[ItemChange]) -> TaskRow:
 
 def is_older(row: TaskRow, stored: Sequence[ItemChange], seen: datetime) -> bool:
     """Whether the store knows a later state."""
-    if (latest := last_change(stored)) is None:
+    # Creation does not count: where a file does not date it, its time is a guess.
+    creation = min((each.position for each in stored), default=0)
+    latest = max((each.at for each in stored if each.position != creation), default=None)
+    if latest is None:
         return False
     if seen != latest:
         return seen < latest
     # The dates cannot tell, so a state that the item has been in before is taken to be that one.
     before = accumulate(stored, changed, initial=Item(*row.key, created=stored[0].at))
     return any(item.status == row.status and not _changed_details(row, item) for item in before)
-
-
-def last_change(stored: Sequence[ItemChange]) -> datetime | None:
-    """Creation does not count: where a file does not date it, its time is a guess."""
-    creation = min((each.position for each in stored), default=0)
-    return max((each.at for each in stored if each.position != creation), default=None)
 
 
 def _life(row: TaskRow, seen: datetime) -> list[ItemStep]:
@@ -216,7 +213,8 @@ class ItemCheck:
             return []
         if compared is not row:
             found = steps(row, changes, seen)
-        found += [self._retire(key, seen) for key in former]
+        for key in former:
+            found.append(ItemStep(key, max(seen, items[key][-1].at), {"status": "cancelled"}))
         counts_as_new = not (changes or former)
         self._accept(found)
         counts.added += counts_as_new
@@ -233,9 +231,6 @@ class ItemCheck:
             for item in twins
             if item.created == row.created and item.status != "cancelled"
         ]
-
-    def _retire(self, key: tuple[Kind, str], seen: datetime) -> ItemStep:
-        return ItemStep(key, max(seen, self._stored.items[key][-1].at), {"status": "cancelled"})
 
     def _accept(self, found: list[ItemStep]) -> None:
         for step in found:

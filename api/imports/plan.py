@@ -11,14 +11,7 @@ from typing import Any, TypeVar
 
 from mnemolog.api.application.caches import Progress
 from mnemolog.api.imports.items import ERASED, ItemCheck, ItemStep, TaskRow
-from mnemolog.api.imports.records import (
-    AlreadyStored,
-    Edits,
-    Origin,
-    RecordCheck,
-    Store,
-    current_refs,
-)
+from mnemolog.api.imports.records import AlreadyStored, Edits, Origin, Store, current_refs
 from mnemolog.api.imports.report import Report
 from mnemolog.domain.commands.base import IMPORTER
 from mnemolog.domain.errors import Conflict, InvalidInput
@@ -57,7 +50,7 @@ class Plan:
         self._options, self._default_space, self._report = options, default_space, report
         self._together = Refs("import") if len(paths) > 1 else None
         self._files: list[_File] = []
-        self._spaces: dict[str, tuple[AlreadyStored, RecordCheck]] = {}
+        self._spaces: dict[str, AlreadyStored] = {}
         self._edits = Edits(report, sync=options.sync)
 
     def check(self, store: Store, path: Path, progress: Callable[[int, None], None]) -> None:
@@ -70,7 +63,7 @@ class Plan:
                 if isinstance(entry, RecordEntry):
                     records[entry.space or self._default_space()][next(numbers)] = entry
                 elif isinstance(entry, ItemEntry):
-                    stored, _ = self._space(store, self._default_space())
+                    stored = self._space(store, self._default_space())
                     with self._row(entry.place):
                         tasks.append(TaskRow.of(entry, stored.zone))
                 elif isinstance(entry, Skipped):
@@ -92,7 +85,7 @@ class Plan:
             if self._options.sync and not names and not file.items:
                 names = [self._default_space()]  # Every row may have been deleted.
             for name in names:
-                self._edits.find_gone(self._space(store, name)[0], file.origin)
+                self._edits.find_gone(self._space(store, name), file.origin)
 
     def write(self, store: Store, progress: Progress) -> None:
         """Each batch commits by itself. After an interruption, the next plan holds the rest."""
@@ -107,10 +100,9 @@ class Plan:
                 progress(done, total)
         self._edits.write(store)
 
-    def _space(self, store: Store, name: str) -> tuple[AlreadyStored, RecordCheck]:
+    def _space(self, store: Store, name: str) -> AlreadyStored:
         if name not in self._spaces:
-            stored = AlreadyStored(store.space(name))
-            self._spaces[name] = stored, RecordCheck(stored)
+            self._spaces[name] = AlreadyStored(store.space(name))
         return self._spaces[name]
 
     @contextmanager
@@ -127,7 +119,7 @@ class Plan:
         self, store: Store, name: str, entries: dict[int, RecordEntry], origin: Origin
     ) -> Iterator[tuple[int, str]]:
         try:
-            stored, check = self._space(store, name)
+            stored = self._space(store, name)
             followed = {number: entry for number, entry in entries.items() if entry.file}
             entries = entries | current_refs(stored, followed)
             refs = (ref for e in entries.values() for ref in (e.fields["ref"], *e.known_as))
@@ -144,7 +136,7 @@ class Plan:
                 earlier = known or taken.get(entry.fields["ref"])
                 if entry.file:
                     self._edits.see(name, origin, entry, earlier)
-                if not known and check.is_new(entry, earlier):
+                if not known and stored.is_new(entry, earlier):
                     counts.added, counts.events = counts.added + 1, counts.events + 1
                     self._report.undated += "at" not in entry.fields
                     self._notice_future(entry.place, entry.fields.get("at"), stored)
@@ -157,7 +149,7 @@ class Plan:
     def _check_tasks(
         self, store: Store, rows: list[TaskRow], saved: datetime
     ) -> list[list[ItemStep]]:
-        stored, _ = self._space(store, self._default_space())
+        stored = self._space(store, self._default_space())
         check, planned = ItemCheck(stored, rows, saved, self._report), []
         for row in rows:
             with self._row(row.place):

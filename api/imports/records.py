@@ -36,8 +36,19 @@ class Store(Protocol):
     def restore(self, lines: Iterable[Mapping[str, Any]]) -> dict[str, int]: ...
 
 
+_DIGEST_BYTES = 16
+
+
+class _Sighting(NamedTuple):
+    """A new record of this import. Only a hash of its content is kept."""
+
+    place: str
+    at: datetime | None
+    content: bytes
+
+
 class AlreadyStored:
-    """What a space already holds, as far as an import needs to know it."""
+    """What a space already holds or is planned to, as far as an import needs to know it."""
 
     def __init__(self, space: Space) -> None:
         self._access = space._access
@@ -45,6 +56,7 @@ class AlreadyStored:
         self.name = space.name
         self.zone = space.policy().tzinfo
         self.now = space.now
+        self._seen: dict[str, _Sighting] = {}
 
     def with_refs(self, refs: Iterable[str]) -> dict[str, Entry]:
         """The events that have these refs, erased ones too."""
@@ -59,6 +71,30 @@ class AlreadyStored:
         """A copy of each item's changes, oldest first, to which planned ones may be added."""
         with self._access.view() as view:
             return {key: list(changes) for key, changes in view.item_changes.items()}
+
+    def is_new(self, entry: RecordEntry, earlier: Entry | None) -> bool:
+        """`earlier` is the stored event with this record's ref. Raises what a write would."""
+        event = parse(Remember, entry.fields, lambda: self.zone).draft()
+        ref = entry.fields["ref"]
+        if earlier:
+            stored_text, _ = lift_echoes(event.text, earlier.stream)
+            check_same(earlier, event.model_copy(update={"text": stored_text}))
+            return False
+        sighting = _Sighting(entry.place, event.at, _content(event))
+        if first := self._seen.get(ref):
+            differs = first.content != sighting.content or event.at not in (None, first.at)
+            if differs and ref not in entry.known_as:
+                raise Conflict(f"ref {ref!r} is also used, with other content, in {first.place}")
+            return False
+        check_validity(event, event.at or self.now)
+        self._seen[ref] = sighting
+        return True
+
+
+def _content(event: Remembered) -> bytes:
+    fields = event.model_dump(mode="json", exclude={"at"})
+    encoded = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+    return blake2b(encoded, digest_size=_DIGEST_BYTES).digest()
 
 
 # Follows a file of notes through edits, by finding the records whose rows have gone from it.
@@ -198,44 +234,3 @@ class Edits:
                 if is_imported and isinstance(mark, str) and isinstance(file, str):
                     found.setdefault(mark, []).append(record)
         return self._stored[stored.name]
-
-
-_DIGEST_BYTES = 16
-
-
-class _Sighting(NamedTuple):
-    place: str
-    at: datetime | None
-    content: bytes
-
-
-class RecordCheck:
-    """For one space. It keeps a hash of each new record, and not the record."""
-
-    def __init__(self, stored: AlreadyStored) -> None:
-        self._stored = stored
-        self._seen: dict[str, _Sighting] = {}
-
-    def is_new(self, entry: RecordEntry, earlier: Entry | None) -> bool:
-        """`earlier` is the stored event with this record's ref. Raises what a write would."""
-        event = parse(Remember, entry.fields, lambda: self._stored.zone).draft()
-        ref = entry.fields["ref"]
-        if earlier:
-            stored_text, _ = lift_echoes(event.text, earlier.stream)
-            check_same(earlier, event.model_copy(update={"text": stored_text}))
-            return False
-        sighting = _Sighting(entry.place, event.at, _content(event))
-        if first := self._seen.get(ref):
-            differs = first.content != sighting.content or event.at not in (None, first.at)
-            if differs and ref not in entry.known_as:
-                raise Conflict(f"ref {ref!r} is also used, with other content, in {first.place}")
-            return False
-        check_validity(event, event.at or self._stored.now)
-        self._seen[ref] = sighting
-        return True
-
-
-def _content(event: Remembered) -> bytes:
-    fields = event.model_dump(mode="json", exclude={"at"})
-    encoded = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
-    return blake2b(encoded, digest_size=_DIGEST_BYTES).digest()
