@@ -155,7 +155,7 @@ def _names_around(file: InputFile) -> dict[str, str]:
     if root not in by_root:
         by_root[root] = {}
         for name in _LISTS_OF_NAMES:
-            if listing := file.beside(root / name):
+            if listing := file.bundle.files.get(root / name):
                 by_root[root].update(_names_in(listing))
     return by_root[root]
 

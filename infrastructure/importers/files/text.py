@@ -18,15 +18,7 @@ from typing import IO, TYPE_CHECKING, cast
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.dates import FileDates
-from mnemolog.infrastructure.importers.entries import (
-    HARMLESS_UNPACKED_BYTES,
-    KIB,
-    MAX_LINE_CHARACTERS,
-    MAX_PACKING_RATIO,
-    MAX_UNPACKED_BYTES,
-    MIB,
-    Refs,
-)
+from mnemolog.infrastructure.importers.entries import KIB, MAX_LINE_CHARACTERS, MIB, Refs
 from mnemolog.infrastructure.importers.options import ReadOptions
 
 if sys.version_info >= (3, 14):
@@ -97,6 +89,12 @@ def zip_errors(name: str) -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise UnreadableZip(f"{name} is a damaged zip ({error}); download it again") from error
+
+
+MAX_UNPACKED_BYTES = 8 * 1024 * MIB
+MAX_PACKING_RATIO = 200
+"""Real exports pack about tenfold, and zip bombs about a thousandfold."""
+HARMLESS_UNPACKED_BYTES = 16 * MIB
 
 
 class Allowance:
@@ -283,10 +281,6 @@ class InputFile:
         with self.open() as stream:
             return self.options.encoding or encoding_of(self.name, stream)
 
-    def beside(self, path: str | PurePosixPath) -> "InputFile | None":
-        """Another file of the same folder or zip, by its path there."""
-        return self.bundle.files.get(PurePosixPath(path)) if self.bundle else None
-
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
@@ -303,47 +297,39 @@ class InputFile:
             raise InvalidInput(f"{self.name} cannot be read: {error.strerror or error}") from error
 
     def chunks(self) -> Iterator[str]:
-        try:
-            with self._open_text() as stream:
-                yield from iter(partial(stream.read, MIB), "")
-        except UnicodeError:
-            raise self._undecodable() from None
+        with self._open_text() as stream:
+            yield from iter(partial(stream.read, MIB), "")
 
     def lines(self) -> Iterator[str]:
         """Every line, with any line end as a newline and no-break spaces as plain ones."""
-        try:
-            with self._open_text() as stream:
-                bounded = iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), "")
-                for number, line in enumerate(bounded, 1):
-                    if len(line) > MAX_LINE_CHARACTERS:
-                        raise self._too_long(number)
-                    yield _PADDING.sub("", line).replace("\xa0", " ")
-        except UnicodeError:
-            raise self._undecodable() from None
+        with self._open_text() as stream:
+            bounded = iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), "")
+            for number, line in enumerate(bounded, 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InvalidInput(
+                        f"{self.place(number)}: the line is longer than {MAX_LINE_CHARACTERS:,} "
+                        "characters; split it, or pass --format if this is JSON"
+                    )
+                yield _PADDING.sub("", line).replace("\xa0", " ")
 
     @contextmanager
-    def _open_text(self, errors: str = "strict") -> Iterator[IO[str]]:
+    def _open_text(self) -> Iterator[IO[str]]:
         encoding = self.encoding
-        with self.open() as stream, io.TextIOWrapper(stream, encoding, errors) as text:
-            yield text
-
-    def _too_long(self, line: int) -> InvalidInput:
-        return InvalidInput(
-            f"{self.place(line)}: the line is longer than {MAX_LINE_CHARACTERS:,} characters; "
-            "split it, or pass --format if this is JSON"
-        )
-
-    def _undecodable(self) -> InvalidInput:
-        return InvalidInput(
-            f"{self.place(self._first_damaged_line())}: the text is not valid "
-            f"{self.encoding}; save the file as UTF-8, or pass --encoding"
-        )
+        try:
+            with self.open() as stream, io.TextIOWrapper(stream, encoding) as text:
+                yield text
+        except UnicodeError:
+            raise InvalidInput(
+                f"{self.place(self._first_damaged_line())}: the text is not valid "
+                f"{encoding}; save the file as UTF-8, or pass --encoding"
+            ) from None
 
     def _first_damaged_line(self) -> int:
         line = 1
         # UTF-16 without its mark fails even when errors are replaced.
-        with suppress(UnicodeError), self._open_text("replace") as stream:
-            for chunk in iter(partial(stream.read, MIB), ""):
+        with suppress(UnicodeError), self.open() as stream:
+            text = io.TextIOWrapper(stream, self.encoding, "replace")
+            for chunk in iter(partial(text.read, MIB), ""):
                 sound, damage, _ = chunk.partition("\ufffd")
                 line += sound.count("\n")
                 if damage:
