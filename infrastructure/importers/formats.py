@@ -10,6 +10,7 @@ from mnemolog.domain.lazy import lazy_property
 from mnemolog.infrastructure.importers.entries import Finding
 from mnemolog.infrastructure.importers.files.json_files import JsonObject, JsonValue, values_of
 from mnemolog.infrastructure.importers.files.text import Container, InputFile, empty_file
+from mnemolog.infrastructure.importers.spelling import keyword
 from mnemolog.infrastructure.importers.tables import Table, find_table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -65,6 +66,11 @@ class Sample:
             return None  # Prose need not be valid CSV.
         needed = _HEADERS_UNDER_TITLE if table.rows_above else _HEADERS_ON_TOP
         return table if table.known_headers >= needed else None
+
+    @property
+    def headers(self) -> set[str]:
+        """The keywords of the table's header; none if it is no table."""
+        return set(map(keyword, self.table.header.values)) if self.table else set()
 
 
 def _never(*_: object) -> bool:

@@ -315,7 +315,10 @@ def _entries(file: InputFile, format: Format) -> Iterator[Entry]:
     for finding in masked_findings(file, format):
         is_empty = is_empty and isinstance(finding, Notice)
         if isinstance(finding, Unreadable):
-            yield _settled(finding, file)
+            place, problem = finding.place, finding.problem
+            if not file.options.skip_bad_rows:
+                raise InvalidInput(f"{place}: {problem} (--skip-bad-rows leaves such rows out)")
+            yield Skipped(place, f"unreadable: {problem}", unread=str(file.path))
         elif isinstance(finding, RecordEntry) and _is_followed(finding, file, format):
             yield replace(finding, file=str(file.path))
         else:
@@ -337,9 +340,3 @@ def _is_followed(record: RecordEntry, file: InputFile, format: Format) -> bool:
     """A row's own metadata is added to only on request, and a row's own ref is left to it."""
     is_wanted = file.options.sync or (format.is_edited and "metadata" not in record.fields)
     return is_wanted and record.fields["ref"].startswith("import:")
-
-
-def _settled(row: Unreadable, file: InputFile) -> Skipped:
-    if file.options.skip_bad_rows:
-        return Skipped(row.place, f"unreadable: {row.problem}", unread=str(file.path))
-    raise InvalidInput(f"{row.place}: {row.problem} (--skip-bad-rows leaves such rows out)")

@@ -20,7 +20,6 @@ from mnemolog.infrastructure.importers.dates import FileDates
 from mnemolog.infrastructure.importers.entries import (
     BadRow,
     Finding,
-    Moment,
     Notice,
     Skipped,
     fingerprint,
@@ -151,13 +150,10 @@ class _Conversation:
         if isinstance(turns, Skipped):
             yield turns
             return
-        shared = {"session": session, "at": self._time(place, message)}
+        own_time = self._dates.read(place, "create_time", message.get("create_time") or None)
+        self._last_time = own_time or self._last_time
+        shared = {"session": session, "at": self._last_time}
         yield from entries_of(place, turns, f"chatgpt:{session}:{key}", shared)
-
-    def _time(self, place: str, message: JsonObject) -> Moment | None:
-        own = self._dates.read(place, "create_time", message.get("create_time") or None)
-        self._last_time = own or self._last_time
-        return self._last_time
 
 
 def _turns(place: str, message: JsonObject) -> list[Turn] | Skipped:

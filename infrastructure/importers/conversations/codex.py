@@ -95,20 +95,16 @@ class _Rollout:
         elif kind != "message" and "role" not in item:
             return HOUSEKEEPING
         if text_at(item, "role").lower() == "user":
-            return self._typed(item)
+            # What a subagent is asked was written by the model, and not by the user.
+            origin = self._header.get("source")
+            is_subagent = isinstance(origin, dict) and "subagent" in origin
+            speaker: Source = "assistant" if is_subagent else "user"
+            return turns_of(_typed_pieces(item), speaker, None) or HOUSEKEEPING
         try:
             message = read_message(item)
         except InvalidInput as error:
             raise BadRow(str(error)) from None
         return "system prompt" if message.is_prompt else message.turns
-
-    def _typed(self, item: JsonObject) -> tuple[Turn, ...] | str:
-        # What a subagent is asked was written by the model, and not by the user.
-        origin = self._header.get("source")
-        speaker: Source = (
-            "assistant" if isinstance(origin, dict) and "subagent" in origin else "user"
-        )
-        return turns_of(_typed_pieces(item), speaker, None) or HOUSEKEEPING
 
 
 def _typed_pieces(item: JsonObject) -> list[Piece]:

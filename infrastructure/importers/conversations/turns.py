@@ -1,7 +1,7 @@
 """What the readers of conversations share: a message's records, and the tidying of its text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,10 +22,9 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
 
 
 def entries_of(
-    place: str, turns: Iterable[Turn], ref: str, shared: Mapping[str, Any]
+    place: str, turns: Sequence[Turn], ref: str, shared: Mapping[str, Any]
 ) -> Iterator[Entry]:
     """The records of a message that has an id of its own."""
-    turns = list(turns)
     if not turns:
         yield Skipped(place, "no text, such as reasoning, a tool call or an image")
     for turn in turns:

@@ -4,11 +4,7 @@ from collections.abc import Iterator
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.importers.entries import Finding
-from mnemolog.infrastructure.importers.files.json_files import (
-    JsonObject,
-    dates_of,
-    read_objects,
-)
+from mnemolog.infrastructure.importers.files.json_files import JsonObject, dates_of, read_objects
 from mnemolog.infrastructure.importers.files.text import InputFile
 from mnemolog.infrastructure.importers.formats import JSON_SUFFIXES, Format
 from mnemolog.infrastructure.importers.records.building import RecordBuilder

@@ -310,22 +310,16 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _date_of(file: InputFile, front: FrontMatter) -> tuple[Moment | None, str | None]:
     """The date that the front matter gives, or else what is wrong with it."""
-    if file.bundle is None:
-        dates = FileDates(file.options.day_first, lambda: [(file.name, front.date)])
-    else:
-        every_date = partial(_every_date, file.bundle)
-        dates = file.bundle.dates = file.bundle.dates or FileDates(
-            file.options.day_first, every_date
-        )
+    if front.date is None:
+        return None, front.problem
+    bundle = file.bundle
+    if bundle is None:
+        return _lone_date(file, front.date)
+    bundle.dates = bundle.dates or FileDates(file.options.day_first, partial(_every_date, bundle))
     try:
-        return dates.read(file.place(1), "its date", front.date), front.problem
+        return bundle.dates.read(file.place(1), "its date", front.date), None
     except BadRow as fault:  # A template has "{{date}}" there.
         return None, str(fault)
-    except InvalidInput as doubt:
-        if file.bundle:
-            raise
-        # One note can seldom show its order of day and month, and is worth having undated.
-        return None, str(doubt).removeprefix(f"{file.place(1)}: ")
 
 
 def _stated_date(file: InputFile, front: FrontMatter) -> tuple[Moment | None, str | None]:
@@ -334,9 +328,14 @@ def _stated_date(file: InputFile, front: FrontMatter) -> tuple[Moment | None, st
     dated = [(n, found[1].strip("*_ ")) for n, line in lines if (found := _DATE_LINE.match(line))]
     if len(dated) != 1 or dated[0][0] >= _LINES_OF_HEADING:
         return None, None  # With several, it is a journal, and none of them dates the whole.
-    dates = FileDates(file.options.day_first, lambda: [(file.name, dated[0][1])])
+    return _lone_date(file, dated[0][1])
+
+
+def _lone_date(file: InputFile, text: str) -> tuple[Moment | None, str | None]:
+    """One note can seldom show its order of day and month, and is worth having undated."""
+    dates = FileDates(file.options.day_first, lambda: [(file.name, text)])
     try:
-        return dates.read(file.name, "its date", dated[0][1]), None
+        return dates.read(file.name, "its date", text), None
     except InvalidInput as doubt:
         return None, str(doubt).removeprefix(f"{file.name}: ")
 

@@ -202,7 +202,6 @@ _TICK_ICONS = ("button_ok", "checked")
 
 
 def _read_freemind(file: InputFile) -> Iterator[Finding]:
-    """A mind map of FreeMind or Freeplane is read as an outline."""
     return Outline(file, nodes_under(file, xml_root(file), "node", _as_in_opml)).read()
 
 

@@ -208,8 +208,10 @@ class Identities:
         for position, row in enumerate(self._rows):
             if row.id in rounded:
                 self.ruined.append(row.place)
-            keeps_id = row.id and row.id not in rounded
-            final = row.id if keeps_id else derived.next_for(_content(row))
+            final = row.id
+            if not final or final in rounded:
+                content = row.title.casefold(), row.project.casefold(), row.created
+                final = derived.next_for(content)
             self._ids.append(final)
             self._rows_of[final].append(position)
             self._by_name[row.title].add(final)
@@ -256,10 +258,6 @@ class Identities:
         long = {row.id for row in self._rows if _BEYOND_SPREADSHEETS.fullmatch(row.id)}
         all_end_in_zero = len(long) >= _ZEROS_BEYOND_CHANCE and long <= owners.keys()
         return shared | long if all_end_in_zero else shared
-
-
-def _content(row: _Sighting) -> object:
-    return row.title.casefold(), row.project.casefold(), row.created
 
 
 def _usable(cell: str) -> str:
@@ -495,11 +493,10 @@ def _is_task_table(sample: Sample) -> bool:
     if chosen - set(NOTE_FIELDS):
         return True
     columns = Columns(sample.table.header, TASK_HEADERS, {})
-    headers = set(map(keyword, sample.table.header.values))
-    if "due" in columns or "finished" in columns or headers & _TASK_ONLY_HEADERS:
+    if "due" in columns or "finished" in columns or sample.headers & _TASK_ONLY_HEADERS:
         return True
     has_titles = "title" in columns or "title" in chosen
-    return has_titles and "status" in columns and "text" not in headers
+    return has_titles and "status" in columns and "text" not in sample.headers
 
 
 TASKS = Format(

@@ -137,9 +137,7 @@ def _near(text: str, saved: date) -> Moment | None:
 
 
 def _is_todoist(sample: Sample) -> bool:
-    if sample.table is None or sample.file.options.columns:
-        return False
-    return {"type", "content", "indent"} <= set(map(keyword, sample.table.header.values))
+    return {"type", "content", "indent"} <= sample.headers and not sample.file.options.columns
 
 
 TODOIST = Format(

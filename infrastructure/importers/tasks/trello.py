@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 from mnemolog.domain.work.items import Status
 from mnemolog.infrastructure.importers.entries import ItemEntry, Moment
-from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format, Sample
-from mnemolog.infrastructure.importers.spelling import keyword, truth, vocabulary
+from mnemolog.infrastructure.importers.formats import TABLE_SUFFIXES, Format
+from mnemolog.infrastructure.importers.spelling import truth, vocabulary
 from mnemolog.infrastructure.importers.tables import Row
 from mnemolog.infrastructure.importers.tasks.task_table import FINISHED, TaskTable
 
@@ -35,8 +35,6 @@ _COLOUR = re.compile(
 
 
 class _Board(TaskTable):
-    """A table of cards."""
-
     headers = _HEADERS
     has_creation_in_id = True
 
@@ -66,16 +64,10 @@ def _without_colours(row: Row) -> Row:
     return row
 
 
-def _is_trello(sample: Sample) -> bool:
-    if sample.table is None:
-        return False
-    return {"cardname", "listname"} <= set(map(keyword, sample.table.header.values))
-
-
 TRELLO = Format(
     name="trello",
     read=lambda file: _Board(file).read(),
     suffixes=TABLE_SUFFIXES,
-    matches_file=_is_trello,
+    matches_file=lambda sample: {"cardname", "listname"} <= sample.headers,
     has_columns=True,
 )
