@@ -1,4 +1,11 @@
-"""The raw events. None holds a confidence, stage, tier, score, merge or contradiction."""
+"""The raw events. None holds a confidence, stage, tier, score, merge or contradiction.
+
+Events name each other by position. The fields in `kept` are hashed into the chain and outlive
+erasure, so they never hold what a person wrote. All other fields are content, and can be blanked.
+
+A field that has its default is not stored, which makes defaults part of the format: to change
+one, or any field's meaning, add an upcaster. An `at` of `None` means "when it was recorded".
+"""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -143,7 +150,7 @@ class Authored(Event):
 # What was said or observed, and how it was amended or vouched for.
 
 
-Facts = Annotated[tuple[StatedFact, ...], Field(max_length=FACTS_PER_RECORD)]
+Facts = Annotated[tuple[StatedFact, ...], Field(max_length=FACTS_PER_RECORD, fail_fast=True)]
 
 
 class Remembered(Event):
@@ -576,15 +583,6 @@ class Forgotten(Resolved):
     turns: tuple[SameSession, ...] = ()
     by: Name | None = None
     reason: Text | None = None
-
-
-# The raw events. None holds a confidence, stage, tier, score, merge or contradiction.
-#
-# Events name each other by position. The fields in `kept` are hashed into the chain and outlive
-# erasure, so they never hold what a person wrote. All other fields are content, and can be blanked.
-#
-# A field that has its default is not stored, which makes defaults part of the format: to change
-# one, or any field's meaning, add an upcaster. An `at` of `None` means "when it was recorded".
 
 
 EVENTS: dict[str, type[Event]] = {

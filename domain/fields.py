@@ -130,17 +130,13 @@ def _moment(given: object, info: ValidationInfo) -> datetime:
 
 def _due(given: object, info: ValidationInfo) -> date:
     if isinstance(given, str) and len(given) == _ISO_DATE_LENGTH:
-        given = _day(given)
+        try:
+            given = date.fromisoformat(given)
+        except ValueError:
+            raise ValueError(f"{given!r} is not an ISO date such as 2026-03-01") from None
     if isinstance(given, date) and not isinstance(given, datetime):
         return _check_year(given)
     return _moment(given, info)
-
-
-def _day(given: str) -> date:
-    try:
-        return date.fromisoformat(given)
-    except ValueError:
-        raise ValueError(f"{given!r} is not an ISO date such as 2026-03-01") from None
 
 
 def to_duration(given: object) -> timedelta:

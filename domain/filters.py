@@ -90,9 +90,20 @@ class AllOf:
 Condition = Equals | Range | Not | AnyOf | AllOf
 
 
-def conditions(where: Mapping[str, Any] | None, zone: ZoneSource) -> list[Condition]:
-    """What a record must pass, all of it. Raises `InvalidInput` for a malformed filter."""
-    return _conditions(where or {}, zone, "where")
+def conditions(
+    where: Mapping[str, Any] | None, zone: ZoneSource, path: str = "where"
+) -> list[Condition]:
+    """What a record must pass, all of it. Raises `InvalidInput`, naming `path`, if malformed."""
+    found: list[Condition] = []
+    for key, test in (where or {}).items():
+        if _joins_filters(key, test):
+            found.append(_joined(key.lower(), test, zone, f"{path}.{key}"))
+            continue
+        try:
+            found.extend(_on_field(key, test, zone))
+        except ValueError as error:
+            raise InvalidInput(f"{path}.{key}: {error}") from None
+    return found
 
 
 def members(value: Any) -> Iterator[Any]:
@@ -125,19 +136,6 @@ def as_day(operand: Any, zone: ZoneSource) -> Any:
     return operand
 
 
-def _conditions(where: Mapping[str, Any], zone: ZoneSource, path: str) -> list[Condition]:
-    found: list[Condition] = []
-    for key, test in where.items():
-        if _joins_filters(key, test):
-            found.append(_joined(key.lower(), test, zone, f"{path}.{key}"))
-            continue
-        try:
-            found.extend(_on_field(key, test, zone))
-        except ValueError as error:
-            raise InvalidInput(f"{path}.{key}: {error}") from None
-    return found
-
-
 def _joins_filters(key: str, test: Any) -> bool:
     """`{"or": "gold"}` and `{"not": {"gt": 3}}` test metadata keys that have those names."""
     if key.lower() not in ("and", "or", "not"):
@@ -156,7 +154,7 @@ def _joined(word: str, given: Any, zone: ZoneSource, path: str) -> Condition:
     for each in given:
         if not isinstance(each, Mapping) or not each:
             raise InvalidInput(f"{path}: each filter must be an object that names a field")
-        parts.append(AllOf(tuple(_conditions(each, zone, path))))
+        parts.append(AllOf(tuple(conditions(each, zone, path))))
     if word == "and":
         return AllOf(tuple(parts))
     if word == "or":

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Any, Protocol
 
 from mnemolog.domain.commands.base import Attributed, Lookup, OnTarget, not_found
-from mnemolog.domain.commands.records import Facts, check_validity
+from mnemolog.domain.commands.records import check_validity
 from mnemolog.domain.errors import Conflict, InvalidInput
-from mnemolog.domain.events import Corrected, Linked, Retracted
+from mnemolog.domain.events import Corrected, Facts, Linked, Retracted
 from mnemolog.domain.fields import TEXT_BYTES, TRUSTED, Name, Source, Text
 from mnemolog.domain.language import spans
 from mnemolog.domain.language.spans import Span

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import Field, model_validator
 
-from mnemolog.domain import fields
 from mnemolog.domain.commands.base import Attributed, Command, LogEnd, Period, Time, UsedRefs, Write
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.events import Corrected, Echoed, Entry, Event, Observed, Remembered
-from mnemolog.domain.facts.fact import StatedFact
+from mnemolog.domain.events import Corrected, Echoed, Entry, Event, Facts, Observed, Remembered
 from mnemolog.domain.fields import JsonObject, Name, Text
 from mnemolog.domain.text.blocks import Quoted, lift_echoes
-
-Facts = Annotated[tuple[StatedFact, ...], Field(max_length=fields.FACTS_PER_RECORD, fail_fast=True)]
 
 
 class Remember(Attributed, Command[Remembered]):
