@@ -197,7 +197,7 @@ class Reader:
             self._person = None
             return forms.read(clause, form, verb, self._speaker, self._heading)
         subject = self._subject(clause, verb)
-        if subject is None and self._leaves_out_owner(clause, form, verb):
+        if subject is None and not verb.subject and subjects.is_left_out(clause, form):
             subject = Subject(subjects.name_for(self._speaker), Identity.CERTAIN)
             self._about_unwritten_owner = True
         if subject and form.value:
@@ -215,10 +215,6 @@ class Reader:
         helpers = verb.helpers if form.negated else f"{verb.helpers} {verb.words}"
         marks = read_marks(clause, self._heading, helpers, verb.value_start)
         return forms.about_person(clause, form, subject, values, marks)
-
-    def _leaves_out_owner(self, clause: Clause, form: Form, verb: Verb) -> bool:
-        """As a note that opens with "Lives in Leeds" does."""
-        return clause.body == 0 and not verb.subject and subjects.is_left_out(clause.words, form)
 
     def _subject(self, clause: Clause, verb: Verb) -> Subject | None:
         language = clause.language

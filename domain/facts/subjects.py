@@ -33,9 +33,10 @@ def is_named(subject: str) -> bool:
     return bool(_THE_USER.fullmatch(subject))
 
 
-def is_left_out(words: str, form: Form) -> bool:
-    """Whether a clause opens with a verb that lacks its "he" or "she"."""
-    return form.attribute != "version" and bool(_THIRD_PERSON.match(words))
+def is_left_out(clause: Clause, form: Form) -> bool:
+    """Whether a note opens with a verb that lacks its "he" or "she": "Lives in Leeds"."""
+    is_first = clause.body == 0
+    return is_first and form.attribute != "version" and bool(_THIRD_PERSON.match(clause.words))
 
 
 def claimed(text: str, speaker: str, statement: Statement) -> Statement:

@@ -11,9 +11,7 @@ from mnemolog.domain.language.words import match_key, word_set
 from mnemolog.domain.lazy import regex
 
 # Ordinary nouns, which tell "i work at reception" from "i work at globex".
-
-
-_AT_WORK = """
+_COMMON = word_set("""
     reception checkout till counter desk security customs admissions dispatch warehouse office
     headquarters hq head site sea height pace scale capacity airport hospital clinic surgery
     pharmacy library museum theatre theater cinema gym pool bar pub cafe café restaurant hotel shop
@@ -25,21 +23,16 @@ _AT_WORK = """
     real good sure life food experience exposure charity love mum mom dad parent kid
     receção recepção caixa balcão loja hospital escola fábrica banco mercado restaurante empresa
     prefeitura governo câmara área setor sector turno armazém obra roça rua feira financeiro
-"""
-_AT_HOME = """
     halls dorm hostel tent caravan van suburb suburbia city country countryside village mountain
     wood forest desert exile limbo misery anticipation dread regret shame terror debt filth secret
     private reality fantasy pyjamas pajamas legging jeans hoodie short sweatpants spreadsheet
     meeting central north south east west rural urban sheltered assisted social supported
     apê prédio condomínio bairro interior praia aldeia vila quarto
-"""
-_NEITHER = """
     fear hope peace denial luxury poverty sin harmony silence town bed hell paradise comfort pain
     night home work school college fun free money myself times least all once speed noon weekend
     squalor chaos isolation constant shared student public rented downtown housing
     paz medo casa noite campo cidade centro escritório apartamento dia manhã tarde
-"""
-_COMMON = word_set(_AT_WORK + _AT_HOME + _NEITHER)
+""")
 _COMMON_ENDINGS = ("tion", "tions", "ment", "ments", "ness", "ção", "dade")
 
 TIERS = word_set("""

@@ -12,6 +12,7 @@ from mnemolog.domain.language.deixis import (
     depends_on_speaker,
     names_a_person_present,
 )
+from mnemolog.domain.language.lexicon import aliases
 from mnemolog.domain.language.parse import Parse
 from mnemolog.domain.language.words import match_key, word_set
 from mnemolog.domain.memory.rewordings import cased_parts, plain_wording, tokens, without_articles
@@ -26,31 +27,13 @@ _ENCLOSING_MARK = re.compile(f"[{_ENCLOSING}]")
 _WEIGHTLESS = word_set("the an also too please that currently just quite so o os também")
 _BEFORE_ARTICLE = word_set("have has had got bought need in on at with for")
 _NOT_AFTER_ARTICLE = word_set("few little and or") | {""}
-_SYNONYMS = {
-    word: group[0]
-    for group in map(
-        str.split,
-        (
-            "like likes love loves enjoy enjoys adore adores",
-            "hate hates dislike dislikes detest detests",
-            "gosto adoro amo",
-            "odeio detesto",
-            "big large",
-            "begin begins start starts",
-            "bought purchased",
-            "favourite favorite",
-            "colour color",
-            "film movie",
-            "photo picture",
-            "kids children",
-            "mother mom mum",
-            "father dad",
-            "thanks thx",
-            "hi hey hello",
-        ),
-    )
-    for word in group
-}
+_SYNONYMS = aliases("""
+    like = likes, love, loves, enjoy, enjoys, adore, adores; gosto = adoro, amo;
+    hate = hates, dislike, dislikes, detest, detests; odeio = detesto;
+    big = large; begin = begins, start, starts; bought = purchased; favourite = favorite;
+    colour = color; film = movie; photo = picture; kids = children; mother = mom, mum;
+    father = dad; thanks = thx; hi = hey, hello
+""")
 _FRONTED = word_set("on in at every during na no em às aos")
 _LONGEST_FRONTED_PHRASE = 4
 

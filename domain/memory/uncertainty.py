@@ -69,12 +69,8 @@ def read_text(parse: Parse) -> TextTraits:
         emotion=_emotion(text, vocabulary, exclaimed),
         hypothetical=_hypothetical(said, vocabulary),
         context_dependence=_context_dependence(said, vocabulary),
-        specificity=_counted(len(_PARTICULAR.findall(text)), full=2),
+        specificity=min(1.0, len(_PARTICULAR.findall(text)) / 2),
     )
-
-
-def _counted(count: int, *, full: int) -> float:
-    return count / full if count < full else 1.0
 
 
 def _asked_and_exclaimed(parse: Parse, joined: str) -> tuple[float, float]:
@@ -105,7 +101,7 @@ def _incoherence(said: list[str], vocabulary: frozenset[str]) -> float:
 def _hypothetical(said: list[str], vocabulary: frozenset[str]) -> float:
     if said[0] == "if" or "wish" in vocabulary:
         return 1.0
-    return _counted(len(vocabulary & _WISHES), full=3)
+    return min(1.0, len(vocabulary & _WISHES) / 3)
 
 
 def _emotion(text: str, vocabulary: frozenset[str], exclaimed: float) -> float:
@@ -118,7 +114,8 @@ def _emotion(text: str, vocabulary: frozenset[str], exclaimed: float) -> float:
 def _context_dependence(said: list[str], vocabulary: frozenset[str]) -> float:
     """How much leans on the listener, or on something said before."""
     leaning = 2 * len(vocabulary & _LISTENER) + len(vocabulary & _POINTERS)
-    return _counted(leaning + 2 * (said[0].partition("'")[0] in _POINTERS), full=4)
+    opens_with_pointer = said[0].partition("'")[0] in _POINTERS
+    return min(1.0, (leaning + 2 * opens_with_pointer) / 4)
 
 
 # uncertainty = clamp(base + coherence + gibberish + eleven factors, 0, 1)
