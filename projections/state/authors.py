@@ -5,10 +5,7 @@ from typing import NamedTuple
 from mnemolog.domain.events import EVENTS, Authored, Entry, Forgotten
 from mnemolog.domain.fields import TRUSTED
 from mnemolog.domain.ids import event_of
-from mnemolog.projections.state.projection import (
-    Erased,
-    RowProjection,
-)
+from mnemolog.projections.state.projection import Erased, RowProjection
 from mnemolog.projections.state.records import RECORD_TOPICS
 
 

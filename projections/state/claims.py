@@ -117,8 +117,10 @@ class Claims(RowProjection[Stated]):
         """For a model's proposal, the other records that it has words of."""
 
     def add(self, position: int, row: Stated) -> None:
-        for ending in row.endings:
-            self._end(Ending.model_validate(ending))
+        for ending in map(Ending.model_validate, row.endings):
+            for claim in self.by_record.get(ending.target, ()):
+                if claim.matches(ending):
+                    self.endings.add(claim.lineage, ending)
         if not (record := self._records.get(row.record)):
             return
         if row.proposed:
@@ -153,11 +155,6 @@ class Claims(RowProjection[Stated]):
             self.by_slot.replace(slot, left)
             if not any(_contests(claim.statement) for claim in left):
                 self.contested.discard(slot)
-
-    def _end(self, ending: Ending) -> None:
-        for claim in self.by_record.get(ending.target, ()):
-            if claim.matches(ending):
-                self.endings.add(claim.lineage, ending)
 
     def _add_given(self, record: StoredRecord, source: Source, fact: Fact) -> None:
         mentions = _mentions(record.text, fact)
@@ -303,11 +300,8 @@ def judge(
     disputes: dict[Claim, list[Claim]] = {}
     for claim in claims:
         exclusive = claim.statement.displaces or claim.statement.rivals
-        others = (
-            standing
-            if exclusive
-            else standing.keys() & {(claim.value, not claim.statement.negated)}
-        )
+        opposite = (claim.value, not claim.statement.negated)
+        others = standing if exclusive else standing.keys() & {opposite}
         spared = spares(claim)
         rivals = [value for value in others if contradicts(claim, value) and value not in spared]
         if claim.statement.guessed:

@@ -1,7 +1,7 @@
 """How did each item stand at each time?"""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -97,10 +97,6 @@ class Items(RowProjection[ItemRow]):
             return latest[2]
         seen = [each for each in self.changes.get(key, ()) if cut.sees(each.position, each.at)]
         return replay(key, seen) if seen else None
-
-    def at(self, cut: Cut, keys: Iterable[ItemKey] | None = None) -> list[Item]:
-        found = (self.get(key, cut) for key in (self.changes if keys is None else keys))
-        return [item for item in found if item]
 
     def values(self, key: ItemKey, field: str) -> set[Any]:
         """Every value that a field of this item ever had."""

@@ -122,9 +122,7 @@ class Times:
 
     def earliest(self, position: int) -> int:
         """The earliest that an event can have happened, for what must not go on after it."""
-        if position <= self.known_at(self._now):
-            return self.likeliest(position)
-        last = self.known_at(self._now)
+        last = min(position, self.known_at(self._now))
         return self.likeliest(last) if last else self._now
 
     def known_at(self, moment: int) -> int:

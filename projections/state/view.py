@@ -291,7 +291,8 @@ class View:
     def items(self) -> list[Item]:
         """Each tracked item as it stands, unless it has expired."""
         items, expired = self._state.items, self.expired_items
-        return items.at(self.cut, (key for key in items.changes if key not in expired))
+        found = (items.get(key, self.cut) for key in items.changes if key not in expired)
+        return [item for item in found if item]
 
     @lazy_property
     def expired_items(self) -> frozenset[ItemKey]:
@@ -311,7 +312,7 @@ class View:
 
     def expired_content(self) -> set[int]:
         """The positions of all that has expired, but for what only goes with it."""
-        state, found = self._state, set(self._expired_records())
+        state, found = self._state, self._expired_records()
         if not self.retained_after:
             return found
         for key in self.expired_items:
@@ -335,13 +336,12 @@ class View:
         amendment = self.amendments.made_by.get(position)
         return topic in _REMARKS or bool(amendment and amendment.pattern)
 
-    def _expired_records(self) -> list[int]:
+    def _expired_records(self) -> set[int]:
         """The first versions and corrections."""
-        records = self._state.records
-        found = {at for at in records.expiring.copy() if self.cut.knows(at)}
+        found = {at for at in self.expiring.copy() if self.cut.knows(at)}
         if self.retained_after:
             found.update(each.position for each in self.records() if self.outlived(each.origin))
-        return [position for position in found if self.expired(records[position])]
+        return {position for position in found if self.expired(self.all_records[position])}
 
     def expired(self, record: StoredRecord) -> bool:
         if record.kind == "insight":
@@ -441,11 +441,9 @@ class View:
 
     def _lost_spans(self, record: StoredRecord) -> list[Span] | None:
         """What erased corrections took out of a record, or None if another version replaces it."""
-        amendments, lost = self.amendments, list[Span]()
-        for each in amendments.corrections_of(record.position, self.cut):
-            if not (each.erased and each.spans) or amendments.corrections_of(
-                each.position, self.cut
-            ):
+        lost: list[Span] = []
+        for each in self.amendments.corrections_of(record.position, self.cut):
+            if not (each.erased and each.spans) or self.corrections_of(each.position):
                 return None
             lost += each.spans
         return lost
@@ -458,9 +456,8 @@ class View:
         while latest.position not in self._latest:
             passed.append(latest.position)
             corrections = self.corrections_of(latest.position)
-            if not (
-                corrections and (following := self._state.records.get(corrections[-1].position))
-            ):
+            following = self.all_records.get(corrections[-1].position) if corrections else None
+            if following is None:
                 break
             latest = following
         latest = self._latest.get(latest.position, latest)
@@ -527,12 +524,10 @@ class View:
         return live and not (self.ending(claim) or self._lost(claim))
 
     def _spares(self, claim: Claim) -> set[Value]:
-        if claim.record not in self.amendments.corrections:
-            return set()
-        latest = self.successor(self.record(claim.record))
-        return (
-            {value_of(c) for c in self.claims(latest) if c.slot == claim.slot} if latest else set()
-        )
+        is_corrected = claim.record in self.amendments.corrections
+        if is_corrected and (latest := self.successor(self.record(claim.record))):
+            return {value_of(c) for c in self.claims(latest) if c.slot == claim.slot}
+        return set()
 
     def _over(self, claim: Claim) -> bool:
         return claim.until is not None and self.has_come(claim.until)
@@ -705,8 +700,7 @@ class Linkage:
         return False
 
     def _is_in_force(self, position: int, at: datetime) -> bool:
-        cut = self._view.cut
-        return cut.sees(position, at) and not self._view.retraction(position)
+        return self._view.cut.sees(position, at) and not self._view.retraction(position)
 
     def _fault_of_restatement(self, link: StoredLink) -> str | None:
         ends = self.ends(link)
@@ -789,8 +783,6 @@ class Linkage:
 
     def updates(self, record: StoredRecord) -> list[Update]:
         """What standing links take out of a record, directly or through a restatement of it."""
-        if not self._links.updates:
-            return []
         if record.position not in self._updates:
             found = [*self._own_updates(record), *self._updates_of_restatements(record)]
             first = {update.link.position: update for update in reversed(found)}
@@ -833,11 +825,10 @@ class Linkage:
 
     def _updates_among(self, memories: tuple[str, ...]) -> Iterator[tuple[StoredLink, str | None]]:
         """Each with the words that it replaces, or None if it replaces a whole record."""
+        view = self._view
         for memory in memories:
             for record in self._records.of(memory):
-                if self._view.status(record) == "live" and not self._view.has_lapsed(
-                    record.position
-                ):
+                if view.status(record) == "live" and not view.has_lapsed(record.position):
                     for link, places in self._own_updates(record):
                         yield link, record.text[slice(*places[0])] if places else None
 
@@ -868,5 +859,5 @@ class Linkage:
 
     def heirs(self, record: StoredRecord) -> list[StoredRecord]:
         """The later records that update this one, in their latest versions."""
-        found = (self.latest(update.link.record) for update in self.updates(record))
+        found = (self.latest(update.link.record) for update in self._view.updates(record))
         return [heir for heir in found if heir]

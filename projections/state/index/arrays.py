@@ -31,12 +31,6 @@ class Column:
     def values(self) -> Array:
         return self._array[: self.size]
 
-    def append(self, value: Any) -> None:
-        if self.size == len(self._array):
-            self._array = with_room(self._array, self.size + 1)
-        self._array[self.size] = value
-        self.size += 1
-
     def extend(self, values: list[int] | Array) -> None:
         end = self.size + len(values)
         self._array = with_room(self._array, end)

@@ -83,7 +83,7 @@ class Corpus:
 
     def __init__(self) -> None:
         self.columns = {name: Column(np.zeros(0, kind)) for name, kind in COLUMN_TYPES.items()}
-        self.columns["first_passage"].append(0)
+        self.columns["first_passage"].extend([0])
         self.terms = Numbering()
         self.actors = Numbering([None])
         self.sessions = Numbering([None])

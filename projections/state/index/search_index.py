@@ -108,10 +108,11 @@ class SearchIndex:
 
     def similarities(self, docs: Sequence[int]) -> Array:
         """The cosine of every pair, or 0 unless each of the two is one passage with a vector."""
-        comparable = self._comparable(docs)
+        starts, ends = self._passages_of(docs)
+        embedded = np.array([doc not in self._missing for doc in docs], bool)
+        comparable = embedded & (ends - starts == 1)
         if not comparable.any():
             return np.zeros((len(docs), len(docs)))
-        starts, _ = self._passages_of(docs)
         rows, inverse = self.vectors.rows[starts], self.vectors.inverse[starts] * comparable
         cosines: Array = np.clip(all_dots(rows) * np.outer(inverse, inverse), -1, 1)
         return cosines
@@ -134,9 +135,3 @@ class SearchIndex:
             raise InvalidInput(f"A document number is outside this index of {len(self)}")
         first = self.corpus["first_passage"]
         return first[numbers], first[numbers + 1]
-
-    def _comparable(self, docs: Sequence[int]) -> Array:
-        starts, ends = self._passages_of(docs)
-        embedded = np.array([doc not in self._missing for doc in docs], bool)
-        comparable: Array = embedded & (ends - starts == 1)
-        return comparable
