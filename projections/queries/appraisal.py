@@ -68,15 +68,11 @@ def working_set(view: View, session: str) -> list[StoredRecord]:
     reuse = view.reuse
     recalls = evidence.last_recalls(view, session, RECALLS_REACHED)
     recalled = [view.record(each) for recall in recalls for each in reuse.handed.get(recall, ())]
-    consent = view.consent.granted
     current = {}
     for record in last_turns(view, session, view.policy.working_turns) + recalled:
         record = view.successor(record) or record
-        in_scope = (
-            consent
-            or record.session == session
-            or (not record.session and record.kind != "insight")
-        )
+        is_of_no_session = not record.session and record.kind != "insight"
+        in_scope = view.consent.granted or record.session == session or is_of_no_session
         if in_scope and view.serves(record) and not faded(view, record):
             current[record.position] = record
     return sorted(current.values(), key=lambda record: (record.said_at, record.origin))
@@ -233,7 +229,7 @@ def appraise(view: View, each: Weighed) -> Appraisal:
     if isinstance(group := each.basis, Group):
         disputed = view.disputed(group.shown)
         novelty = view.novelty(group.shown.text)
-        uncertainty = _uncertainty(view, each, group, disputed)
+        uncertainty = uncertainty_of(view, each, group, disputed)
     uncertainty = uncertainty or Uncertainty(_TRACKED, _TRACKED, {})
     reactions = evidence.reactions(view, each.id)
     outcome = strength.outcome(reactions)
@@ -255,15 +251,10 @@ def may_reach(view: View, memory: str, needed: float) -> bool:
     return strength.strength(1, strength.NEUTRAL_OUTCOME, novelty, 0) >= needed
 
 
-def uncertainty_of(view: View, each: Weighed, group: Group) -> Uncertainty:
-    return _uncertainty(view, each, group, view.disputed(group.shown))
-
-
-def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Uncertainty:
+def uncertainty_of(view: View, each: Weighed, group: Group, disputed: bool) -> Uncertainty:
     shown = group.shown
-    source = min(
-        sorted({record.source for record in group.records}), key=BASE_UNCERTAINTY.__getitem__
-    )
+    sources = sorted({record.source for record in group.records})
+    source = min(sources, key=BASE_UNCERTAINTY.__getitem__)
     if shown.kind == "observation":
         return Uncertainty(BASE_UNCERTAINTY[source], BASE_UNCERTAINTY[source], {})
     own = assess(
@@ -281,7 +272,7 @@ def _uncertainty(view: View, each: Weighed, group: Group, disputed: bool) -> Unc
     for position in view.proposals[shown.position].sources:
         below = weighed(view, view.record(position).memory)
         if below and isinstance(below.basis, Group):
-            doubts.append(_uncertainty(view, below, below.basis, disputed=False))
+            doubts.append(uncertainty_of(view, below, below.basis, disputed=False))
     return max(doubts, key=lambda doubt: doubt.value)
 
 
@@ -299,7 +290,7 @@ def counted_signals(view: View, memory: Weighed) -> list[Signal]:
                 actor=each.actor,
             )
         )
-    if not isinstance(memory.basis, evidence.Group):
+    if not isinstance(memory.basis, Group):
         pattern = memory.basis.pattern
         for at, id in zip(pattern.signals, chain(pattern.signal_ids, repeat(None)), strict=False):
             found.append(Signal(kind="work", at=at, item_id=id))

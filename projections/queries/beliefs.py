@@ -60,9 +60,8 @@ def _claim_disputes(view: View) -> Iterator[Dispute]:
     for claim in sorted(live_claims(view), key=lambda claim: claim.order):
         verdict = view.verdict(claim)
         if verdict.kind == "disputed" and verdict.by:
-            challenges.setdefault((claim.slot, _worded(claim).casefold()), []).append(
-                (claim, verdict.by)
-            )
+            challenge = (claim.slot, _worded(claim).casefold())
+            challenges.setdefault(challenge, []).append((claim, verdict.by))
     for pairs in challenges.values():
         claim, guard = pairs[0]
         first = view.record(claim.record)
@@ -82,15 +81,13 @@ def _claim_disputes(view: View) -> Iterator[Dispute]:
 
 
 def _amendment_disputes(view: View) -> Iterator[Dispute]:
-    amendments = view.amendments
-    for position in {*amendments.corrections, *amendments.retractions}:
+    corrections, retractions = view.amendments.corrections, view.amendments.retractions
+    for position in {*corrections, *retractions}:
         record = view.find_record(position)
         if not record or not (text := view.serves(record)):
             continue
         challenges: dict[str | None, list[Amendment]] = {}
-        for each in amendments.corrections.get(position, []) + amendments.retractions.get(
-            position, []
-        ):
+        for each in corrections.get(position, []) + retractions.get(position, []):
             if _open(view, record, each):
                 proposed = view.find_record(each.position)
                 challenges.setdefault(proposed.text if proposed else None, []).append(each)

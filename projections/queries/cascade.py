@@ -42,30 +42,23 @@ class Doomed(NamedTuple):
 
 def named(view: View, id: str, kind: Kind | None) -> Doomed:
     """A record, a memory, a receipt or other event that holds content, or an item."""
-    position = lookup.position(view, id)
+    position = lookup.position(view, id) or 0
     if kind is None and (records := lookup.records(view, id)):
         # The id of a hit is that of its latest version, and stands for the note in all of them.
         aside = position and view.status(records[0]) in ("refused", "retracted")
         if aside and records[0].corrects:
             return Doomed(_same_event(view, records[0]))
         return Doomed({record.position if aside else record.origin for record in records})
-    if (
-        kind is None
-        and position
-        and (view.is_erased(position) or view.topic(position) in _ERASABLE)
-    ):
+    is_erasable = position and (view.is_erased(position) or view.topic(position) in _ERASABLE)
+    if kind is None and is_erasable:
         return Doomed({position})
-    if title := view.titles.by_position.get(position or 0):
+    if title := view.titles.by_position.get(position):
         return Doomed(items=[(title.kind, title.id)])
-    if items := [
-        (each, id)
-        for each in get_args(Kind)
-        if kind in (None, each) and (each, id) in view.item_changes
-    ]:
-        if len(items) > 1:
-            raise InvalidInput(
-                f"{id!r} is both a {items[0][0]} and a {items[1][0]}. Give its kind."
-            )
+    kinds = get_args(Kind) if kind is None else [kind]
+    items = [(each, id) for each in kinds if (each, id) in view.item_changes]
+    if len(items) > 1:
+        raise InvalidInput(f"{id!r} is both a {items[0][0]} and a {items[1][0]}. Give its kind.")
+    if items:
         return Doomed(items=items)
     if id in patterns(view):
         raise InvalidInput(f"{id} is a pattern that a rule found. Forget its items.")
@@ -74,10 +67,7 @@ def named(view: View, id: str, kind: Kind | None) -> Doomed:
 
 def belonging_to(view: View, session: str | None, actor: str | None) -> Doomed:
     field, name = ("session", session) if session else ("actor", actor)
-    everyone: list[StoredRecord | Dependant] = [
-        *view.records(),
-        *view.dependants(),
-    ]
+    everyone: list[StoredRecord | Dependant] = [*view.records(), *view.dependants()]
     return Doomed({each.position for each in everyone if getattr(each, field) == name})
 
 

@@ -63,7 +63,7 @@ class Census:
         if standing.occurrences >= STALLED_FROM and standing.recency >= 0:
             self.stalled += standing.stage != "reusable"
         if each.rule == STATED and isinstance(each.basis, Group):
-            uncertainty = uncertainty_of(view, each, each.basis)
+            uncertainty = uncertainty_of(view, each, each.basis, view.disputed(each.basis.shown))
             tier = presence(view, each, uncertainty).tier
             self.tiers[tier] += len(each.basis.records)
             self.memories += 1

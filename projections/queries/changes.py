@@ -145,14 +145,10 @@ def _once_each(view: View, changes: Iterable[Change]) -> list[Change]:
     for change in changes:
         key: object = change
         if change.kind in ("corrected", "retracted") and change.position and not change.link_id:
-            key = (change.kind, change.position, _memory_of(view, change.previous_id))
+            previous = lookup.record(view, change.previous_id) if change.previous_id else None
+            key = (change.kind, change.position, previous and previous.memory)
         first.setdefault(key, change)
     return list(first.values())
-
-
-def _memory_of(view: View, id: str | None) -> str | None:
-    record = lookup.record(view, id) if id else None
-    return record.memory if record else None
 
 
 def _in_order(each: Change) -> tuple[Any, ...]:
@@ -191,7 +187,7 @@ def _change(
     if position is None:
         return Change(kind=kind, at=at, position=None, cause=TIME_PASSING, **rest)
     position = event_of(position)
-    cause = view.topic(position) + (" (since erased)" if view.is_erased(position) else "")
+    cause = view.topic(position) + (ERASED if view.is_erased(position) else "")
     recorded = view.recorded(position)
     return Change(kind=kind, at=at, position=position, cause=cause, recorded=recorded, **rest)
 
@@ -332,16 +328,14 @@ def with_authors(view: View, changes: Iterable[Change]) -> list[Change]:
     """The lines of a history, each with all that is known of who caused it."""
     completed = []
     for change in changes:
-        if change.position is None or (change.link_id and change.cause.endswith(ERASED)):
-            completed.append(change)
-            continue
-        author = view.author(change.position)
-        reason = author.reason if change.kind in ("stated", "signalled") else change.reason
-        actor = change.actor or author.actor
-        if (actor, reason, author.via) == (change.actor, change.reason, change.via):
-            completed.append(change)
-        else:
-            completed.append(replace(change, actor=actor, reason=reason, via=author.via))
+        is_erased_link = change.link_id and change.cause.endswith(ERASED)
+        if change.position is not None and not is_erased_link:
+            author = view.author(change.position)
+            reason = author.reason if change.kind in ("stated", "signalled") else change.reason
+            actor = change.actor or author.actor
+            if (actor, reason, author.via) != (change.actor, change.reason, change.via):
+                change = replace(change, actor=actor, reason=reason, via=author.via)
+        completed.append(change)
     return completed
 
 

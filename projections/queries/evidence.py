@@ -136,9 +136,8 @@ def _reactions_to_wording(view: View, memory: str) -> list[Reaction]:
         feedback = outcomes.rows[each.position]
         for distance, recall in enumerate(feedback.recalls):
             if handed_out(view, recall, memory):
-                found.append(
-                    each._replace(reach=strength.reach(distance, trusted=feedback.trusted))
-                )
+                reach = strength.reach(distance, trusted=feedback.trusted)
+                found.append(each._replace(reach=reach))
                 break
     return found
 
@@ -146,19 +145,13 @@ def _reactions_to_wording(view: View, memory: str) -> list[Reaction]:
 def signals_for(view: View, memory: str) -> Iterator[StoredSignal]:
     """Those that have been given, from any source and whether or not they were retracted."""
     for wording in view.joined(memory):
-        yield from _signals_for_wording(view, wording)
-
-
-def _signals_for_wording(view: View, memory: str) -> Iterator[StoredSignal]:
-    for signal in view.signals.by_memory.get(memory, ()):
-        if not view.cut.sees(signal.position, signal.at):
-            continue
-        if view.has_lapsed(signal.position) and not signal.rests_on:
-            continue
-        if signal.rests_on and all(map(view.has_lapsed, signal.rests_on)):
-            continue
-        if not signal.via or _is_carried_over(view, signal.via, memory):
-            yield signal
+        for signal in view.signals.by_memory.get(wording, ()):
+            if not view.cut.sees(signal.position, signal.at):
+                continue
+            if all(map(view.has_lapsed, signal.rests_on or (signal.position,))):
+                continue
+            if not signal.via or _is_carried_over(view, signal.via, wording):
+                yield signal
 
 
 def _is_carried_over(view: View, correction: int, memory: str) -> bool:
@@ -211,6 +204,7 @@ class Group(NamedTuple):
     shown: StoredRecord
     text: str
     live: Live | None = None
+    """What is already worked out about exactly these records."""
 
     @property
     def rule(self) -> str:
@@ -244,7 +238,7 @@ def _live(view: View, memory: str) -> Live:
 
 
 def record_ids(view: View, found: Group) -> tuple[str, ...]:
-    if found.live and found.live.records is found.records:
+    if found.live:
         return found.live.ids
     return tuple(view.id(record.position) for record in found.records)
 
@@ -302,10 +296,8 @@ def still_counted(view: View, memory: str, pattern: Pattern) -> Pattern | None:
         return pattern
     occurrences = [each for each in pattern.occurrences if each.at > dismissed.at]
     is_new = [at > dismissed.at for at in pattern.signals]
-    signals, ids = (
-        list(compress(pattern.signals, is_new)),
-        list(compress(pattern.signal_ids, is_new)),
-    )
+    signals = list(compress(pattern.signals, is_new))
+    ids = list(compress(pattern.signal_ids, is_new))
     later = replace(pattern, occurrences=occurrences, signals=signals, signal_ids=ids)
     return later if occurrences else None
 
@@ -316,13 +308,12 @@ def of_pattern(view: View, memory: str, pattern: Pattern) -> Evidence:
 
 def of_group(view: View, found: Group) -> Evidence:
     """Only trusted records count. Without any, or for junk, the latest one stands for all."""
-    shown, vouched = found.shown, signals(view, found.shown.memory)
+    shown, live = found.shown, found.live
+    vouched = signals(view, shown.memory)
     if shown.kind == "insight":
         # As old as its oldest record, so that it is never surer than that one.
-        leaves = shown.leaves
-        oldest = min(view.record(leaf).at for leaf in leaves)
-        return Evidence([Occurrence(oldest, (), tuple(map(view.id, leaves)))], vouched)
-    live = found.live if found.live and found.live.records is found.records else None
+        oldest = min(view.record(leaf).at for leaf in shown.leaves)
+        return Evidence([Occurrence(oldest, (), tuple(map(view.id, shown.leaves)))], vouched)
     records = live.counted if live else still_said(view, found.records)
     if len(records) == 1:
         return Evidence([_occurrence(view, records[0])], vouched)

@@ -17,28 +17,24 @@ ERASED = " (since erased)"
 def links(view: View, records: Iterable[StoredRecord] | None = None) -> list[Link]:
     """Every link, or those that name or update any of these records, oldest first."""
     stored = view.all_links.rows.values() if records is None else links_of(view, records)
-    return [_as_link(view, link) for link in _visible_among(view, stored)]
+    return [_as_link(view, link) for link in _visible(view, stored)]
 
 
 def link_at(view: View, position: int) -> list[Link]:
     """The one link, or none if it has gone with its records."""
-    link = _visible(view, view.all_links.rows[position])
-    return [_as_link(view, link)] if link else []
+    return [_as_link(view, link) for link in _visible(view, [view.all_links.rows[position]])]
 
 
-def _visible_among(view: View, stored: Iterable[StoredLink]) -> Iterator[StoredLink]:
-    return filter(None, (_visible(view, link) for link in stored))
-
-
-def _visible(view: View, link: StoredLink) -> StoredLink | None:
+def _visible(view: View, stored: Iterable[StoredLink]) -> Iterator[StoredLink]:
     """A link goes with either record. Only an update outlasts one, and then without its words."""
-    if not view.cut.sees(link.position, link.at):
-        return None
-    if _present(view, link.record) and _present(view, link.target):
-        return None if link.erased and link.relation == "restates" else link
-    if link.relation == "updates" and _first_reached(view, link):
-        return link._replace(actor=None, reason=None, quote=None, erased=True)
-    return None
+    for link in stored:
+        if not view.cut.sees(link.position, link.at):
+            continue
+        if _present(view, link.record) and _present(view, link.target):
+            if not (link.erased and link.relation == "restates"):
+                yield link
+        elif link.relation == "updates" and _first_reached(view, link):
+            yield link._replace(actor=None, reason=None, quote=None, erased=True)
 
 
 def links_of(view: View, records: Iterable[StoredRecord]) -> list[StoredLink]:
@@ -46,7 +42,7 @@ def links_of(view: View, records: Iterable[StoredRecord]) -> list[StoredLink]:
     stored, positions = view.all_links, set[int]()
     for record in records if stored.rows else ():
         positions.update(link.position for link in stored.by_origin.get(record.origin, ()))
-        updates = [*stored.updates.get(record.position, ()), *view.links.updates(record)]
+        updates = [*stored.updates.get(record.position, ()), *view.updates(record)]
         positions.update(update.link.position for update in updates)
     return [stored.rows[position] for position in sorted(positions)]
 
@@ -97,7 +93,7 @@ def _as_link(view: View, link: StoredLink) -> Link:
 
 def link_changes(view: View, stored: Iterable[StoredLink]) -> Iterator[Change]:
     """A line of history for each link, and for each retraction of one."""
-    for link in _visible_among(view, stored):
+    for link in _visible(view, stored):
         change = _as_change(view, link)
         yield change
         yield from _retractions(view, link, link.position, change)

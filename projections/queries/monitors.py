@@ -55,9 +55,8 @@ def _monitor(name: str, value: float, warn: object, detail: str, remedy: str) ->
 
 def _working(count: int) -> Monitor:
     detail = f"the working tier holds {count:,} of the memories; up to {WORKING_LIMIT:,} is usual"
-    return _monitor(
-        "working_size", count, count > WORKING_LIMIT, detail, "Lower working_turns or decay_days."
-    )
+    remedy = "Lower working_turns or decay_days."
+    return _monitor("working_size", count, count > WORKING_LIMIT, detail, remedy)
 
 
 def _essence(tiers: dict[str, int]) -> Monitor:
@@ -87,9 +86,8 @@ def _bytes(view: View) -> Monitor:
     total = view.totals().size
     limit = BYTES_LIMIT if view.policy.max_bytes is None else view.policy.max_bytes
     detail = f"records hold {total:,} bytes of text and metadata, against {limit:,}"
-    return _monitor(
-        "bytes", total, total > limit, detail, "Set max_bytes and run `mnemolog sweep`."
-    )
+    remedy = "Set max_bytes and run `mnemolog sweep`."
+    return _monitor("bytes", total, total > limit, detail, remedy)
 
 
 def _upkeep(upkeep: Upkeep) -> tuple[Monitor, ...]:
@@ -135,9 +133,8 @@ def _model(view: View) -> Monitor:
 def _rules(view: View) -> Monitor:
     missing = missing_rules(view)
     detail = f"not installed: {', '.join(missing)}" if missing else "every named rule is installed"
-    return _monitor(
-        "missing_rules", len(missing), missing, detail, "Pass them in MemoryStore(rules=...)."
-    )
+    remedy = "Pass them in MemoryStore(rules=...)."
+    return _monitor("missing_rules", len(missing), missing, detail, remedy)
 
 
 def _clocks(view: View) -> Monitor:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import product
 from typing import NamedTuple
 
 from mnemolog.domain.events import PatternName, WordedPattern
@@ -141,9 +142,7 @@ def possible_names(view: View, keys: Iterable[ItemKey]) -> dict[str, PatternName
         given = view.all_items.values(key, "title") if own_rules or key[0] == "action" else set()
         folded = {match_key(title) for title in given if title}
         titles = {None, *given, *folded, *map(without_numbers, folded)}
-        places.update(
-            (team, title) for team in view.all_items.values(key, "team") for title in titles
-        )
+        places.update(product(view.all_items.values(key, "team"), titles))
     names = (PatternName(rule, *place) for rule in {*BUILT_IN, *own_rules} for place in places)
     return {pattern_id(view.stream, *name): name for name in names}
 

@@ -41,26 +41,19 @@ def repeating(
     view: View, records: Collection[StoredRecord], also: Iterable[str], *, by_facts: bool
 ) -> set[int]:
     """The records of any source that still tell of these, or that hold one of `also`."""
-    found = set()
+    found, names = set(), list(also)
     for turn in records:
         next_turn = next(_following(view, turn), None)
         for record in filter(None, [next_turn, *replies_to(view, turn)]):
             if takes_up(record.text, turn.text):
                 found.add(record.position)
-    values = Names([*also, *_identifiers(records), *(_values(view, records) if by_facts else ())])
+        names += identifiers(turn.text)
+        if by_facts:
+            names += telling_values(claim.statement.value for claim in view.claims(turn))
+    values = Names(names)
     others = view.records() if values else []
     found.update(others[place].position for place in values.holding([r.text for r in others]))
     return found
-
-
-def _identifiers(records: Iterable[StoredRecord]) -> Iterator[str]:
-    for record in records:
-        yield from identifiers(record.text)
-
-
-def _values(view: View, records: Iterable[StoredRecord]) -> Iterator[str]:
-    for record in records:
-        yield from telling_values(claim.statement.value for claim in view.claims(record))
 
 
 def _following(view: View, turn: StoredRecord) -> Iterator[StoredRecord]:
@@ -68,9 +61,8 @@ def _following(view: View, turn: StoredRecord) -> Iterator[StoredRecord]:
     if turn.kind != "note":
         return
     positions = view.sessions[turn.session] if turn.session else view.record_order
-    for place in range(
-        bisect_right(positions, log_order(turn.position), key=log_order), len(positions)
-    ):
+    start = bisect_right(positions, log_order(turn.position), key=log_order)
+    for place in range(start, len(positions)):
         record = view.record(positions[place])
         if not view.cut.knows(record.position):
             return

@@ -178,14 +178,10 @@ def _key(value: Any) -> Hashable:
 def _value(record: StoredRecord | None, field: str) -> Any:
     if record is None:  # It was erased, and no read sees its document.
         return None
-    if field == "source":
-        return record.source
+    if field in ("source", "session", "context"):
+        return getattr(record, field)
     if field == "actor":
         return record.speaker
-    if field == "session":
-        return record.session
-    if field == "context":
-        return record.context
     return metadata_value(record.metadata or {}, field.removeprefix(METADATA_PREFIX))
 
 
@@ -285,9 +281,7 @@ def current_documents(view: View) -> Array:
 
 
 def _wanted(view: View, conditions: Sequence[Condition]) -> Array:
-    wanted = np.ones(len(view.documents), bool)
-    for condition in conditions:
-        wanted &= passing(view, condition)
+    wanted = passing(view, AllOf(tuple(conditions)))
     # An insight has no fields of its own to filter on: its records decide.
     if view.proposals:
         wanted[_insight_docs(view)[:, 0]] = True

@@ -16,7 +16,6 @@ from mnemolog.domain.memory.confidence import (
     weigh,
     why_it_moved,
 )
-from mnemolog.domain.policy import RuleSettings
 from mnemolog.domain.results.memories import Point
 from mnemolog.domain.work.items import Item
 from mnemolog.domain.work.rule import Rule
@@ -108,26 +107,16 @@ _HAPPENINGS = {
 _Moment = tuple[datetime, int]
 
 
-class _Course(NamedTuple):
-    moments: set[_Moment]
-    size: int
-    settings: RuleSettings
-    evidence: Callable[[View], Evidence | None]
-
-
 def of_records(view: View, memory: str) -> list[Point]:
     records = [record for record in view.own_records(memory) if not view.expired(record)]
     if not records:
         return []
     linked, links = reach_of_links(view, memory)
     slots = {claim.slot for record in [*records, *linked] for claim in view.claims(record)}
-    rivals = [
-        claim
-        for slot in slots & view.all_claims.contested
-        for claim in view.all_claims.by_slot[slot]
-    ]
     involved = {record.position: record for record in [*records, *linked]}
-    involved.update((claim.record, view.record(claim.record)) for claim in rivals)
+    for slot in slots & view.all_claims.contested:
+        for rival in view.all_claims.by_slot[slot]:
+            involved[rival.record] = view.record(rival.record)
     if proposal := view.proposals.get(records[0].position):
         involved.update((leaf, view.record(leaf)) for leaf in proposal.leaves)
     moments = {(record.at, position) for position, record in involved.items()}
@@ -136,40 +125,31 @@ def of_records(view: View, memory: str) -> list[Point]:
     moments |= _amended(view, {at for link in links for at in (link.position, link.record)})
     for wording in {record.memory for record in linked}:
         moments |= _signalled(view, wording)
-    moments |= {
-        (f.until, _TIME_ALONE) for record in involved.values() for f in record.facts if f.until
-    }
-    moments |= {
-        (end.at, end.by)
-        for record in involved.values()
-        for claim in view.claims(record)
-        for end in view.all_claims.endings.get(claim.lineage, ())
-    }
+    for record in involved.values():
+        moments |= {(fact.until, _TIME_ALONE) for fact in record.facts if fact.until}
+        for claim in view.claims(record):
+            moments |= {(end.at, end.by) for end in view.all_claims.endings.get(claim.lineage, ())}
 
     def at(moved: View) -> Evidence | None:
         group = evidence.group(moved, memory)
-        live = [record for record in group.records if not view.expired(record)] if group else []
-        return evidence.of_group(moved, group._replace(records=live)) if group and live else None
+        kept = [record for record in group.records if not view.expired(record)] if group else []
+        if not (group and kept):
+            return None
+        return evidence.of_group(moved, evidence.Group(kept, group.shown, group.text))
 
     rule = evidence.Group(records, records[0], "").rule
-    return _walk(view, _Course(moments, 10 * len(moments), view.policy.settings(rule), at))
+    return _walk(view, rule, moments, 10 * len(moments), at)
 
 
 def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
     rule = view.rules[name.rule]
-    keys = [
-        key
-        for key in view.item_changes
-        if key not in view.expired_items
-        and (
-            name.team in view.all_items.values(key, "team")
-            or any(view.all_items.values(key, "parent"))
-        )
-    ]
-    zone = view.policy.tzinfo
-    versions = ItemVersions(
-        view.all_items, keys, view.cut.known, lambda item: rule.concerns(item, zone)
-    )
+    items, zone, keys = view.all_items, view.policy.tzinfo, []
+    for key in view.item_changes:
+        if key in view.expired_items:
+            continue
+        if name.team in items.values(key, "team") or any(items.values(key, "parent")):
+            keys.append(key)
+    versions = ItemVersions(items, keys, view.cut.known, lambda item: rule.concerns(item, zone))
     moments = {*versions.moments, *_signalled(view, memory)}
     moments |= {(at, _TIME_ALONE) for at in _turns(view, rule, versions)}
     dismissals = view.amendments.dismissals.get(memory, ())
@@ -184,15 +164,8 @@ def of_pattern(view: View, memory: str, name: PatternName) -> list[Point]:
         pattern = evidence.still_counted(moved, memory, found.pattern) if found else None
         return evidence.of_pattern(moved, memory, pattern) if pattern else None
 
-    return _walk(
-        view,
-        _Course(
-            moments,
-            versions.most_at_once() + len(view.signals.by_memory.get(memory, ())),
-            view.policy.settings(rule.name),
-            at,
-        ),
-    )
+    size = versions.most_at_once() + len(view.signals.by_memory.get(memory, ()))
+    return _walk(view, rule.name, moments, size, at)
 
 
 def _turns(view: View, rule: Rule, versions: ItemVersions) -> Iterator[datetime]:
@@ -252,31 +225,37 @@ def _steps(view: View, found: set[_Moment]) -> tuple[list[_Moment], list[Cut]]:
     return moments, cuts
 
 
-def _walk(view: View, course: _Course) -> list[Point]:
-    moments, cuts = _steps(view, course.moments)
+def _walk(
+    view: View, rule: str, turns: set[_Moment], size: int, gather: Callable[[View], Evidence | None]
+) -> list[Point]:
+    settings = view.policy.settings(rule)
+    moments, cuts = _steps(view, turns)
     seen: dict[int, Evidence | None] = {}
 
     def weighing(index: int, at: datetime | None = None) -> Weighing | None:
         moment = cuts[index].now
         if index not in seen:
-            seen[index] = course.evidence(view.looking_back(cuts[index]))
+            seen[index] = gather(view.looking_back(cuts[index]))
         if (found := seen[index]) is None:
             return None
-        counted = in_window(found, course.settings, at or moment)
-        return Weighing(counted, weigh(found, course.settings, at or moment))
+        counted = in_window(found, settings, at or moment)
+        return Weighing(counted, weigh(found, settings, at or moment))
 
-    _sample(len(moments), course.size, lambda index: _stage(weighing(index)))
+    _sample(len(moments), size, lambda index: _stage(weighing(index)))
     points: list[Point] = []
     before = None
     for index in sorted(seen):
         moment, position = moments[index]
         end = moments[index + 1][0] if index + 1 < len(moments) else view.now
         found = seen[index]
-        ageing = sorted(set(ageing_points(found, course.settings))) if found else []
+        ageing = sorted(set(ageing_points(found, settings))) if found else []
         for at in [None, *(at for at in ageing if moment < at <= end)]:
             cause = None if at or position == _TIME_ALONE else _call(view, position)
             after = weighing(index, at)
-            _extend(points, _point(view, at or moment, cause, before, after))
+            point = _point(view, at or moment, cause, before, after)
+            last = (points[-1].confidence, points[-1].stage) if points else (0, None)
+            if (point.confidence, point.stage) != last:
+                points.append(point)
             before = after
     return points
 
@@ -313,9 +292,3 @@ def _sample(count: int, size: int, stage: Callable[[int], object]) -> None:
         if stage(low) != stage(high) and high - low > 1:
             middle = (low + high) // 2
             waiting += [(low, middle), (middle, high)]
-
-
-def _extend(points: list[Point], point: Point) -> None:
-    last = (points[-1].confidence, points[-1].stage) if points else (0, None)
-    if (point.confidence, point.stage) != last:
-        points.append(point)

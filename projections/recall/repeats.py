@@ -55,7 +55,7 @@ def withheld_replies(
     lost_words: set[str] = set()
     for record in others:
         if record.trusted:
-            lost_words.update(_letter_runs(" ".join(_lost(view, record))))
+            lost_words.update(_LETTERS.findall(" ".join(_lost(view, record)).lower()))
     found = set()
     for record in whole:
         if record.source not in _REPLY_SOURCES:
@@ -187,9 +187,8 @@ def _without_values(text: str, values: Sequence[str], *, addressed: bool = False
         within = [mention for mention in mentions if start <= mention[0] < end]
         if within and (not addressed or _ADDRESSED.search(sentence)):
             cut += within
-            values_held = [match.span() for match in _VALUE.finditer(text, start, end)]
-            for held in values_held:
-                says_more |= not any(spans.overlap(held, mention) for mention in within)
+            for held in _VALUE.finditer(text, start, end):
+                says_more |= not any(spans.overlap(held.span(), mention) for mention in within)
         else:
             says_more |= len(_telling(sentence)) > 1
     if cut and not says_more:
@@ -217,15 +216,11 @@ def _merged(text: str, mentions: list[Span]) -> list[Span]:
     return merged
 
 
-def _letter_runs(text: str) -> list[str]:
-    return _LETTERS.findall(text.lower())
-
-
 def _may_only_repeat(text: str, lost: Set[str]) -> bool:
     """A quick test that a text passes if it says nothing but lost values.
 
-    `lost` holds the `_letter_runs` of those values. It spares most texts a full reading, before
-    `_without_values` with `addressed`.
+    `lost` holds the runs of letters in those values, in lower case. It spares most texts a full
+    reading, before `_without_values` with `addressed`.
     """
     for start, end in _sentences(text):
         sentence = text[start:end]
