@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import anyio
 from anyio.lowlevel import RunVar
@@ -28,60 +28,38 @@ _threads: RunVar[ThreadPoolExecutor] = RunVar("mnemolog_threads")
 
 
 class _Queue:
-    """The calls in one lane of one space, in the order of their arrival."""
+    """The calls in one lane of one space, in the order of their arrival. For one event loop."""
 
     def __init__(self) -> None:
-        self.front = anyio.Lock(fast_acquire=True)
-        self.places = anyio.Semaphore(CALLS_AT_ONCE)
-        self.calls = 0
-        self.moved = anyio.current_time()
+        self._front = anyio.Lock(fast_acquire=True)
+        self._places = anyio.Semaphore(CALLS_AT_ONCE)
+        self._moved = anyio.current_time()
         """When a call last got its answer."""
 
-
-_queues: RunVar[dict[Hashable, _Queue]] = RunVar("mnemolog_space_queues")
-
-
-class QueuePlace:
-    """A call's place in a queue. Use it only on its event loop."""
-
-    def __init__(self, key: Hashable) -> None:
-        if (queues := _queues.get(None)) is None:
-            _queues.set(queues := {})
-        if key not in queues:
-            queues[key] = _Queue()
-        self._queues, self._key, self._queue = queues, key, queues[key]
-        self._queue.calls += 1
-
-    async def wait(self, patience: float) -> None:
+    async def take_place(self, patience: float) -> None:
         """A long queue is no fault, so this gives up only if it has stood still for `patience`."""
-        queue, arrived = self._queue, anyio.current_time()
+        arrived = anyio.current_time()
         try:
-            async with queue.front:
-                if queue.places.value:
-                    queue.places.acquire_nowait()
+            async with self._front:
+                if self._places.value:
+                    self._places.acquire_nowait()
                     return
-                with anyio.fail_after(max(arrived, queue.moved) + patience - anyio.current_time()):
-                    await queue.places.acquire()
+                with anyio.fail_after(max(arrived, self._moved) + patience - anyio.current_time()):
+                    await self._places.acquire()
         except TimeoutError:
-            self._leave()
             raise Busy(
                 f"Earlier calls held this space for over {patience:g} s. Try again."
             ) from None
-        except BaseException:
-            self._leave()
-            raise
 
-    def end(self, now: float, error: BaseException | None) -> None:
+    def leave(self, now: float, error: BaseException | None) -> None:
         """Give the place to the next call. One that ended in `Busy` got nowhere."""
         if not isinstance(error, Busy):
-            self._queue.moved = now
-        self._queue.places.release()
-        self._leave()
+            self._moved = now
+        self._places.release()
 
-    def _leave(self) -> None:
-        self._queue.calls -= 1
-        if not self._queue.calls:
-            del self._queues[self._key]
+
+_queues: RunVar[WeakValueDictionary[Hashable, _Queue]] = RunVar("mnemolog_space_queues")
+"""A queue lasts for as long as some call is in it."""
 
 
 class SpaceQueues:
@@ -90,23 +68,23 @@ class SpaceQueues:
     def __init__(self, patience: float) -> None:
         self.patience = patience
 
-    async def take_turn(self, space: str, lane: str) -> QueuePlace:
-        """Wait for a place, or raise `Busy`. The caller ends the turn."""
-        turn = QueuePlace((self, space, lane))
-        await turn.wait(self.patience)
-        return turn
+    def _queue(self, space: str, lane: str) -> _Queue:
+        if (queues := _queues.get(None)) is None:
+            _queues.set(queues := WeakValueDictionary())
+        return queues.setdefault((self, space, lane), _Queue())
 
     @asynccontextmanager
     async def turn(self, space: str, lane: str) -> AsyncIterator[None]:
         """Hold a place for the length of a block."""
-        turn, failure = await self.take_turn(space, lane), None
+        queue, failure = self._queue(space, lane), None
+        await queue.take_place(self.patience)
         try:
             yield
         except Busy as error:
             failure = error
             raise
         finally:
-            turn.end(anyio.current_time(), failure)
+            queue.leave(anyio.current_time(), failure)
 
     async def run(self, space: str, lane: str, work: Callable[[], _Result]) -> _Result:
         """Run `work` in a thread once it is its turn. It keeps its place while the thread runs.
@@ -116,12 +94,13 @@ class SpaceQueues:
         loop = asyncio.get_running_loop()
         if (threads := _threads.get(None)) is None:
             _threads.set(threads := ThreadPoolExecutor(_MOST_THREADS, "mnemolog"))
-        turn = await self.take_turn(space, lane)
+        queue = self._queue(space, lane)
+        await queue.take_place(self.patience)
 
         def end_turn(done: Future[_Result]) -> None:
             error = None if done.cancelled() else done.exception()
             with suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(turn.end, loop.time(), error)
+                loop.call_soon_threadsafe(queue.leave, loop.time(), error)
 
         running = threads.submit(contextvars.copy_context().run, work)
         running.add_done_callback(end_turn)
