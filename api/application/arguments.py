@@ -3,17 +3,28 @@
 import inspect
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from mnemolog.domain.errors import InvalidInput
-from mnemolog.domain.fields import Count, Frozen, JsonObject, Moment, Name, Query, parse
+from mnemolog.domain.fields import (
+    Count,
+    Frozen,
+    JsonObject,
+    Moment,
+    Name,
+    Query,
+    parse,
+    to_duration,
+)
 from mnemolog.domain.memory.confidence import Stage
 from mnemolog.domain.work.items import Kind
 
 _POSITION = re.compile("[0-9]{1,20}")
+_Age = Annotated[timedelta, Field(ge=timedelta(0)), BeforeValidator(to_duration)]
 
 
 class Arguments(Frozen):
@@ -31,11 +42,16 @@ class Arguments(Frozen):
     containing: Query | None = None
     where: JsonObject | None = None
     anchor: Name | None = None
+    anchors: list[Name] = Field(default_factory=list)
+    workers: int = Field(default=1, ge=1, le=256, strict=True)
+    rebuild: bool = False
+    max_age: _Age = timedelta(0)
     after: Count = 0
     limit: Count | None = None
     offset: Count = 0
     batch: int | None = Field(default=None, ge=1)
     position: Count = 0
+    timeout: float = Field(default=0, ge=0, le=86_400)
     known: Moment | None = None
     now: Moment | None = None
     lock_timeout: float = Field(default=1, gt=0, le=86_400)

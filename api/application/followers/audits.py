@@ -10,16 +10,15 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from pydantic import Field
 from sqlalchemy import Connection
 
 from mnemolog.api.application.access import Access
+from mnemolog.api.application.arguments import checked
 from mnemolog.api.application.embedding import Embedding
 from mnemolog.api.application.followers.read_tables import problems_in
 from mnemolog.api.application.queries.verification import Anchor, verify_log
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import MissingKey, StorageError
-from mnemolog.domain.fields import Frozen, Name, parse
 from mnemolog.domain.results.reports import Audit, Problem
 from mnemolog.domain.text.blocks import estimate_tokens
 from mnemolog.infrastructure.database.connections import Database
@@ -51,12 +50,6 @@ class SpaceAudit:
     audit: Audit
 
 
-class _Request(Frozen):
-    spaces: list[Name] | None
-    anchors: list[Name]
-    workers: int = Field(ge=1, le=256, strict=True)
-
-
 class _Job(NamedTuple):
     head: Head
     anchors: list[Anchor]
@@ -66,7 +59,7 @@ class _Job(NamedTuple):
 def audit(
     runtime: Runtime, spaces: Sequence[str] | None, anchors: Sequence[str], workers: int
 ) -> list[SpaceAudit]:
-    request = parse(_Request, {"spaces": spaces, "anchors": anchors, "workers": workers})
+    request = checked(spaces=spaces, anchors=anchors, workers=workers)
     kept = defaultdict(list)
     for anchor in map(Anchor.read, request.anchors):
         if anchor.position:

@@ -273,16 +273,11 @@ _FIRST_PAUSE_SECONDS = 0.002
 _LONGEST_PAUSE_SECONDS = 0.1
 
 
-class _WaitRequest(Frozen):
-    position: Count
-    timeout: float = Field(ge=0, le=86_400)
-
-
 class Wait:
     """One wait for a position: how long to pause after each look, and when to give up."""
 
     def __init__(self, position: int, timeout: float) -> None:
-        self._request = parse(_WaitRequest, {"position": position, "timeout": timeout})
+        self._request = checked(position=position, timeout=timeout)
         self._deadline = time.monotonic() + self._request.timeout
         self._pause = _FIRST_PAUSE_SECONDS
 

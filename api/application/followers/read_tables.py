@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Any
 
 import orjson
-from pydantic import BeforeValidator, Field
 
 from mnemolog.api.application.access import Access, Reading
+from mnemolog.api.application.arguments import Arguments, checked
 from mnemolog.api.application.queries.receipts import receipts_at
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import Busy, InvalidInput, MissingKey, StorageError
-from mnemolog.domain.fields import Frozen, Name, parse, to_duration
 from mnemolog.domain.ids import position_of
 from mnemolog.domain.results.memories import Point
 from mnemolog.domain.results.recalls import Receipt
@@ -202,16 +201,10 @@ def _handouts(view: View, receipts: list[Receipt]) -> Iterator[Row]:
 _TRIES = 3
 
 
-class _Request(Frozen):
-    spaces: list[Name] | None
-    rebuild: bool
-    max_age: Annotated[timedelta, Field(ge=timedelta(0)), BeforeValidator(to_duration)]
-
-
 def project(
     runtime: Runtime, spaces: Sequence[str] | None, rebuild: bool, max_age: timedelta
 ) -> int:
-    request = parse(_Request, {"spaces": spaces, "rebuild": rebuild, "max_age": max_age})
+    request = checked(spaces=spaces, rebuild=rebuild, max_age=max_age)
     if runtime.caller is not None:
         raise InvalidInput("project: call it on the store itself, outside your transaction")
     _prepare_tables(runtime, request)
@@ -228,7 +221,7 @@ def project(
     return written
 
 
-def _prepare_tables(runtime: Runtime, request: _Request) -> None:
+def _prepare_tables(runtime: Runtime, request: Arguments) -> None:
     database = runtime.database
     database.check_writable()
     with database.connect() as connection:
@@ -248,7 +241,7 @@ def is_current(stamp: Stamp) -> bool:
     return stamp.derivation == DERIVATION_VERSION and not tables_changed
 
 
-def _due(runtime: Runtime, request: _Request) -> list[Head]:
+def _due(runtime: Runtime, request: Arguments) -> list[Head]:
     with runtime.connection() as connection:
         stamps = stamped(connection)
         if request.spaces is None:
