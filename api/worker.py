@@ -81,12 +81,9 @@ class Worker:
         with _noted(listing, "listing the spaces"):
             if self._only is None:
                 names, unreadable = self._store.listing()
-            else:
-                names, unreadable = (
-                    [self._only] if self._store.space(self._only).position else [],
-                    {},
-                )
-            listing.errors += [f"listing the spaces: {error}" for error in unreadable.values()]
+                listing.errors += [f"listing the spaces: {error}" for error in unreadable.values()]
+            elif self._store.space(self._only).position:
+                names = [self._only]
             self._visits = {name: self._visits[name] for name in self._visits.keys() & names}
         if listing.errors:
             yield listing
@@ -168,10 +165,7 @@ class _Stoppable:
 
     def __init__(self, model: LanguageModel, stopping: threading.Event) -> None:
         self._model, self._stopping = model, stopping
-
-    @property
-    def name(self) -> str:
-        return self._model.name
+        self.name = model.name
 
     def complete(self, instructions: str, material: str, schema: dict[str, Any]) -> str:
         if self._stopping.is_set():

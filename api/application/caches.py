@@ -141,13 +141,6 @@ def count_unembedded(reading: Reading) -> int:
     return max(0, wanted - vectors.count(reading.log, known))
 
 
-def unembedded(reading: Reading) -> dict[int, str]:
-    """The texts of those."""
-    if not count_unembedded(reading):
-        return {}
-    return _texts_without_vectors(reading.view, reading.log)
-
-
 def _texts_without_vectors(view: View, log: Log) -> dict[int, str]:
     titles = view.titles.up_to(view.cut.known)
     stored = vectors.stored_positions(log)
@@ -161,7 +154,9 @@ def prepare(access: Access, progress: Progress | None = None) -> int:
     runtime = access.runtime
     runtime.database.check_writable()
     with access.read() as reading:
-        texts = unembedded(reading) if runtime.embedding.name else {}
+        texts = {}
+        if runtime.embedding.name and count_unembedded(reading):
+            texts = _texts_without_vectors(reading.view, reading.log)
         if texts:
             runtime.embedding.check(reading.log.head, None, reading.view.policy)
     runtime.embedding.resume()

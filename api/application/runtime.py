@@ -18,8 +18,9 @@ from mnemolog.infrastructure.database.caller import Caller
 from mnemolog.infrastructure.database.connections import Database
 from mnemolog.infrastructure.event_store.damage import KnownDamage
 from mnemolog.infrastructure.event_store.directory import Directory, Head, lock_head
-from mnemolog.infrastructure.event_store.log import Log, last_recorded
+from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.snapshots.replicas import Replica, Replicas
+from mnemolog.projections.state.ledger import from_micros
 
 _logger = logging.getLogger(__name__)
 _SCRUB_SECONDS = 2.0
@@ -56,7 +57,7 @@ class Runtime:
         if not isinstance(reading, datetime) or reading.utcoffset() is None:
             raise InvalidInput("clock: it must return a datetime with a time zone")
         now = reading.astimezone(UTC)
-        last = last_recorded(head)
+        last = from_micros(head.recorded)
         return last if now < last <= now + _CLOCK_SKEW else now
 
     def connection(self, *, write: bool = False) -> AbstractContextManager[Connection]:

@@ -39,8 +39,6 @@ _LEAST_WAIT = 0.01
 
 
 class Done(NamedTuple, Generic[_Report]):
-    """What a write came to."""
-
     entries: list[Entry]
     """What it appended or, if it was sent again, the event that has its `ref`."""
     new: bool

@@ -1,5 +1,6 @@
 """Reads a log in which some events are damaged, and remembers where that is so."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -92,11 +93,11 @@ def of_topic(log: Log, topic: str, after: int = 0) -> Iterator[Entry]:
                 continue
 
 
-def count_unerased(log: Log) -> dict[str, int]:
+def count_unerased(log: Log) -> Counter[str]:
     """How many events of each topic still have content."""
     query = select(events.c.topic, func.count()).group_by(events.c.topic)
     query = query.where(events.c.stream == log.head.stream, events.c.content.is_not(None))
-    return {row[0]: row[1] for row in log.connection.execute(query)}
+    return Counter({row[0]: row[1] for row in log.connection.execute(query)})
 
 
 class KnownDamage:

@@ -24,13 +24,9 @@ from mnemolog.infrastructure.event_store.directory import (
 from mnemolog.infrastructure.event_store.encryption import SpaceCipher
 from mnemolog.infrastructure.event_store.mapper import SALT_BYTES, ChainMapper, damaged
 from mnemolog.infrastructure.event_store.recorder import ChainedEvent, Recorder
-from mnemolog.projections.state.ledger import from_micros, micros
+from mnemolog.projections.state.ledger import micros
 
 PAGE = 2000
-
-
-def last_recorded(head: Head) -> datetime:
-    return from_micros(head.recorded)
 
 
 class Log:

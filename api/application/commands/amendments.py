@@ -33,6 +33,8 @@ from mnemolog.infrastructure.event_store.log import quoted_records
 from mnemolog.projections.queries import lookup
 from mnemolog.projections.state.view import View
 
+_logger = logging.getLogger(__name__)
+
 
 def correct(access: Access, command: Correct) -> Record:
     def decide(command: Correct, space: Reading) -> Sequence[Event]:
@@ -42,11 +44,11 @@ def correct(access: Access, command: Correct) -> Record:
     [entry], is_new, _ = execute(access, command, decide)
     with access.read() as reading:
         view = reading.view
-        versions = reading.view.versions.get(entry.position) if view.stream == entry.stream else ()
+        versions = view.versions.get(entry.position) if view.stream == entry.stream else ()
         if not versions:
             return erased_record(entry, command.ref)
-        record = replace(lookup.show(view, reading.view.record(versions[0])), new=is_new)
-        texts = {position: reading.view.record(position).text for position in versions}
+        record = replace(lookup.show(view, view.record(versions[0])), new=is_new)
+        texts = {position: view.record(position).text for position in versions}
     if is_new:
         caches.after_write(access.runtime, reading.log.head, texts)
     return record
@@ -118,9 +120,6 @@ def _memories_reached(space: Reading, events: Sequence[Event]) -> list[str]:
     for recall in event.recalls:
         reached += space.view.reuse.memories.get(recall, ())
     return list(dict.fromkeys(reached))
-
-
-_logger = logging.getLogger(__name__)
 
 
 def configure(access: Access, command: Configure) -> Policy:

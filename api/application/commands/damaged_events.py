@@ -28,7 +28,6 @@ from mnemolog.projections.state.view import View
 
 _logger = logging.getLogger(__name__)
 _EVENTS_INSPECTED = 500
-_LOST = "(lost)"
 
 
 def refuse_if_unreadable(runtime: Runtime, writing: Writing) -> None:
@@ -108,7 +107,7 @@ def _with_stand_ins(log: Log, forgotten: int) -> Iterator[Entry]:
 
 
 def _stand_in(entry: Entry) -> Event:
-    text = f"{_LOST} {entry.position}"
+    text = f"(lost) {entry.position}"
     if entry.topic == Remembered.topic:
         return Remembered(text=text)
     if entry.topic == Observed.topic:

@@ -1,8 +1,7 @@
 """`forget`, `erase` and `sweep`."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -205,7 +204,6 @@ def _records(view: View, positions: Iterable[int | str]) -> list[StoredRecord]:
     return found
 
 
-_Plan = Callable[[Reading], Forgotten]
 _TRIES = 3
 
 
@@ -237,13 +235,12 @@ def _forget_damaged(access: Access, command: Forget, position: int) -> Erasure:
     raise Busy("The space was written to during each of several tries. Stop its writers.")
 
 
-def _check_sent_again(access: Access, plan: _Plan, ref: str) -> None:
+def _check_sent_again(access: Access, plan: Selection, ref: str) -> None:
     """An erasure keeps no hash of the name it was given, which could be guessed from it.
 
     So a call is known to be another by this: it would erase something that the first one left.
     """
-    with access.read() as reading, suppress(NotFound):
-        space = reading
+    with access.read() as space, suppress(NotFound):
         earlier = space.with_refs([ref]).get(ref)
         if earlier and any(position < earlier.position for position in plan(space).positions):
             raise already_used(ref, earlier)
@@ -254,22 +251,26 @@ def erase(access: Access, command: Erase) -> Erasure:
         return earlier
     # No event is folded, so that a space which cannot be loaded can still be erased.
     with locked(access, to_erase=True) as writing:
-        last = writing.last_position
-        if not last:
+        if not writing.last_position:
             return Erasure()
         if earlier_call := writing.earlier(command.draft()):
             raise already_used(command.ref or "", earlier_call)
         planned = _everything(writing.log)
         writing.append(_as_asked(planned, command))
     access.runtime.drop_state(writing.stream)
-    counts = planned.model_dump(include={"records", "items", "receipts"})
-    scrubbed = access.runtime.scrub(stream=writing.stream)
-    return Erasure(**counts, events=last, scrub_pending=not scrubbed)
+    return _finish_erasing(access.runtime, writing.log.head, planned)
+
+
+def _finish_erasing(runtime: Runtime, head: Head, erasure: Forgotten) -> Erasure:
+    """Scrub a space whose log ends in this erasure, and report what went."""
+    counts = erasure.model_dump(include={"records", "items", "receipts"})
+    scrubbed = runtime.scrub(stream=head.stream)
+    return Erasure(**counts, events=head.position - 1, scrub_pending=not scrubbed)
 
 
 def _everything(log: Log) -> Forgotten:
     """The erasure of a whole space, with counts of what it still holds."""
-    unerased = Counter(damage.count_unerased(log))
+    unerased = damage.count_unerased(log)
     versions, items = set[int](), set[tuple[str, str]]()
     for entry in damage.of_topic(log, Corrected.topic):
         if isinstance(entry.event, Corrected) and not entry.erased:
@@ -299,9 +300,7 @@ def _erased_before(access: Access, ref: str) -> Erasure | None:
             return None
         [last] = runtime.log(connection, head).entries(after=head.position - 1)
     assert isinstance(last.event, Forgotten)
-    counts = last.event.model_dump(include={"records", "items", "receipts"})
-    scrubbed = runtime.scrub(stream=head.stream)
-    return Erasure(**counts, events=head.position - 1, scrub_pending=not scrubbed)
+    return _finish_erasing(runtime, head, last.event)
 
 
 def sweep(access: Access, command: Sweep) -> Erasure:
@@ -350,19 +349,15 @@ def _erase_some(
     access: Access, command: PartialErasure, plan: Selection, *, even_if_empty: bool = False
 ) -> Erasure:
     if command.dry_run:
-        result = _rehearse(access, plan)
+        with access.read() as space:
+            result = replace(_report(space, [plan(space)]), dry_run=True)
     else:
         result = _carry_out(access, command, plan, even_if_empty)
     return replace(result, mentions=plan.mentions)
 
 
-def _rehearse(access: Access, plan: _Plan) -> Erasure:
-    with access.read() as space:
-        return replace(_report(space, [plan(space)]), dry_run=True)
-
-
 def _carry_out(
-    access: Access, command: ErasureCommand, plan: _Plan, even_if_empty: bool
+    access: Access, command: ErasureCommand, plan: Selection, even_if_empty: bool
 ) -> Erasure:
     def decide(command: ErasureCommand, space: Reading) -> list[Forgotten]:
         planned = plan(space)

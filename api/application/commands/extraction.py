@@ -46,10 +46,6 @@ FAILURES_IN_A_ROW = 3
 class ProposalReading(Reading):
     """It satisfies `Proposable` and `Models`, where the methods are described."""
 
-    @classmethod
-    def of(cls, space: Reading) -> "ProposalReading":
-        return cls(space.view, space.log)
-
     def counts(self, position: int) -> bool:
         record = self.view.find_record(position)
         return record is not None and self.view.status(record) == "live"
@@ -205,7 +201,7 @@ class _Run:
             read = [m for m in self._still_open(space.view, stretch) if m.position in shown]
             if not read:
                 return [], Counter()
-            screen = Screen(self._model.name, ProposalReading.of(space))
+            screen = Screen(self._model.name, ProposalReading(space.view, space.log))
             for sheet, findings in answered:
                 screen.take(sheet, findings)
             asked = self._asked(read, screen.borrowed)
@@ -247,7 +243,7 @@ def reported(error: Exception) -> str:
 
 def withdraw(access: Access, command: Withdraw) -> Withdrawal:
     def decide(command: Withdraw, space: Reading) -> list[Retracted]:
-        return decide_withdrawal(command, ProposalReading.of(space))
+        return decide_withdrawal(command, ProposalReading(space.view, space.log))
 
     def effect(space: Reading, events: Sequence[Event]) -> Withdrawal:
         targets = getattr(events[0], "targets", ())

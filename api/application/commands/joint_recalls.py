@@ -145,9 +145,7 @@ def confirm(
     model: str | None,
     ref: str | None,
 ) -> Delivery:
-    def check(access: Access, id: str) -> Delivery:
-        return recalls.confirm(access, id, request, model, ref)
-
+    check = partial(recalls.confirm, request=request, model=model, ref=ref)
     checks = _in_each(runtime, via, recall_id, check)
     return replace(
         checks[0],

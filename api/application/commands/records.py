@@ -69,7 +69,11 @@ def written(
             texts[entry.position] = stored.text
         records.append(record)
     caches.after_write(access.runtime, head, texts)
-    return _with_notices(access, records)
+    if notice := notice_future(access, [record for record in records if record.new]):
+        for number, record in enumerate(records):
+            if record.new and is_future(record.at, record.recorded):
+                records[number] = replace(record, notice=notice)
+    return records
 
 
 def stored_record(ref: str, entry: Entry) -> Record:
@@ -90,14 +94,6 @@ def erased_record(entry: Entry, ref: str | None) -> Record:
         recorded=entry.recorded,
         erased=True,
     )
-
-
-def _with_notices(access: Access, records: list[Record]) -> list[Record]:
-    if notice := notice_future(access, [record for record in records if record.new]):
-        for number, record in enumerate(records):
-            if record.new and is_future(record.at, record.recorded):
-                records[number] = replace(record, notice=notice)
-    return records
 
 
 def notice_future(access: Access, written: Iterable[Record | Entry]) -> str | None:

@@ -65,7 +65,11 @@ def audit(
         if anchor.position:
             kept[anchor.stream].append(anchor)
     with runtime.connection() as connection:
-        heads = _heads(runtime, connection, request.spaces)
+        if request.spaces is None:
+            heads = all_heads(connection)
+        else:
+            names = dict.fromkeys(request.spaces)
+            heads = [runtime.directory.require(connection, name) for name in names]
         known = {head.stream for head in all_heads(connection, list(kept))}
         layout = tables.layout(connection)
     heads.sort(key=lambda head: -head.position)
@@ -81,12 +85,6 @@ def last(access: Access) -> Audit | None:
     stream = access.head().stream
     with access.runtime.connection() as connection:
         return audits.load(connection, stream)
-
-
-def _heads(runtime: Runtime, connection: Connection, spaces: list[str] | None) -> list[Head]:
-    if spaces is None:
-        return all_heads(connection)
-    return [runtime.directory.require(connection, name) for name in dict.fromkeys(spaces)]
 
 
 def _run(runtime: Runtime, jobs: list[_Job], workers: int) -> list[SpaceAudit]:

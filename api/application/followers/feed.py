@@ -1,4 +1,8 @@
-"""The ways to follow a store's events: the feed, a fold of one's own, and waiting for a replica."""
+"""The ways to follow a store's events: the feed, a fold of one's own, and waiting for a replica.
+
+Streams commit in parallel and share no order, so the feed's cursor keeps one position for each.
+Within a stream, the head's lock makes commits visible in order, which is why nothing can be missed.
+"""
 
 import logging
 import threading
@@ -26,12 +30,6 @@ from mnemolog.domain.results.records import LoggedEvent
 from mnemolog.infrastructure.event_store.directory import Head, all_heads
 from mnemolog.infrastructure.event_store.mapper import DamagedEvent
 from mnemolog.projections.state.cut import Cut
-
-# The change feed.
-#
-# Streams commit in parallel and share no order, so the cursor keeps one position for each. Within a
-# stream, the head's lock makes commits visible in order, which is why nothing can be missed.
-
 
 _logger = logging.getLogger(__name__)
 PAGE_LIMIT = 10_000

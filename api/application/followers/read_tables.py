@@ -10,7 +10,7 @@ import orjson
 
 from mnemolog.api.application.access import Access, Reading
 from mnemolog.api.application.arguments import Arguments, checked
-from mnemolog.api.application.queries.receipts import receipts_at
+from mnemolog.api.application.queries.receipts import with_checks
 from mnemolog.api.application.runtime import Runtime
 from mnemolog.domain.errors import Busy, InvalidInput, MissingKey, StorageError
 from mnemolog.domain.ids import position_of
@@ -43,7 +43,9 @@ from mnemolog.projections.state.view import View
 
 
 def rows_of(reading: Reading) -> dict[str, Iterator[Row]]:
-    view, receipts = reading.view, _known_receipts(reading)
+    view = reading.view
+    recalls = [position for position in view.reuse.receipts if position <= view.happened]
+    receipts = with_checks(reading, reading.log.exactly(recalls))
     return {
         tables.MEMORIES.name: _memories(view),
         tables.FACTS.name: map(_row, beliefs.facts(view)),
@@ -154,11 +156,6 @@ def _items(view: View) -> Iterator[Row]:
     for item in view.items():
         due = falls_due(item.due, view.policy.tzinfo) if item.due else None
         yield _row(item, item_id=item.id, due=due)
-
-
-def _known_receipts(reading: Reading) -> list[Receipt]:
-    view = reading.view
-    return receipts_at(reading, [at for at in view.reuse.receipts if at <= view.happened])
 
 
 def _receipts(view: View, receipts: list[Receipt]) -> Iterator[Row]:

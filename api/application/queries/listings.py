@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime
 from itertools import islice
 from math import ceil
 
@@ -37,7 +36,6 @@ from mnemolog.projections.queries import (
 from mnemolog.projections.queries.appraisal import Weighed, build, weighed, working_set
 from mnemolog.projections.queries.census import roster
 from mnemolog.projections.queries.comparison import DiffSide
-from mnemolog.projections.queries.comparison import digest as digest_of
 from mnemolog.projections.queries.evidence import Group
 from mnemolog.projections.queries.scope import Scope, passing
 from mnemolog.projections.recall import item_hits
@@ -62,15 +60,12 @@ def as_of(access: Access, known: object, now: object) -> Access:
             cut = Cut(view.times.known_at(micros(times.known)), times.known)
         elif position is not None:
             then = from_micros(view.times.likeliest(position)) if position else view.now
-            cut = Cut.present(position, min(then, _recorded_by(view)))
+            # Only the present is sure of a time by which all that it knows was recorded.
+            recorded_by = view.now if view.now >= view.cut.read_at else END_OF_TIME
+            cut = Cut.present(position, min(then, recorded_by))
         if times.now:
             cut = Cut(cut.known, times.now)
         return access.at(view.stream, cut, now_given=times.now is not None)
-
-
-def _recorded_by(view: View) -> datetime:
-    """A time by which all that a view knows was recorded. Only the present is sure of one."""
-    return view.now if view.now >= view.cut.read_at else END_OF_TIME
 
 
 def memories(access: Access, which: Arguments, *, count_all: bool) -> Memories:
@@ -185,8 +180,8 @@ def logged(entry: Entry, *, hidden: bool = False, damage: str | None = None) -> 
 def digest(access: Access) -> str:
     with access.view() as view:
         if access.past and access.past.now_given:
-            return digest_of(view)
-        return digest_of(at_last_event(view))
+            return comparison.digest(view)
+        return comparison.digest(at_last_event(view))
 
 
 def at_last_event(view: View) -> View:

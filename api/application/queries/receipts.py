@@ -84,7 +84,7 @@ def _positions(view: View, session: str | None, using: str | None) -> list[int]:
     return users if session is None else sorted(set(users).intersection(positions))
 
 
-def _with_checks(reading: Reading, entries: list[Entry]) -> list[Receipt]:
+def with_checks(reading: Reading, entries: list[Entry]) -> list[Receipt]:
     view = reading.view
     checks = {entry.position: view.checks(entry.position) for entry in entries}
     positions = [at for each in checks.values() for at in each]
@@ -103,16 +103,12 @@ def listed(access: Access, which: Arguments, *, newest_first: bool) -> list[Rece
         positions = _positions(reading.view, which.session, which.using)
         positions = positions[: bisect_right(positions, reading.view.happened)]
         positions = positions[:: -1 if newest_first else 1][which.offset :][: which.limit]
-        return receipts_at(reading, positions)
-
-
-def receipts_at(reading: Reading, positions: list[int]) -> list[Receipt]:
-    return _with_checks(reading, reading.log.exactly(positions))
+        return with_checks(reading, reading.log.exactly(positions))
 
 
 def one(access: Access, id: str) -> Receipt:
     with access.read() as reading:
-        return _with_checks(reading, [receipt_entry(reading.log, id, reading.view.happened)])[0]
+        return with_checks(reading, [receipt_entry(reading.log, id, reading.view.happened)])[0]
 
 
 def trace(access: Access, which: Arguments) -> Trace:
@@ -123,7 +119,7 @@ def trace(access: Access, which: Arguments) -> Trace:
     with access.read() as reading:
         view, log = reading.view, reading.log
         entry = receipt_entry(log, which.id, view.happened)
-        [receipt] = _with_checks(reading, [entry])
+        [receipt] = with_checks(reading, [entry])
         damage = Inspection(log).damage_at(traces.events_behind(view, entry))
         if entry.erased:
             return traces.erased_trace(receipt, damage)

@@ -1,7 +1,7 @@
 """`verify`: checks the chain, rebuilds from nothing, and compares the result with what is live."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -20,12 +20,13 @@ from mnemolog.domain.results.reports import Audit, Problem
 from mnemolog.infrastructure.event_store.audits import BrokenChain, ChainCheck
 from mnemolog.infrastructure.event_store.damage import Inspection, has_lost_content
 from mnemolog.infrastructure.event_store.directory import Head, get_head
-from mnemolog.infrastructure.event_store.log import Log, last_recorded
+from mnemolog.infrastructure.event_store.log import Log
 from mnemolog.infrastructure.event_store.mapper import REMEDY, DamagedEvent
 from mnemolog.projections.queries.cascade import events_resting_on
 from mnemolog.projections.queries.comparison import digest
 from mnemolog.projections.queries.patterns import missing_rules
 from mnemolog.projections.state.cut import Cut
+from mnemolog.projections.state.ledger import from_micros
 from mnemolog.projections.state.registry import State
 from mnemolog.projections.state.view import View
 
@@ -215,7 +216,7 @@ def _listed(
             id=event_id(log.head.stream, position),
             position=position,
             topic="",
-            recorded=found[-1].recorded if found else last_recorded(log.head),
+            recorded=found[-1].recorded if found else from_micros(log.head.recorded),
             hash="",
             data={},
             erased=False,
@@ -227,7 +228,8 @@ def _listed(
 
 def _may_have_expired(entries: list[Entry], now: datetime) -> set[int]:
     """Without a fold this errs towards hiding: the shortest retention ever set counts for all."""
-    limit = max(_retention_limits(entries, now), default=None)
+    grants = [entry.event for entry in entries if isinstance(entry.event, ConsentGranted)]
+    limit = max((now - grant.retention for grant in grants if grant.retention), default=None)
     hidden: set[int] = set()
     for entry in entries:
         event = entry.event
@@ -237,9 +239,3 @@ def _may_have_expired(entries: list[Entry], now: datetime) -> set[int]:
         if ran_out or outlived or not hidden.isdisjoint(bases):
             hidden.add(entry.position)
     return hidden
-
-
-def _retention_limits(entries: Iterable[Entry], now: datetime) -> Iterable[datetime]:
-    for entry in entries:
-        if isinstance(entry.event, ConsentGranted) and entry.event.retention:
-            yield now - entry.event.retention
