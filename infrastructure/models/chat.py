@@ -1,6 +1,7 @@
 """A language model behind any OpenAI-compatible chat endpoint."""
 
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import orjson
@@ -218,10 +219,11 @@ class ChatModel:
             body["response_format"] = {"type": dialect.response_format}
         if dialect.response_format == "json_schema":
             body["response_format"]["json_schema"] = {"name": "answer", "schema": schema}
-        completion = _completion(self._endpoint.post("chat/completions", body))
-        if completion is None:
-            raise ModelError("The endpoint's answer is not a chat completion: check the base URL")
-        return completion
+        answer = self._endpoint.post("chat/completions", body)
+        # It quotes its input, so it must not become the context of the error that is raised.
+        with suppress(ValidationError):
+            return _Completion.model_validate(answer)
+        raise ModelError("The endpoint's answer is not a chat completion: check the base URL")
 
 
 def _required(given: str | None, argument: str, variable: str) -> str:
@@ -249,11 +251,3 @@ def _content(choice: _Choice) -> str:
     if not choice.message.answer:
         raise UnusableAnswer("The model gave no answer, or declined to")
     return choice.message.answer
-
-
-def _completion(answer: dict[str, Any]) -> _Completion | None:
-    try:
-        return _Completion.model_validate(answer)
-    except ValidationError:
-        # It quotes its input, so it must not become the context of the error that is raised.
-        return None

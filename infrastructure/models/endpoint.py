@@ -142,7 +142,10 @@ class Endpoint:
             # httpx times each read, so a server that trickles would never time out.
             if time.monotonic() > deadline:
                 return self._too_slow()
-        return _decode(received)
+        with suppress(orjson.JSONDecodeError):
+            if isinstance(answer := orjson.loads(received), dict):
+                return answer
+        return _Fault("did not answer with a JSON object: check the base URL", may_pass=False)
 
     def _too_slow(self) -> _Fault:
         what = f"gave no whole answer within {self._timeout:g} s: raise the timeout if it is slow"
@@ -185,16 +188,6 @@ def _encode(body: Mapping[str, Any]) -> bytes:
         return orjson.dumps(dict(body))
     except orjson.JSONEncodeError:
         raise ModelError("The request for the model cannot be written as JSON in UTF-8") from None
-
-
-def _decode(received: bytearray) -> dict[str, Any] | _Fault:
-    try:
-        answer = orjson.loads(received)
-    except orjson.JSONDecodeError:
-        answer = None
-    if isinstance(answer, dict):
-        return answer
-    return _Fault("did not answer with a JSON object: check the base URL", may_pass=False)
 
 
 def _failed(response: "httpx.Response") -> _Fault:

@@ -1,6 +1,7 @@
 """What a language model is asked, and the reading of its answers."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
@@ -169,9 +170,6 @@ class _Lists(ModelAnswer):
     links: list[Any] | None = None
 
 
-_Item = TypeVar("_Item", bound=ModelAnswer)
-
-
 def material(sheet: Sheet) -> str:
     """As JSON strings, stored text cannot close its quotes and pose as part of the prompt."""
     known = []
@@ -202,13 +200,11 @@ def read_findings(answer: str) -> Findings:
     return Findings(tuple(facts), tuple(endings), tuple(links), given - sound)
 
 
-def _sound(items: list[Any] | None, shape: type[_Item], most: int) -> list[_Item]:
+def _sound(items: list[Any] | None, shape: type[_Shape], most: int) -> list[_Shape]:
     found = []
     for item in (items or [])[:most]:
-        try:
+        with suppress(ValidationError):
             found.append(shape.model_validate(item))
-        except ValidationError:
-            continue
     return found
 
 
@@ -287,9 +283,6 @@ class _Insights(ModelAnswer):
     insights: list[_Insight] = _at_most(MAX_INSIGHTS_PER_QUESTION)
 
 
-_A = TypeVar("_A", bound=ModelAnswer)
-
-
 def propose_insights(model: LanguageModel, given: Sequence[Note]) -> list[ProposedInsight]:
     """Ask which questions the notes answer together, then for an answer to each, with sources.
 
@@ -324,9 +317,10 @@ def _notes(notes: Sequence[Note]) -> list[dict[str, Any]]:
     return [{"id": id, "date": notes[id].day, "text": text} for id, text in sorted(shown.items())]
 
 
-def _ask(model: LanguageModel, instructions: str, material: dict[str, Any], shape: type[_A]) -> _A:
+def _ask(
+    model: LanguageModel, instructions: str, material: dict[str, Any], shape: type[_Shape]
+) -> _Shape:
     # As a JSON string, stored text cannot close its quotes and pose as part of the prompt.
-    answer = model.complete(
-        instructions, orjson.dumps(material).decode(), shape.model_json_schema()
-    )
+    shown = orjson.dumps(material).decode()
+    answer = model.complete(instructions, shown, shape.model_json_schema())
     return read_answer(answer, shape)
