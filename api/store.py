@@ -621,10 +621,8 @@ class MemoryStore:
 
 def every_space(store: MemoryStore) -> list[str]:
     """For work that would be wrong if it passed over a space without its key."""
-    names, unreadable = store.listing()
-    if unreadable:
-        raise next(iter(unreadable.values()))
-    return names
+    with store._runtime.connection() as connection:
+        return store._runtime.directory.names(connection)
 
 
 def scratch_store() -> MemoryStore:

@@ -263,12 +263,17 @@ class Database:
             connection.info[_PREPARED] = True
             connection.info[DIRECT] = self._owned
 
-    def _sqlite_waiting(
-        self, connection: Connection, wait: float
-    ) -> AbstractContextManager[object]:
+    @contextmanager
+    def _sqlite_waiting(self, connection: Connection, wait: float) -> Iterator[None]:
         if not self.is_sqlite or wait == self.lock_timeout:
-            return nullcontext()
-        return _busy_timeout(sqlite_driver(connection), wait, then=self.lock_timeout)
+            yield
+            return
+        driver = sqlite_driver(connection)
+        driver.execute(f"PRAGMA busy_timeout={milliseconds(wait)}")
+        try:
+            yield
+        finally:
+            driver.execute(f"PRAGMA busy_timeout={milliseconds(self.lock_timeout)}")
 
     def lock_name(self, connection: Connection, name: bytes) -> None:
         """Lock something that has no row yet. On SQLite, any write has locked it all."""
@@ -323,15 +328,6 @@ def autocommits(connection: Connection) -> bool:
     manual = getattr(driver, "isolation_level", "") is None
     manual = manual or getattr(driver, "autocommit", False) is True
     return manual and not getattr(driver, "in_transaction", False)
-
-
-@contextmanager
-def _busy_timeout(driver: sqlite3.Connection, seconds: float, *, then: float) -> Iterator[None]:
-    driver.execute(f"PRAGMA busy_timeout={milliseconds(seconds)}")
-    try:
-        yield
-    finally:
-        driver.execute(f"PRAGMA busy_timeout={milliseconds(then)}")
 
 
 @contextmanager

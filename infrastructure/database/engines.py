@@ -19,7 +19,6 @@ from sqlalchemy import (
     exc,
     make_url,
 )
-from sqlalchemy.exc import ArgumentError
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from mnemolog.domain.errors import Busy, InvalidInput, MissingExtra, NotFound, StorageError
@@ -164,12 +163,10 @@ _PREPARE_THRESHOLD = "prepare_threshold"
 
 def engine_for(location: Location, *, read_only: bool, pool_timeout: float) -> Engine:
     if isinstance(location, Engine):
-        _check_backend(location.dialect.name)
-        _check_driver(location.url)
+        _check_supported(location.dialect.name, location.url)
         return location
     url = _url(location)
-    _check_backend(url.get_backend_name())
-    _check_driver(url)
+    _check_supported(url.get_backend_name(), url)
     if url.get_backend_name() == "sqlite":
         return _sqlite(url, read_only)
     return _postgres(url, pool_timeout)
@@ -185,22 +182,19 @@ def _url(location: object) -> URL:
     if isinstance(location, str) and "://" in location:
         try:
             url = make_url(location)
-        except (ArgumentError, ValueError):
+        except (exc.ArgumentError, ValueError):
             raise InvalidInput("location: this is not a database URL") from None
         plain = url.drivername in ("postgres", "postgresql")
         return url.set(drivername="postgresql+psycopg") if plain else url
     return URL.create("sqlite", database=os.fspath(location))
 
 
-def _check_backend(name: str) -> None:
+def _check_supported(name: str, url: URL) -> None:
     if name not in _SUPPORTED:
         raise InvalidInput(f"location: Mnemolog runs on SQLite and PostgreSQL, not on {name}")
-
-
-def _check_driver(url: URL) -> None:
     try:
         usable = not url.get_dialect().is_async
-    except ArgumentError:
+    except exc.ArgumentError:
         usable = False
     if not usable:
         raise InvalidInput(

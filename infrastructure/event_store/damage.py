@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -87,10 +88,8 @@ def of_topic(log: Log, topic: str, after: int = 0) -> Iterator[Entry]:
     query = query.where(events.c.position > after)
     for positions in chunks(log.connection.execute(query).scalars().all()):
         for stored in log.recorder.select_positions(stream, positions):
-            try:
+            with suppress(DamagedEvent):
                 yield _salvaged(log, stored)[0]
-            except DamagedEvent:
-                continue
 
 
 def count_unerased(log: Log) -> Counter[str]:

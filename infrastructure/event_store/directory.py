@@ -36,14 +36,6 @@ class Head(NamedTuple):
     """Counts re-indexings. Only the vectors of this generation are current."""
 
 
-class Listing(NamedTuple):
-    """The spaces of a store."""
-
-    names: list[str]
-    unreadable: dict[str, MnemologError]
-    """By stream, why a name could not be decrypted."""
-
-
 _KEYS_TRIED = 20
 """To recognise the key store. Each can be a request to a remote one, at every open."""
 _LOGS_SEARCHED = 20
@@ -148,18 +140,23 @@ class Directory:
 
     def names(self, connection: Connection) -> list[str]:
         """For what would be wrong if it passed over a space. It fails if one has no key."""
-        opened = (self._opened_name(connection, *each) for each in _sealed_names(connection))
-        return sorted(name for name in opened if name is not None)
+        readable, unreadable = self.listing(connection)
+        if unreadable:
+            raise next(iter(unreadable.values()))
+        return readable
 
-    def listing(self, connection: Connection) -> Listing:
-        """As `names`, but it goes on past a name that cannot be decrypted."""
+    def listing(self, connection: Connection) -> tuple[list[str], dict[str, MnemologError]]:
+        """The names that can be decrypted and, by stream, why each other one cannot."""
         opened, unreadable = [], dict[str, MnemologError]()
-        for head, sealed in _sealed_names(connection):
+        query = select(names.c.name, heads.c.stream, heads.c.encrypted)
+        query = query.join(heads, heads.c.stream == names.c.stream).where(names.c.name.is_not(None))
+        for sealed, stream, encrypted in connection.execute(query).all():
+            head = Head(stream, encrypted=encrypted)
             try:
                 opened.append(self._opened_name(connection, head, sealed))
             except (MissingKey, StorageError) as error:
-                unreadable[head.stream] = error
-        return Listing(sorted(name for name in opened if name is not None), unreadable)
+                unreadable[stream] = error
+        return sorted(name for name in opened if name is not None), unreadable
 
     def has_lost_key(self, connection: Connection, head: Head) -> bool:
         """An absent key may only mean the wrong key store, unless another space's key is there."""
@@ -266,15 +263,6 @@ def advance_head(
 ) -> Head:
     _ADVANCE.run(connection, [{"key": head.stream, "to": position, "last": hash, "at": recorded}])
     return head._replace(position=position, hash=hash, recorded=recorded)
-
-
-def _sealed_names(connection: Connection) -> list[tuple[Head, bytes]]:
-    rows = connection.execute(
-        select(names.c.name, heads.c.stream, heads.c.encrypted)
-        .join(heads, heads.c.stream == names.c.stream)
-        .where(names.c.name.is_not(None))
-    )
-    return [(Head(stream, encrypted=encrypted), name) for name, stream, encrypted in rows]
 
 
 def _head(connection: Connection, statement: CompiledStatement, key: str | bytes) -> Head | None:

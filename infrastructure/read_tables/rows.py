@@ -170,11 +170,6 @@ def rows_in(
     for written, *values in found:
         if any(isinstance(value, bytes) for value in values):
             return None
-        rows.append(StoredRow(dict(zip(columns, values, strict=True)), written))
-    for row in rows:
-        row.values.update(_times_in_utc(row.values))
+        in_utc = [as_utc(value) if isinstance(value, datetime) else value for value in values]
+        rows.append(StoredRow(dict(zip(columns, in_utc, strict=True)), written))
     return rows
-
-
-def _times_in_utc(values: Mapping[str, object]) -> Row:
-    return {name: as_utc(value) for name, value in values.items() if isinstance(value, datetime)}

@@ -1,7 +1,7 @@
 """The read tables. Each is a view over stored rows, which adds the space's name and its stamp.
 
-To add a table, list it in `TABLES` and give it rows in `followers/rows.py`. Add a column at its
-table's end. The projector brings existing stores up to date, and erasure and the audit cover both.
+To add a table, list it in `TABLES` and give it rows in `followers/read_tables.py`. Add a column at
+its end. The projector brings existing stores up to date, and erasure and the audit cover both.
 """
 
 from typing import Any, NamedTuple
