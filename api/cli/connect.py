@@ -6,7 +6,7 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,17 +16,14 @@ from mnemolog.api.agents.resident import Resident
 from mnemolog.api.agents.settings import AGENTS, Agent, Settings
 from mnemolog.api.agents.transcripts import Imported, import_transcripts, transcripts_of
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import DryRun, Json, login_name, option
+from mnemolog.api.cli.options import DryRun, Json, login_name, option, panel
 from mnemolog.api.integrations.adapters import grant_once
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.infrastructure.models.chat import KEY_VARIABLE, ChatModel
 from mnemolog.infrastructure.secrets import masker_for
 
 _PROBLEMS_SHOWN = 10
-
-
-def _kept(name: str, help: str, **settings: Any) -> Any:
-    return option(name, panel="For all agents, and kept until given again", help=help, **settings)
+_kept = panel("For all agents, and kept until given again")
 
 
 def connect(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -19,6 +19,7 @@ from mnemolog.api.cli.options import (
     PastOptions,
     SpaceOptions,
     option,
+    panel,
 )
 from mnemolog.api.evaluation.measures import read_arms, regressions
 from mnemolog.api.evaluation.questions import read_answers, read_questions
@@ -30,10 +31,7 @@ from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import InvalidInput
 
 _DEEPEST = 1000
-
-
-def _gate(name: str, help: str, **settings: Any) -> Any:
-    return option(name, panel="Failing", help=help, **settings)
+_gate = panel("Failing")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ import getpass
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -37,13 +37,21 @@ DEFAULT_SPACE = "default"
 _NAMES_LISTED = 20
 
 
-def option(*names: str, panel: str | None = None, **settings: Any) -> Any:
-    return typer.Option(*names, rich_help_panel=panel, **settings)
+option = typer.Option
 
 
-def _store(name: str, help: str, **settings: Any) -> Any:
-    return option(name, panel="Store", help=help, **settings)
+def panel(title: str) -> Callable[..., Any]:
+    """A maker of options that `--help` lists together, under this title."""
 
+    def member(name: str, help: str, **settings: Any) -> Any:
+        return option(name, rich_help_panel=title, help=help, **settings)
+
+    return member
+
+
+_store = panel("Store")
+_past = panel("Past view")
+_model = panel("Language model")
 
 Json = Annotated[bool, option("--json", help="Print JSON, also for an error.")]
 Db = Annotated[
@@ -131,15 +139,15 @@ class SpaceOptions(StoreOptions):
     space: SpaceName = None
 
     @contextmanager
-    def existing(self, **more: Any) -> Iterator[Space]:
+    def existing(self) -> Iterator[Space]:
         """A space that is there already. Nothing is created."""
-        with self.open(**more) as store:
+        with self.open() as store:
             yield self.choose(store)
 
     @contextmanager
-    def writable(self, **more: Any) -> Iterator[Space]:
+    def writable(self) -> Iterator[Space]:
         """A space to write to, which may be new, as may the store."""
-        with self.open(create=True, **more) as store:
+        with self.open(create=True) as store:
             yield self.choose(store, create=True)
 
     def choose(self, store: MemoryStore, *, create: bool = False) -> Space:
@@ -175,18 +183,9 @@ class SpaceOptions(StoreOptions):
 @dataclass(frozen=True, kw_only=True)
 class PastOptions:
     known: Annotated[
-        str | None,
-        option(
-            "--known",
-            panel="Past view",
-            metavar="POSITION_OR_TIME",
-            help="Hide what was recorded later.",
-        ),
+        str | None, _past("--known", "Hide what was recorded later.", metavar="POSITION_OR_TIME")
     ] = None
-    now: Annotated[
-        str | None,
-        option("--now", panel="Past view", metavar="TIME", help="Hide what happened later."),
-    ] = None
+    now: Annotated[str | None, _past("--now", "Hide what happened later.", metavar="TIME")] = None
 
     def view(self, space: SpaceView) -> SpaceView:
         if self.known is None and self.now is None:
@@ -207,35 +206,29 @@ class ViewOptions(PastOptions, SpaceOptions):
 class ModelOptions:
     """The key is read only from MNEMOLOG_MODEL_KEY, which keeps it out of the process list."""
 
-    name: Annotated[
-        str | None,
-        option("--model", panel="Language model", envvar="MNEMOLOG_MODEL", help="Its name."),
-    ] = None
+    name: Annotated[str | None, _model("--model", "Its name.", envvar="MNEMOLOG_MODEL")] = None
     url: Annotated[
         str | None,
-        option(
+        _model(
             "--model-url",
-            panel="Language model",
+            "An OpenAI-compatible base URL. The key is read from MNEMOLOG_MODEL_KEY.",
             envvar="MNEMOLOG_MODEL_URL",
-            help="An OpenAI-compatible base URL. The key is read from MNEMOLOG_MODEL_KEY.",
         ),
     ] = None
     max_tokens: Annotated[
         int | None,
-        option(
+        _model(
             "--model-max-tokens",
-            panel="Language model",
+            "The cap on an answer, with its thinking. Else 2,048, or 16,384 if it thinks.",
             envvar="MNEMOLOG_MODEL_MAX_TOKENS",
-            help="The cap on an answer, with its thinking. Else 2,048, or 16,384 if it thinks.",
         ),
     ] = None
     timeout: Annotated[
         float,
-        option(
+        _model(
             "--model-timeout",
-            panel="Language model",
+            "The seconds allowed for one request.",
             envvar="MNEMOLOG_MODEL_TIMEOUT",
-            help="The seconds allowed for one request.",
         ),
     ] = 60.0
 

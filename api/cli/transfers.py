@@ -12,7 +12,7 @@ import typer
 
 from mnemolog.api import wording
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import DryRun, Json, SpaceOptions, login_name, option, pairs
+from mnemolog.api.cli.options import DryRun, Json, SpaceOptions, login_name, option, pairs, panel
 from mnemolog.api.cli.output import saving
 from mnemolog.api.imports.job import Import
 from mnemolog.api.store import MemoryStore, scratch_store
@@ -27,10 +27,7 @@ from mnemolog.infrastructure.importers import (
 
 _REMARKS_SHOWN = 20
 Format: Any = StrEnum("Format", sorted(FORMATS))  # type: ignore[misc]
-
-
-def _reading(name: str, help: str, **settings: Any) -> Any:
-    return option(name, panel="Reading the file", help=help, **settings)
+_reading = panel("Reading the file")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +68,7 @@ class FileOptions:
 
 
 def _column(name: str) -> Any:
-    flag = option(f"--{name}-column", panel="Columns of a table", metavar="HEADER")
+    flag = option(f"--{name}-column", rich_help_panel="Columns of a table", metavar="HEADER")
     return Annotated[str | None, flag]
 
 
