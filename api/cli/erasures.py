@@ -9,7 +9,7 @@ import typer
 
 from mnemolog.api import wording
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import DryRun, Json, Reason, Ref, SpaceOptions, login_name, option
+from mnemolog.api.cli.options import DryRun, Json, Reason, Ref, SpaceOptions, option, signer
 from mnemolog.api.space import Space
 from mnemolog.domain.errors import InvalidInput, MnemologError
 from mnemolog.domain.people import Names
@@ -72,7 +72,7 @@ def _report(names: list[str], found: dict[str, list[Mention]], searched: int) ->
     output.notice(_LIMITS)
 
 
-By = Annotated[str | None, option("--by", help="Who erases. Default: your login name.")]
+By = Annotated[str, signer("--by", "Who erases. Default: your login name.")]
 
 _IDS_SHOWN = 20
 _SCRUB_PENDING = (
@@ -99,7 +99,7 @@ def forget(
         bool, option("--replies/--keep-replies", help="Whether the replies that repeat it go too.")
     ] = True,
     kind: Annotated[Kind | None, option(help="For an id that items of two kinds have.")] = None,
-    by: By = None,
+    by: By = "",
     reason: Reason = None,
     dry_run: DryRun = False,
     ref: Ref = None,
@@ -122,7 +122,7 @@ def forget(
             kind=kind,
             replies=replies,
             dry_run=dry_run,
-            by=by or login_name(),
+            by=by,
             reason=reason,
             ref=ref,
         )
@@ -164,7 +164,7 @@ def _ask(question: str) -> None:
 
 def sweep(
     target: SpaceOptions,
-    by: By = None,
+    by: By = "",
     reason: Reason = None,
     dry_run: DryRun = False,
     trust_clock: Annotated[
@@ -173,14 +173,11 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Erase what has expired, and what the policy's caps leave no room for, in every space."""
-    author = by or login_name()
-    _in_each_space(
-        target,
-        lambda space: space.sweep(
-            dry_run=dry_run, trust_clock=trust_clock, by=author, reason=reason
-        ),
-        as_json,
-    )
+
+    def erase_in(space: Space) -> Erasure:
+        return space.sweep(dry_run=dry_run, trust_clock=trust_clock, by=by, reason=reason)
+
+    _in_each_space(target, erase_in, as_json)
 
 
 def _in_each_space(

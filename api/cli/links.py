@@ -19,7 +19,6 @@ from mnemolog.api.cli.options import (
     Signer,
     SpaceOptions,
     ViewOptions,
-    login_name,
     option,
 )
 from mnemolog.api.cli.writes import show_written
@@ -38,7 +37,7 @@ def link(
     replaces: Annotated[
         str | None, option(metavar="WORDS", help="For updates: only these words are replaced.")
     ] = None,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     source: FromSource = "user",
     at: At = None,
@@ -51,7 +50,7 @@ def link(
             id,
             relation,
             earlier,
-            actor=actor or login_name(),
+            actor=actor,
             replaces=replaces,
             reason=reason,
             source=source,
@@ -133,7 +132,7 @@ def review(
         SuggestedRelation | None, option(help="Only suggestions of this relation.")
     ] = None,
     limit: Limit = None,
-    actor: Signer = None,
+    actor: Signer = "",
     source: FromSource = "user",
 ) -> None:
     """Go through the suggested links, and accept or reject each. Every answer is saved at once."""
@@ -142,7 +141,7 @@ def review(
         if not found:
             output.say("Nothing to review.")
             return
-        session = _Review(space, actor or login_name(), source)
+        session = _Review(space, actor, source)
         for number, suggestion in enumerate(found, 1):
             output.say(f"{number} of {len(found)}, score {suggestion.score:.2f}", style="bold")
             if not session.settle(suggestion):
@@ -261,14 +260,14 @@ def _described(found: Extraction) -> str:
 def withdraw(
     target: SpaceOptions,
     model: Annotated[str, typer.Argument(help="The model's name, as `extract` was given it.")],
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     ref: Ref = None,
     as_json: Json = False,
 ) -> None:
     """Take back every fact, link and insight that one model proposed."""
     with target.existing() as space:
-        done = space.withdraw(model, actor=actor or login_name(), reason=reason, ref=ref)
+        done = space.withdraw(model, actor=actor, reason=reason, ref=ref)
     counted = wording.counted
     sentence = (
         f"Withdrew {counted(done.facts, 'fact')}, {counted(done.links, 'link')} and "

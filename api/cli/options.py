@@ -271,13 +271,25 @@ def _rule(location: str) -> Rule:
     return rule
 
 
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "cli"
+
+
+def signer(name: str, help: str) -> Any:
+    """An option that names a person. Left out or empty, it gives the login name."""
+    return option(name, help=help, show_default=False, callback=lambda given: given or login_name())
+
+
 MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's or a record's id.")]
 At = Annotated[str | None, option("--at", metavar="TIME", help="When it happened. Default: now.")]
 Ref = Annotated[
     str | None, option("--ref", help="Your id for this write, to send it again safely.")
 ]
 Actor = Annotated[str | None, option("--actor", help="Who said or did it.")]
-Signer = Annotated[str | None, option("--actor", help="Who does this. Default: your login name.")]
+Signer = Annotated[str, signer("--actor", "Who does this. Default: your login name.")]
 Session = Annotated[str | None, option("--session", help="The conversation's id.")]
 Context = Annotated[str | None, option("--context", help="The project, place or topic.")]
 Reason = Annotated[str | None, option("--reason", help="Why, for the history.")]
@@ -285,13 +297,6 @@ FromSource = Annotated[Source, option("--source", help="Where it came from.")]
 DryRun = Annotated[bool, option("--dry-run", help="Report, and change nothing.")]
 Limit = Annotated[int | None, option("--limit", min=0, help="At most this many.")]
 Offset = Annotated[int, option("--offset", min=0, help="Pass over this many first.")]
-
-
-def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "cli"
 
 
 def duration(flag: str, given: str | None) -> timedelta | None:

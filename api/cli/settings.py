@@ -16,7 +16,6 @@ from mnemolog.api.cli.options import (
     StoreOptions,
     duration,
     json_or_text,
-    login_name,
     option,
     pairs,
 )
@@ -39,7 +38,7 @@ def consent(
     action: Annotated[
         Literal["show", "grant", "revoke"], typer.Argument(metavar="ACTION")
     ] = "show",
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     retention: Annotated[
         str | None, option(metavar="DURATION", help="With grant: records expire after this.")
@@ -55,11 +54,9 @@ def consent(
         _require_present(past)
     with target.writable() if action == "grant" else target.existing() as space:
         if action == "grant":
-            space.grant_consent(
-                actor=actor or login_name(), retention=kept_for, reason=reason, ref=ref
-            )
+            space.grant_consent(actor=actor, retention=kept_for, reason=reason, ref=ref)
         elif action == "revoke":
-            space.revoke_consent(actor=actor or login_name(), reason=reason, ref=ref)
+            space.revoke_consent(actor=actor, reason=reason, ref=ref)
         found = past.view(space).consent()
     output.result(found, _described(found), as_json)
 
@@ -80,7 +77,7 @@ def config(
         list[str] | None,
         typer.Argument(metavar="NAME=VALUE", help="As in rules.overload.min_tasks=2."),
     ] = None,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     ref: Ref = None,
     as_json: Json = False,
@@ -93,7 +90,7 @@ def config(
             raise InvalidInput(f"There is no setting {min(unknown)!r}. Use one of {known}.")
     with target.writable() if changes else target.existing() as space:
         if changes:
-            policy = space.configure(actor=actor or login_name(), reason=reason, ref=ref, **changes)
+            policy = space.configure(actor=actor, reason=reason, ref=ref, **changes)
         else:
             policy = past.view(space).policy()
     if as_json:

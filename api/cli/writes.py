@@ -21,7 +21,6 @@ from mnemolog.api.cli.options import (
     SpaceOptions,
     duration,
     json_object,
-    login_name,
     option,
 )
 from mnemolog.domain.commands.receipts import is_joint_id
@@ -74,7 +73,7 @@ def correct(
     text: Text,
     target: SpaceOptions,
     replaces: Annotated[str | None, option(help="Change only this span of the old text.")] = None,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     source: FromSource = "user",
     at: At = None,
@@ -83,7 +82,7 @@ def correct(
     as_json: Json = False,
 ) -> None:
     """Give a memory a new text. The old one stays in its history."""
-    who: dict[str, Any] = {"actor": actor or login_name(), "reason": reason, "source": source}
+    who: dict[str, Any] = {"actor": actor, "reason": reason, "source": source}
     with target.existing() as space:
         record = space.correct(
             id, _text(text), replaces=replaces, facts=_facts(facts), at=at, ref=ref, **who
@@ -97,7 +96,7 @@ def correct(
 def retract(
     id: MemoryId,
     target: SpaceOptions,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     source: FromSource = "user",
     at: At = None,
@@ -106,9 +105,7 @@ def retract(
 ) -> None:
     """Make a record, memory, signal or correction count no more. It stays in history."""
     with target.existing() as space:
-        result = space.retract(
-            id, actor=actor or login_name(), reason=reason, source=source, at=at, ref=ref
-        )
+        result = space.retract(id, actor=actor, reason=reason, source=source, at=at, ref=ref)
     if result.disputed:
         output.notice(f"Still standing, with a conflict open: {output.plain(result.disputed)}")
     if result.twins:
@@ -150,7 +147,7 @@ def track(
     priority: Annotated[str | None, option(help="How urgent it is.")] = None,
     description: Annotated[str | None, option(help="More about it.")] = None,
     metadata: Annotated[str | None, option(metavar="JSON", help="Your own fields.")] = None,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     at: At = None,
     ref: Ref = None,
@@ -168,9 +165,7 @@ def track(
     if priority:
         fields["priority"] = as_priority(priority)
     with target.writable() as space:
-        item = space.track(
-            kind, id, actor=actor or login_name(), reason=reason, at=at, ref=ref, **fields
-        )
+        item = space.track(kind, id, actor=actor, reason=reason, at=at, ref=ref, **fields)
     output.result(item, f"The {item.kind} {item.id} is {item.status}.", as_json)
 
 
@@ -243,26 +238,26 @@ def feedback(
 def pin(
     id: MemoryId,
     target: SpaceOptions,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     ref: Ref = None,
     as_json: Json = False,
 ) -> None:
     """Keep a memory: it is in every profile, never fades, and no cap erases it."""
     with target.existing() as space:
-        space.pin(id, actor=actor or login_name(), reason=reason, ref=ref)
+        space.pin(id, actor=actor, reason=reason, ref=ref)
     output.result({"id": id, "pinned": True}, f"Pinned {id}.", as_json)
 
 
 def unpin(
     id: MemoryId,
     target: SpaceOptions,
-    actor: Signer = None,
+    actor: Signer = "",
     reason: Reason = None,
     ref: Ref = None,
     as_json: Json = False,
 ) -> None:
     """Undo a pin."""
     with target.existing() as space:
-        space.unpin(id, actor=actor or login_name(), reason=reason, ref=ref)
+        space.unpin(id, actor=actor, reason=reason, ref=ref)
     output.result({"id": id, "pinned": False}, f"Unpinned {id}.", as_json)
