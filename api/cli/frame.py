@@ -4,7 +4,7 @@ import inspect
 import logging
 import os
 import sys
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
@@ -69,23 +69,18 @@ def _app_for(wanted: str) -> typer.Typer:
         add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback()(_root)
-    for section in COMMANDS.values():
-        if wanted in section:
-            _load(app, wanted, section[wanted][0])
-            return app
-    for section in COMMANDS.values():
-        for name in section:
+    commands = ChainMap(*COMMANDS.values())
+    if wanted not in commands:
+        for name in commands:
             app.command(name)(_misplaced)
-    return app
-
-
-def _load(app: typer.Typer, name: str, location: str) -> None:
-    module, _, attribute = location.partition(":")
+        return app
+    module, _, attribute = commands[wanted][0].partition(":")
     found = getattr(import_module(f"{__package__}.{module}"), attribute)
     if isinstance(found, typer.Typer):
-        app.add_typer(found, name=name)
+        app.add_typer(found, name=wanted)
     else:
-        app.command(name, cls=CommandWatchingRepeats)(with_groups(found))
+        app.command(wanted, cls=CommandWatchingRepeats)(with_groups(found))
+    return app
 
 
 def _misplaced() -> None:
@@ -136,14 +131,14 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in declared]
 
 
-# An option that takes one value and is given twice, which the parser would pass in silence.
-
-
 _ERASING = frozenset({"forget", "erase", "sweep"})
 
 
 class CommandWatchingRepeats(TyperCommand):
-    """The last value holds, with a notice. A command that erases refuses to choose."""
+    """Notices an option that takes one value and is given twice, which the parser would not.
+
+    The last value holds, but a command that erases refuses to choose.
+    """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))

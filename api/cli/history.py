@@ -9,14 +9,7 @@ import typer
 
 from mnemolog.api.application.arguments import position_or_time
 from mnemolog.api.cli import output
-from mnemolog.api.cli.options import (
-    Json,
-    Limit,
-    Offset,
-    Session,
-    ViewOptions,
-    option,
-)
+from mnemolog.api.cli.options import Json, Limit, Offset, Session, ViewOptions, option
 from mnemolog.api.cli.searches import OnlyText, show_recall
 from mnemolog.api.report import checker
 from mnemolog.api.report.page import checker_source
@@ -193,20 +186,12 @@ def trace(
     output.say(
         f"{receipt.kind} {receipt.id}, {output.plain(receipt.recorded)}: {asked}", style="bold"
     )
-    output.table(
-        ("Rank", "Id", "State", "Check", "Why", "Text"),
-        (
-            (
-                s.rank,
-                s.record_id,
-                s.state,
-                "damaged" if s.changed == "damaged" else s.check,
-                s.reason,
-                output.excerpt(s.text[slice(*s.span)] if s.span else s.text),
-            )
-            for s in found.steps
-        ),
-    )
+    rows = []
+    for step in found.steps:
+        check = "damaged" if step.changed == "damaged" else step.check
+        text = output.excerpt(step.text[slice(*step.span)] if step.span else step.text)
+        rows.append((step.rank, step.record_id, step.state, check, step.reason, text))
+    output.table(("Rank", "Id", "State", "Check", "Why", "Text"), rows)
     output.say(", ".join(f"{count:,} {state}" for state, count in found.counts.items() if count))
     for position, damage in found.damage.items():
         output.say(f"The event at position {position} {damage}.", style="bold red")

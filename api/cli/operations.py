@@ -18,8 +18,6 @@ from mnemolog.api.application.followers.feed import PAGE_LIMIT, FeedEntry, FeedG
 from mnemolog.api.application.queries.verification import Anchor
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import Json, StoreOptions, exists, option
-from mnemolog.api.cli.output import saving
-from mnemolog.api.wording import message_in_space
 from mnemolog.domain.errors import InvalidInput, MissingKey, MnemologError, NotFound, StorageError
 
 _Spaces = Annotated[
@@ -83,7 +81,7 @@ def _label(each: SpaceAudit) -> str:
 
 
 def _problems(each: SpaceAudit) -> list[str]:
-    return [message_in_space(problem.message, each.space) for problem in each.audit.problems]
+    return [wording.message_in_space(fault.message, each.space) for fault in each.audit.problems]
 
 
 def _show_audits(found: list[SpaceAudit], as_json: bool) -> None:
@@ -96,15 +94,10 @@ def _show_audits(found: list[SpaceAudit], as_json: bool) -> None:
         ]
         output.print_json({"ok": ok, "spaces": spaces})
         return
-    rows = [
-        (
-            _label(each),
-            each.audit.events,
-            "verified" if each.audit.ok else "FAILED",
-            "; ".join(_problems(each)),
-        )
-        for each in found
-    ]
+    rows = []
+    for each in found:
+        verdict = "verified" if each.audit.ok else "FAILED"
+        rows.append((_label(each), each.audit.events, verdict, "; ".join(_problems(each))))
     output.table(["Space", "Events", "Result", "Problem"], rows, empty="The store has no spaces.")
 
 
@@ -187,8 +180,7 @@ def project(
         written = store.project(spaces=spaces, rebuild=anew, max_age=age)
         if written or not follow:
             said = f"Projected {wording.counted(written, 'space')}."
-            output.say(output.json_text({"projected": written}) if as_json else said)
-            sys.stdout.flush()
+            output.streamed({"projected": written}, said, as_json)
 
     with target.open() as store:
         named = spaces if spaces and not follow else []
@@ -237,5 +229,5 @@ def _repeat(look: Callable[[], None], interval: float) -> None:
 
 
 def _replace(file: Path, text: str) -> None:
-    with saving(file) as draft:
+    with output.saving(file) as draft:
         draft.write(text.encode())

@@ -141,6 +141,12 @@ def result(value: object, sentence: str, as_json: bool) -> None:
         say(sentence)
 
 
+def streamed(value: object, sentence: str, as_json: bool) -> None:
+    """As `result`, for a command that goes on running: JSON on one line, and sent at once."""
+    say(json_text(value) if as_json else sentence)
+    sys.stdout.flush()
+
+
 def listing(
     things: Sequence[_Thing],
     columns: Mapping[str, Callable[[_Thing], object]],

@@ -185,7 +185,8 @@ def show_recall(result: Recall, only_text: bool, as_json: bool) -> None:
 
 
 def _hit_table(hits: Sequence[Hit], admitted: Sequence[str] | None = None) -> None:
-    def marks(hit: Hit) -> list[str]:
+    rows = []
+    for hit in hits:
         held = {
             "profile": hit.profile is not None,
             "replaced": hit.replaced,
@@ -196,21 +197,10 @@ def _hit_table(hits: Sequence[Hit], admitted: Sequence[str] | None = None) -> No
             "weak": admitted is None and not hit.relevant,
             "not admitted": admitted is not None and hit.record_id not in admitted,
         }
-        return [mark for mark, holds in held.items() if holds]
-
-    output.table(
-        ("Score", "Id", "Ref", "Day", "From", "Text", "Marks"),
-        (
-            (
-                f"{hit.score:.2f}",
-                hit.record_id,
-                None if (hit.ref or "").startswith(_MADE_UP_REFS) else hit.ref,
-                hit.at.date(),
-                hit.actor or hit.source,
-                output.excerpt(hit.text, hit.span[0]),
-                marks(hit),
-            )
-            for hit in hits
-        ),
-        empty="Nothing found.",
-    )
+        marks = [mark for mark, holds in held.items() if holds]
+        ref = None if (hit.ref or "").startswith(_MADE_UP_REFS) else hit.ref
+        who = hit.actor or hit.source
+        text = output.excerpt(hit.text, hit.span[0])
+        rows.append((f"{hit.score:.2f}", hit.record_id, ref, hit.at.date(), who, text, marks))
+    headings = ("Score", "Id", "Ref", "Day", "From", "Text", "Marks")
+    output.table(headings, rows, empty="Nothing found.")

@@ -1,6 +1,5 @@
 """The commands that serve a store, and its tokens."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -51,12 +50,9 @@ def serve(
     from mnemolog.api.http import server
 
     def announce(url: str) -> None:
-        if as_json:
-            print(output.json_text({"url": url, "needs_token": needs_token}))
-        else:
-            who = "holders of a token" if needs_token else "this machine only"
-            output.say(f"Serving {url} to {who}. The API is described at /openapi.json.")
-        sys.stdout.flush()
+        who = "holders of a token" if needs_token else "this machine only"
+        sentence = f"Serving {url} to {who}. The API is described at /openapi.json."
+        output.streamed({"url": url, "needs_token": needs_token}, sentence, as_json)
 
     open_app = partial(_open_app, target, model, host, read_only, atlas, max_body_bytes)
     # With workers too: the tables are then made once, and a mistake is reported once.
@@ -101,11 +97,7 @@ def create(
     target: StoreOptions,
     spaces: Annotated[
         list[str] | None,
-        option(
-            "--space",
-            metavar="NAME",
-            help="A space, or a prefix: 'acme/*'. Repeatable.",
-        ),
+        option("--space", metavar="NAME", help="A space, or a prefix: 'acme/*'. Repeatable."),
     ] = None,
     all_spaces: Annotated[bool, option("--all-spaces", help="Reach every space.")] = False,
     role: Annotated[Role, option(help="Each role includes those before it.")] = "write",
@@ -220,12 +212,9 @@ def atlas(
 
         def announce(origin: str) -> None:
             url = f"{origin}/{query}"
-            if as_json:
-                print(output.json_text({"url": url, "needs_token": guard.needs_token}))
-            else:
-                sign_in = " Sign in with a token." if guard.needs_token else ""
-                output.say(f"Atlas is at {url}\nIt only reads.{sign_in} Press Ctrl+C to stop.")
-            sys.stdout.flush()
+            sign_in = " Sign in with a token." if guard.needs_token else ""
+            sentence = f"Atlas is at {url}\nIt only reads.{sign_in} Press Ctrl+C to stop."
+            output.streamed({"url": url, "needs_token": guard.needs_token}, sentence, as_json)
 
         run(create_atlas(store, guard), LOOPBACK, port, on_ready=announce, access_log=False)
 

@@ -13,17 +13,12 @@ import typer
 from mnemolog.api import wording
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import DryRun, Json, SpaceOptions, login_name, option, pairs, panel
-from mnemolog.api.cli.output import saving
 from mnemolog.api.imports.job import Import
 from mnemolog.api.store import MemoryStore, scratch_store
 from mnemolog.domain.errors import InvalidInput, NotFound
 from mnemolog.domain.fields import Source
-from mnemolog.domain.results.reports import ImportCounts, ImportRemark, ImportReport
-from mnemolog.infrastructure.importers import (
-    COLUMN_FIELDS,
-    FORMATS,
-    ReadOptions,
-)
+from mnemolog.domain.results.reports import ImportRemark, ImportReport
+from mnemolog.infrastructure.importers import COLUMN_FIELDS, FORMATS, ReadOptions
 
 _REMARKS_SHOWN = 20
 Format: Any = StrEnum("Format", sorted(FORMATS))  # type: ignore[misc]
@@ -116,14 +111,12 @@ def _show(report: ImportReport, as_json: bool) -> None:
         return
     for path, found in report.formats.items():
         output.say(f"{path}: read as {found}")
-    output.table(
-        ("Space", "Added", "Changed", "Already there", "Consent"),
-        (
-            (name, of.added, of.changed or None, of.already_there, _consent(of))
-            for name, of in report.spaces.items()
-        ),
-        empty="Nothing to import.",
-    )
+    rows = []
+    for name, counts in report.spaces.items():
+        consent = "granted" if counts.consent_granted else None
+        rows.append((name, counts.added, counts.changed or None, counts.already_there, consent))
+    headings = ("Space", "Added", "Changed", "Already there", "Consent")
+    output.table(headings, rows, empty="Nothing to import.")
     _remarks("Skipped", report.skipped)
     _remarks("Notices", report.notices)
     if report.undated:
@@ -135,10 +128,6 @@ def _show(report: ImportReport, as_json: bool) -> None:
         + (f"{report.retracted:,} retracted, " if report.retracted else "")
         + f"{report.already_there:,} already there, {skipped:,} skipped."
     )
-
-
-def _consent(counts: ImportCounts) -> str | None:
-    return "granted" if counts.consent_granted else None
 
 
 def _remarks(title: str, remarks: Sequence[ImportRemark]) -> None:
@@ -176,7 +165,7 @@ def export(
 
 def _write(path: Path, lines: Iterator[dict[str, Any]]) -> int:
     events = 0
-    with saving(path, private=True) as file, output.progress("Exporting") as progress:
+    with output.saving(path, private=True) as file, output.progress("Exporting") as progress:
         for line in lines:
             file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
             events += "position" in line

@@ -94,7 +94,7 @@ def worker(
         )
         with _stopped_by_signals(runner.stop):
             for done in runner.once() if once else runner.run():
-                print(output.json_text(done) if as_json else _described(done), flush=True)
+                output.streamed(done, _described(done), as_json)
                 failed = failed or bool(done.errors)
     if once and failed:
         raise typer.Exit(1)
