@@ -24,9 +24,9 @@ from mnemolog.api.atlas.renderer import (
 )
 from mnemolog.api.atlas.visit import Content, Visit
 from mnemolog.api.http import problems
-from mnemolog.api.http.guard import Guard, Principal, Refusal
+from mnemolog.api.http.guard import Guard
 from mnemolog.api.store import MemoryStore
-from mnemolog.api.tokens import LOCAL
+from mnemolog.api.tokens import LOCAL, Principal, Refusal
 from mnemolog.domain.errors import InvalidInput, MnemologError, NotFound, StorageError
 
 COOKIE = "mnemolog_atlas"
@@ -206,7 +206,7 @@ def _address(request: Request) -> Address:
 def _page(
     request: Request, template: str, address: Address, content: Content, status: int = HTTPStatus.OK
 ) -> Response:
-    response = render(
+    return render(
         template,
         status,
         address=address,
@@ -215,8 +215,6 @@ def _page(
         **getattr(request.state, "frame", {"visit": None}),
         **content,
     )
-    response.headers.update(HEADERS)
-    return response
 
 
 def _redirect(link: str) -> Response:

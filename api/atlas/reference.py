@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from json import dumps
 from typing import Any
 
@@ -10,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mnemolog.api.atlas.renderer import HEADERS, asset, render
+from mnemolog.api.atlas.renderer import asset, render
 
 Json = Mapping[str, Any]
 
@@ -35,71 +36,47 @@ class Field:
     description: str
 
 
-@dataclass(frozen=True)
-class Operation:
-    """One method of one path. `body` and each of `responses` map a media type to its type."""
-
-    id: str
-    method: str
-    path: str
-    description: str
-    needs_token: bool
-    parameters: list[Field]
-    body: dict[str, Markup]
-    body_fields: list[Field]
-    responses: dict[str, dict[str, Markup]]
-
-
 def reference_routes(openapi: Callable[[], Json]) -> list[Route]:
     """`/docs` and its files. Like `/openapi.json` it needs no token, since it holds no data."""
 
     def show(request: Request) -> Response:
         document = openapi()
         schemas = document["components"]["schemas"]
-        response = render(
+        return render(
             "reference",
             info=document["info"],
-            groups=_groups(document["paths"], schemas),
-            types={name: (each, _properties(each)) for name, each in sorted(schemas.items())},
+            groups=_groups(document["paths"]),
+            schemas=schemas,
+            parameters_of=_parameters,
+            properties_of=_properties,
+            type_of=_type,
+            body_of=partial(_body, schemas),
         )
-        response.headers.update(HEADERS)
-        return response
 
     files = [asset(name, f"/docs/{name}") for name in ("atlas.css", "icon.svg")]
     return [Route("/docs", show, include_in_schema=False), *files]
 
 
-def _groups(paths: Json, schemas: Json) -> dict[str, list[Operation]]:
-    groups: dict[str, list[Operation]] = {}
+def _groups(paths: Json) -> dict[str, list[Json]]:
+    """The operations by their tag, each with its `method` and `path`."""
+    groups: dict[str, list[Json]] = {}
     for path, methods in paths.items():
-        for method, described in methods.items():
-            tag = described.get("tags", ["Other"])[0]
-            groups.setdefault(tag, []).append(_operation(method, path, described, schemas))
+        for method, operation in methods.items():
+            tag = operation.get("tags", ["Other"])[0]
+            groups.setdefault(tag, []).append({**operation, "method": method.upper(), "path": path})
     return groups
 
 
-def _operation(method: str, path: str, described: Json, schemas: Json) -> Operation:
-    parameters = []
-    for each in described.get("parameters", ()):
-        parameters.append(_field(each["name"], each["schema"], required=each["required"]))
-    body = described.get("requestBody", {})
-    reference = body.get("content", {}).get("application/json", {}).get("schema", {}).get("$ref")
-    return Operation(
-        id=described["operationId"],
-        method=method.upper(),
-        path=path,
-        description=described.get("description", ""),
-        needs_token=bool(described.get("security")),
-        parameters=parameters,
-        body=_contents(body),
-        body_fields=_properties(schemas[_name(reference)]) if reference else [],
-        responses={status: _contents(each) for status, each in described["responses"].items()},
-    )
+def _parameters(operation: Json) -> list[Field]:
+    parameters = operation.get("parameters", ())
+    return [_field(each["name"], each["schema"], required=each["required"]) for each in parameters]
 
 
-def _contents(message: Json) -> dict[str, Markup]:
-    contents = message.get("content", {})
-    return {media_type: _type(each.get("schema", {})) for media_type, each in contents.items()}
+def _body(schemas: Json, operation: Json) -> Any:
+    """The schema of its JSON body, which is empty if it takes none."""
+    content = operation.get("requestBody", {}).get("content", {})
+    reference = content.get("application/json", {}).get("schema", {}).get("$ref")
+    return schemas[_name(reference)] if reference else {}
 
 
 def _properties(schema: Json) -> list[Field]:

@@ -17,7 +17,6 @@ from starlette.routing import Route
 
 from mnemolog.api.atlas import wording
 from mnemolog.api.atlas.pages import SECTIONS
-from mnemolog.api.atlas.wording import around_ids, compare, link_command, place, prose
 from mnemolog.api.wording import counted
 from mnemolog.domain.memory import confidence, strength
 
@@ -61,7 +60,7 @@ def _when(context: Context, moment: date | str, pattern: str = "%Y-%m-%d %H:%M")
 @pass_context
 def _prose(context: Context, message: str) -> Markup:
     visit = context.get("visit")
-    return prose(message, visit.space.name, visit.db) if visit else prose(message, None, "")
+    return wording.prose(message, visit.space.name, visit.db) if visit else wording.prose(message)
 
 
 def _clipped(text: str, columns: int = 280) -> str:
@@ -91,7 +90,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(
     when=_when,
     prose=_prose,
-    around_ids=around_ids,
+    around_ids=wording.around_ids,
     clipped=_clipped,
     number=_number,
     signed=_signed,
@@ -100,11 +99,11 @@ _TEMPLATES.filters.update(
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
 )
 _TEMPLATES.globals.update(
-    compare=compare,
+    compare=wording.compare,
     checked_requests=wording.checked_requests,
     headline=wording.headline,
-    link_command=link_command,
-    place=place,
+    link_command=wording.link_command,
+    place=wording.place,
     verdict=wording.verdict,
     ENTRY_NAMES=wording.ENTRY_NAMES,
     GATES=confidence.GATES,
@@ -123,4 +122,4 @@ def compile_shared_templates() -> None:
 
 def render(template: str, status: int = 200, /, **content: Any) -> HTMLResponse:
     html = _TEMPLATES.get_template(f"{template}.html").render(content)
-    return HTMLResponse(html.encode(errors="backslashreplace"), status)
+    return HTMLResponse(html.encode(errors="backslashreplace"), status, HEADERS)

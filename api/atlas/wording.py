@@ -65,7 +65,7 @@ def headline(change: Change) -> str:
 _ITEM_ID = r"(?<= )\S+(?= was tracked)|(?<=counted: |.{7}, )[^\s,]+(?=,|\. |\.$| and \d+ more)"
 
 
-def prose(message: str, space: str | None, db: str) -> Markup:
+def prose(message: str, space: str | None = None, db: str = "") -> Markup:
     """What is between backticks becomes code, and a command is given its space and store."""
     pieces = []
     for index, piece in enumerate(CODE.split(message)):

@@ -8,13 +8,11 @@ from ipaddress import IPv6Address, ip_address
 from typing import TYPE_CHECKING
 
 from mnemolog.api.store import MemoryStore
-from mnemolog.api.tokens import LOCAL, Principal, Refusal, Role, Tokens
+from mnemolog.api.tokens import LOCAL, Principal, Refusal, Tokens
 from mnemolog.domain.errors import InvalidInput, StorageError
 
 if TYPE_CHECKING:
     from starlette.requests import HTTPConnection
-
-__all__ = ["LOOPBACK", "Guard", "Identify", "Principal", "Refusal", "Role", "guard_for"]
 
 _logger = logging.getLogger(__name__)
 LOOPBACK = "127.0.0.1"

@@ -9,10 +9,11 @@ from importlib import metadata
 from typing import Any, get_args
 
 from mnemolog.api.application.arguments import checked
-from mnemolog.api.http.guard import Guard, Refusal
+from mnemolog.api.http.guard import Guard
 from mnemolog.api.integrations.adapters import Recaller, grant_once
 from mnemolog.api.integrations.mcp_tools import PRINCIPAL, Tools
 from mnemolog.api.space import Space
+from mnemolog.api.tokens import Refusal
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.events import Style
 from mnemolog.domain.fields import Source

@@ -75,45 +75,37 @@ def log(visit: Visit) -> Content:
     latest = max(0, visit.position - PAGE_SIZE)
     after = visit.address.number("after", 0) if visit.address.get("after") else latest
     events = visit.view.events(after, limit=PAGE_SIZE, check=True)
-    links = _Links(visit)
-    return {"rows": [links.row(each) for each in events], "after": after, "size": PAGE_SIZE}
+    return {"rows": [_row(visit, each) for each in events], "after": after, "size": PAGE_SIZE}
 
 
-class _Links:
-    """Makes a link only where its page exists at this point in time."""
+def _row(visit: Visit, event: LoggedEvent) -> LogRow:
+    """It has a link only where that page exists at this point in time."""
+    fields = {}
+    for name, value in event.data.items():
+        if value is not False and value not in (None, "", [], {}):
+            fields[name] = _values(visit, event, name, value)
+    return LogRow(event, visit.address_of(event), fields)
 
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
 
-    def row(self, event: LoggedEvent) -> LogRow:
-        fields = {}
-        for name, value in event.data.items():
-            if value is not False and value not in (None, "", [], {}):
-                fields[name] = self._values(event, name, value)
-        return LogRow(event, self._visit.address_of(event), fields)
+def _values(visit: Visit, event: LoggedEvent, name: str, value: Any) -> list[LogValue]:
+    if name == "session" and not visit.damage:
+        return [LogValue(value, visit.address.to("conversation", session=value))]
+    if (event.topic, name) == ("tracked", "id"):
+        return [LogValue(value, visit.address_of(event))]
+    if name not in _NAME_EVENTS:
+        return [LogValue(value)]
+    # A list of a pattern's name, which holds words, is one value.
+    several = isinstance(value, list) and not isinstance(value[0], str)
+    values = value if several else [value]
+    linked = [_position(visit, event, each) for each in values[:_MOST_LINKS]]
+    return linked + [LogValue(each) for each in values[_MOST_LINKS:]]
 
-    def _values(self, event: LoggedEvent, name: str, value: Any) -> list[LogValue]:
-        address = self._visit.address
-        if self._visit.damage and name not in _NAME_EVENTS:
-            return [LogValue(value)]
-        if name == "session":
-            return [LogValue(value, address.to("conversation", session=value))]
-        if (event.topic, name) == ("tracked", "id"):
-            return [LogValue(value, self._visit.address_of(event))]
-        if name not in _NAME_EVENTS:
-            return [LogValue(value)]
-        # A list of a pattern's name, which holds words, is one value.
-        several = isinstance(value, list) and not isinstance(value[0], str)
-        values = value if several else [value]
-        linked = [self._position(event, each) for each in values[:_MOST_LINKS]]
-        return linked + [LogValue(each) for each in values[_MOST_LINKS:]]
 
-    def _position(self, event: LoggedEvent, position: Any) -> LogValue:
-        if not isinstance(position, int) or not 0 < event_of(position) < event.position:
-            return LogValue(position)
-        # Every id of a space begins as its stream's name does.
-        page = self._visit.page_of(event_id(event.id, position))
-        link = self._visit.address.to(page, id=event_id(event.id, position)) if page else None
-        return LogValue(
-            position, link or self._visit.address.to("log", after=event_of(position) - 1)
-        )
+def _position(visit: Visit, event: LoggedEvent, position: Any) -> LogValue:
+    if not isinstance(position, int) or not 0 < event_of(position) < event.position:
+        return LogValue(position)
+    # Every id of a space begins as its stream's name does.
+    id = event_id(event.id, position)
+    if page := visit.page_of(id):
+        return LogValue(position, visit.address.to(page, id=id))
+    return LogValue(position, visit.address.to("log", after=event_of(position) - 1))
