@@ -8,7 +8,7 @@ import typer
 
 from mnemolog.api.cli import output
 from mnemolog.api.cli.options import EmbedderName, Json, NoEmbedder, StoreOptions, option
-from mnemolog.api.demo import Calendar, Scene, clear, require_own, story
+from mnemolog.api.demo.story import Calendar, Scene, clear, require_own, story
 from mnemolog.api.store import MemoryStore
 from mnemolog.domain.errors import Conflict, EmbedderError, NotFound
 from mnemolog.infrastructure.models.embedders import embedder_named

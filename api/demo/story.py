@@ -40,9 +40,10 @@ class Calendar:
             yield fields
 
 
-# One preference in five wordings, which becomes a memory and then gives way.
-
-
+PERSON, TEAM = "alice", "platform"
+_QUESTION = "What is the Harbour reference?"
+_BUDGET, _SECOND_BUDGET = 120, 160
+_HEAD_SHOWN = 24
 _TURNS = (
     (52, "lisbon-trip", "Book the 9:10, and get me the window if there's one left"),
     (41, "berlin-trip", "not the aisle again!! I like looking out"),
@@ -52,46 +53,6 @@ _TURNS = (
 )
 _CHANGE_OF_MIND = "With this knee I need to stretch my leg, so aisle from here on"
 _DAYS_AHEAD = 400
-
-Row = tuple[object, ...]
-
-
-def play(space: Space, calendar: Calendar) -> tuple[str, list[Row]]:
-    """The id of the first turn, and what the space said after each step."""
-    rows: list[Row] = []
-    ids: list[str] = []
-    for days, session, text in _TURNS:
-        at = calendar.ago(days)
-        ids.append(space.remember(text, actor="alice", session=session, at=at).id)
-        if len(ids) > 1:
-            space.link(ids[-1], "restates", ids[0], actor="alice", at=at)
-        rows.append((at.date(), _standing(space, ids[0]), text))
-    thanked = calendar.ago(_TURNS[-1][0] - 1)
-    space.signal(ids[0], actor="alice", reason="thanked the agent for the seat", at=thanked)
-    rows.append((thanked.date(), _standing(space, ids[0]), "(she thanks the agent: a signal)"))
-    rows += [("surfaced", "", memory.text) for memory in space.surface()]
-
-    ahead = space.as_of(now=calendar.ago(-_DAYS_AHEAD)).timeline(ids[0])
-    fall = next(point for point in ahead if point.at > thanked and point.stage != "reusable")
-    unsaid = "(where it would fall to, if she never said it again)"
-    rows.append((fall.at.date(), f"{fall.stage} {fall.confidence}", unsaid))
-
-    knee = space.remember(_CHANGE_OF_MIND, actor="alice", session="today")
-    space.link(knee.id, "updates", ids[0], actor="alice")
-    [hit] = space.search("window seat", k=1)
-    rows.append(("updated", f"{len(space.surface())} surfaced", f'"window seat" finds: {hit.text}'))
-    return ids[0], rows
-
-
-def _standing(space: Space, id: str) -> str:
-    memory = space.memory(id)
-    return f"{memory.stage} {memory.confidence}"
-
-
-PERSON, TEAM = "alice", "platform"
-_QUESTION = "What is the Harbour reference?"
-_BUDGET, _SECOND_BUDGET = 120, 160
-_HEAD_SHOWN = 24
 
 
 @dataclass(frozen=True)
@@ -207,23 +168,47 @@ def _insight(space: Space) -> Scene:
 
 
 def _restatements(space: Space, calendar: Calendar) -> Scene:
-    id, rows = play(space, calendar)
+    """One preference in five wordings, which becomes a memory and then gives way."""
+    rows: list[tuple[object, ...]] = []
+    ids: list[str] = []
+    for days, session, text in _TURNS:
+        at = calendar.ago(days)
+        ids.append(space.remember(text, actor="alice", session=session, at=at).id)
+        if len(ids) > 1:
+            space.link(ids[-1], "restates", ids[0], actor="alice", at=at)
+        rows.append((at.date(), _standing(space, ids[0]), text))
+    thanked = calendar.ago(_TURNS[-1][0] - 1)
+    space.signal(ids[0], actor="alice", reason="thanked the agent for the seat", at=thanked)
+    rows.append((thanked.date(), _standing(space, ids[0]), "(she thanks the agent: a signal)"))
+    rows += [("surfaced", "", memory.text) for memory in space.surface()]
+
+    ahead = space.as_of(now=calendar.ago(-_DAYS_AHEAD)).timeline(ids[0])
+    fall = next(point for point in ahead if point.at > thanked and point.stage != "reusable")
+    unsaid = "(where it would fall to, if she never said it again)"
+    rows.append((fall.at.date(), f"{fall.stage} {fall.confidence}", unsaid))
+
+    knee = space.remember(_CHANGE_OF_MIND, actor="alice", session="today")
+    space.link(knee.id, "updates", ids[0], actor="alice")
+    [hit] = space.search("window seat", k=1)
+    rows.append(("updated", f"{len(space.surface())} surfaced", f'"window seat" finds: {hit.text}'))
     lead = "Alice says one thing in five ways, and links each to the first. Then her mind changes."
     title = "A preference earns its stage in her own words"
-    return Scene(title, lead, rows, f"history {id} --space {PERSON}")
+    return Scene(title, lead, rows, f"history {ids[0]} --space {PERSON}")
+
+
+def _standing(space: Space, id: str) -> str:
+    memory = space.memory(id)
+    return f"{memory.stage} {memory.confidence}"
 
 
 def _audit(store: MemoryStore) -> Scene:
     audits = {each.space: each.audit for each in store.audit(spaces=[PERSON, TEAM])}
-    rows = [
-        (
-            name,
-            "verified" if a.ok else "FAILED",
-            f"{a.events} events",
-            f"head {a.head[:_HEAD_SHOWN]}...",
+    rows = []
+    for name, audit in audits.items():
+        verdict = "verified" if audit.ok else "FAILED"
+        rows.append(
+            (name, verdict, f"{audit.events} events", f"head {audit.head[:_HEAD_SHOWN]}...")
         )
-        for name, a in audits.items()
-    ]
     lead = "Each hash chain is checked, and every conclusion rebuilt from the log."
     return Scene("It can all be audited", lead, rows, "audit", all(a.ok for a in audits.values()))
 

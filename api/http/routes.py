@@ -447,10 +447,7 @@ def summary(view: View) -> Summary:
 
 @_reads.get("/records")
 def records(
-    view: View,
-    window: Paged,
-    session: str | None = None,
-    where: _Where = None,
+    view: View, window: Paged, session: str | None = None, where: _Where = None
 ) -> Page[Record]:
     return window.fetched(partial(view.records, session=session, where=_conditions(where)))
 

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from inspect import iscoroutinefunction
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -129,32 +130,26 @@ def watch(client: _Watched) -> _Watched:
 
 def _watch_transport(transport: Any) -> None:
     if hasattr(transport, "handle_request"):
-        transport.handle_request = _checking(transport.handle_request)
+        transport.handle_request = partial(_send, transport.handle_request)
     if hasattr(transport, "handle_async_request"):
-        transport.handle_async_request = _checking_async(transport.handle_async_request)
+        transport.handle_async_request = partial(_send_async, transport.handle_async_request)
 
 
-def _checking(send: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def handle(request: Any) -> Any:
-        response = send(request)
-        _check(request, response)
-        return response
-
-    return handle
+def _send(send: Callable[[Any], Any], request: Any) -> Any:
+    response = send(request)
+    _check(request, response)
+    return response
 
 
-def _checking_async(send: Callable[[Any], Awaitable[Any]]) -> Callable[[Any], Awaitable[Any]]:
-    async def handle(request: Any) -> Any:
-        response = await send(request)
-        try:
-            await _check_off_loop(request, response)
-        except BaseException:
-            # The task was cancelled, and nobody else has the response to close it.
-            await response.aclose()
-            raise
-        return response
-
-    return handle
+async def _send_async(send: Callable[[Any], Awaitable[Any]], request: Any) -> Any:
+    response = await send(request)
+    try:
+        await _check_off_loop(request, response)
+    except BaseException:
+        # The task was cancelled, and nobody else has the response to close it.
+        await response.aclose()
+        raise
+    return response
 
 
 def _on_response(response: Any) -> None:

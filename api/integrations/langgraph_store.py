@@ -236,7 +236,7 @@ class MnemologStore(base.BaseStore):
         value = masked(self.space, value)
         metadata = {_NAMESPACE: _path(op.namespace), _KEY: op.key}
         if earlier := self._versions(address):
-            metadata[_CREATED] = _created(earlier[-1]).isoformat()
+            metadata[_CREATED] = _time(earlier[-1], _CREATED).isoformat()
         ttl = None if op.ttl is None else timedelta(minutes=op.ttl)
         fields = {"actor": address, "source": self._source, "ttl": ttl, "metadata": metadata}
         text = _text(value, op.index)
@@ -252,8 +252,8 @@ class MnemologStore(base.BaseStore):
             if first.expires is None or first.actor is None:
                 continue
             metadata = {name: first.metadata[name] for name in (_NAMESPACE, _KEY)}
-            metadata[_CREATED] = _created(item).isoformat()
-            metadata[_UPDATED] = _updated(item).isoformat()
+            metadata[_CREATED] = _time(item, _CREATED).isoformat()
+            metadata[_UPDATED] = _time(item, _UPDATED).isoformat()
             metadata[_PUT_POSITION] = _put_position(item)
             fields = {"actor": first.actor, "source": first.source, "metadata": metadata}
             text = "" if first.metadata["placeholder"] else first.text
@@ -275,7 +275,7 @@ class MnemologStore(base.BaseStore):
     def _items(self, prefix: tuple[str, ...]) -> list[Packed]:
         versions = unpack(self.space.records(where=_under(prefix)))
         latest = {each.records[0].actor: each for each in sorted(versions, key=_put_position)}
-        return sorted(latest.values(), key=_created)
+        return sorted(latest.values(), key=lambda item: _time(item, _CREATED))
 
     def _search(self, op: base.SearchOp) -> list[base.SearchItem]:
         wanted = op.filter or {}
@@ -339,16 +339,11 @@ def _namespace(item: Packed) -> tuple[str, ...]:
     return tuple(item.records[0].metadata[_NAMESPACE].split(".")[:-1])
 
 
-def _created(item: Packed) -> datetime:
+def _time(item: Packed, name: str) -> datetime:
+    """When it was `_CREATED` or `_UPDATED`. That is stored only where the record is later."""
     first = item.records[0]
-    created = first.metadata.get(_CREATED)
-    return datetime.fromisoformat(created) if created else first.at
-
-
-def _updated(item: Packed) -> datetime:
-    first = item.records[0]
-    updated = first.metadata.get(_UPDATED)
-    return datetime.fromisoformat(updated) if updated else first.at
+    stored = first.metadata.get(name)
+    return datetime.fromisoformat(stored) if stored else first.at
 
 
 def _put_position(item: Packed) -> int:
@@ -366,13 +361,12 @@ def _within_limit(query: str) -> str:
 
 
 def _item_fields(item: Packed) -> dict[str, Any]:
-    first = item.records[0]
-    where = {"namespace": _namespace(item), "key": first.metadata[_KEY]}
     return {
-        **where,
+        "namespace": _namespace(item),
+        "key": item.records[0].metadata[_KEY],
         "value": item.value,
-        "created_at": _created(item),
-        "updated_at": _updated(item),
+        "created_at": _time(item, _CREATED),
+        "updated_at": _time(item, _UPDATED),
     }
 
 
