@@ -4,7 +4,7 @@ import inspect
 import logging
 import os
 import sys
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
@@ -69,7 +69,7 @@ def _app_for(wanted: str) -> typer.Typer:
         add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback()(_root)
-    commands = ChainMap(*COMMANDS.values())
+    commands = {name: each for section in COMMANDS.values() for name, each in section.items()}
     if wanted not in commands:
         for name in commands:
             app.command(name)(_misplaced)
