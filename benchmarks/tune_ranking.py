@@ -38,6 +38,8 @@ DATA_SETS = {"locomo": 1, "longmemeval": 3, "beam": 3}
 PRIOR_WEIGHT = 0.5
 PRIOR_STRENGTH = 2.0
 NEWTON_STEPS = 12
+# The data sets have few questions about the asker, so this one was chosen on the tuning lives.
+GIVEN_WEIGHTS = {"lasting": 1.5}
 
 
 class Labelled(NamedTuple):
@@ -113,10 +115,11 @@ def examples(asked: list[Labelled]) -> tuple[list[str], list[Example]]:
 
 def fit(names: list[str], training: list[Example]) -> Array:
     """Non-negative weights under which a softmax over each shortlist best predicts its evidence."""
-    weights = np.full(len(names), PRIOR_WEIGHT)
+    weights = np.array([GIVEN_WEIGHTS.get(name, PRIOR_WEIGHT) for name in names])
+    is_fitted = np.array([name not in GIVEN_WEIGHTS for name in names])
     for step in range(NEWTON_STEPS):
         slope, curvature = derivatives(weights, training)
-        free = (weights > 0) | (slope < 0)
+        free = is_fitted & ((weights > 0) | (slope < 0))
         move = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
         # Full steps overshoot while the weights are still far off.
         weights[free] = np.maximum(weights[free] - move * min(1, (step + 1) / 6), 0)

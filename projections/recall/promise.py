@@ -9,21 +9,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mnemolog.domain.ports import VectorHead
 from mnemolog.projections.recall.ranking.weights import SUBJECT_WITH_VECTORS, SUBJECT_WORDS_ALONE
 from mnemolog.projections.recall.threads import ONE_THREAD, Threads
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import ENDS_ASKING, IS_TRUSTED
 
-_LEADERS = 4
+_LEADERS = 5
 _FOR_A_MATCH = 0.3
 """Leaders are chosen by their cosine with the query, and so much of their share of the score."""
-_LEADERS_FADE = 6.0
-"""A leader counts for e times less with each sixth of a cosine that it lies behind the first."""
-_PER_LATER_STATEMENT = -2.0
+_LEADERS_FADE = 5.0
+"""A leader counts for e times less with each fifth of a cosine that it lies behind the first."""
+_PER_LATER_STATEMENT = -2.5
 _FOR_GOING_ON = 1.5
 _BROUGHT_FROM = 0.45
 """An exchange's tie to a leader and its cosine with the query, together."""
+_LEAST_CHANCE = 0.004
 _MOST_MEMBERS = 20
+_EVEN = 0.5
+"""The chance of being lasting that an embedder without heads is taken to give."""
 
 
 class Found(NamedTuple):
@@ -59,7 +63,9 @@ class Member(NamedTuple):
     """The first leader, if this one is later in its thread."""
 
 
-def subject_of(threads: Threads, found: list[Found], query: Array | None) -> Subject:
+def subject_of(
+    threads: Threads, found: list[Found], query: Array | None, lasting: VectorHead | None
+) -> Subject:
     """`found` has the relevant exchanges first, and at least one."""
     matched = [each.turn for each in found]
     relevant = np.array([each.turn for each in found if each.relevant])
@@ -92,6 +98,8 @@ def subject_of(threads: Threads, found: list[Found], query: Array | None) -> Sub
         signals["meaning"] = bearing = threads.bearing(turns, query)
         signals["best_meaning"] = np.full(len(turns), bearing.max())
         signals["meaning_with_leaders"] = (near.meaning * others).sum(axis=0)
+        if lasting:
+            signals["lasting"] = threads.chances(turns, lasting) - _EVEN
     return Subject(turns, leaders, nearness, ties, is_match, signals)
 
 
@@ -101,7 +109,7 @@ def promising(subject: Subject, *, with_vectors: bool) -> list[Member]:
     odds = np.sum([weights[name] * values for name, values in subject.signals.items()], axis=0)
     chances, tie = 1 / (1 + np.exp(-odds)), subject.ties.max(axis=0)
     is_near = (tie > 0) & (tie + subject.signals.get("meaning", 0) >= _BROUGHT_FROM)
-    is_member = subject.is_match | is_near
+    is_member = subject.is_match | (is_near & (chances >= _LEAST_CHANCE))
     chances *= is_member
     later = np.cumsum(chances[::-1])[::-1] - chances
     promise = odds + _PER_LATER_STATEMENT * later + _FOR_GOING_ON * tie

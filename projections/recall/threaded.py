@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mnemolog.domain.events import Omission
 from mnemolog.domain.memory.junk import is_an_answer
+from mnemolog.domain.ports import VectorHead
 from mnemolog.domain.record import StoredRecord
 from mnemolog.domain.results.recalls import Hit
 from mnemolog.projections.queries import lookup
@@ -22,6 +23,7 @@ from mnemolog.projections.recall.promise import (
     promising,
     subject_of,
 )
+from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.repeats import served
 from mnemolog.projections.recall.threads import (
     Threads,
@@ -54,16 +56,16 @@ class Threaded(NamedTuple):
 
 
 def with_threads(
-    scope: Scope, matches: Sequence[Hit], k: int, query: str, vector: Array | None
+    scope: Scope, matches: Sequence[Hit], k: int, query: str, question: Question
 ) -> Threaded:
     """The best `k` of the matches and of what they bring. The last is the first to give up room."""
     scores = [hit.score for hit in matches if hit.relevant]
     if not scores:
         return Threaded(list(matches[:k]), {})
     matches = [_as_last_said(scope, hit) for hit in matches]
-    direction = scope.view.documents.index.vectors.direction(vector)
+    direction = scope.view.documents.index.vectors.direction(question.parts[0].vector)
     prompt = _Prompt(Threads(scope, with_vectors=direction is not None), matches)
-    prompt.fill(k, query, prompt.subject(direction))
+    prompt.fill(k, query, prompt.subject(direction, question.heads.get("lasting")))
     others = [hit for hit in matches if not hit.relevant and hit.memory.id not in prompt.shown]
     hits = [*_scored(prompt.hits, scores), *others][:k]
     kept = {hit.memory.id for hit in hits}
@@ -144,11 +146,11 @@ class _Prompt:
             if answer is not None and self._threads.question(answer) == doc:
                 yield answer
 
-    def subject(self, direction: Array | None) -> Subject | None:
+    def subject(self, direction: Array | None, lasting: VectorHead | None) -> Subject | None:
         found = [Found(turn, hit.score, hit.relevant) for turn, hit in self._by_turn.items()]
         if not (found and found[0].relevant):
             return None
-        return subject_of(self._threads, found, direction)
+        return subject_of(self._threads, found, direction, lasting)
 
     def fill(self, k: int, query: str, subject: Subject | None) -> None:
         members: list[Member] = []

@@ -17,6 +17,7 @@ from mnemolog.domain.language.terms import STOP_WORDS, stem
 from mnemolog.domain.language.words import content_words
 from mnemolog.domain.lazy import lazy_property
 from mnemolog.domain.memory.junk import PLEASANTRIES
+from mnemolog.domain.ports import VectorHead
 from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
@@ -230,6 +231,12 @@ class Threads:
             return np.zeros(len(turns))
         passages, offsets = self._passages(self._exchange_of.take(turns), None)
         return self._calibrated(np.maximum.reduceat(self._cosines(passages, query), offsets))
+
+    def chances(self, turns: Array, head: VectorHead) -> Array:
+        """For each turn, the highest chance that a head gives one of its passages."""
+        first = self._corpus["first_passage"]
+        passages, offsets = ranges(first.take(turns), first.take(turns + 1))
+        return np.maximum.reduceat(self._vectors.chances(head, passages), offsets)
 
     def _passages(self, exchanges: Array, guide: Array | None) -> tuple[Array, Array]:
         """Those of some exchanges, and where each exchange's begin.

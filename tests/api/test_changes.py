@@ -7,6 +7,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from benchmarks.change import TUNING
+from benchmarks.lives import read_life
 from mnemolog import AsyncMemoryStore, Fact, InvalidInput, OnnxEmbedder
 from mnemolog.api.application.unit_of_work import commit
 from mnemolog.domain.events import Block, Configured, Recalled
@@ -230,6 +232,16 @@ class TestWithVectors:
     def test_an_unrelated_question_admits_nothing(self, space, say):
         say(OLD), say(NEW), say("Rent is 750 a month")
         assert space.recall("How do volcanoes form?").text == ""
+
+    @pytest.mark.parametrize(
+        "question",
+        ["Who painted the Sistine Chapel?", "What is a black hole?", "how do bees make honey"],
+    )
+    def test_general_knowledge_admits_nothing_of_a_long_conversation(self, space, question):
+        space.grant_consent(actor="kim")
+        space.remember_many(read_life(TUNING / "runner.txt").turns)
+        assert space.recall(question).text == ""
+        assert "Noor" in space.recall("Who is my physio?", budget=800).text
 
 
 def test_suggestions_list_likely_changes_with_their_arithmetic(space, say):

@@ -28,12 +28,12 @@ def model():
 
 
 class Crowded:
-    """Puts all texts close together, as E5 does."""
+    """Stands for another maker's model. It puts all texts close together, as E5 does."""
 
     name = "crowded"
 
-    def __init__(self, model):
-        self._model = model
+    def __init__(self):
+        self._model = OnnxEmbedder("Xenova/all-MiniLM-L6-v2")
 
     def embed(self, texts):
         vectors = self._model.embed(texts)
@@ -43,7 +43,7 @@ class Crowded:
 @pytest.fixture(params=["words", "vectors", "crowded"])
 def space(request, tmp_path):
     embedder = None if request.param == "words" else request.getfixturevalue("model")
-    embedder = Crowded(embedder) if request.param == "crowded" else embedder
+    embedder = Crowded() if request.param == "crowded" else embedder
     with MemoryStore(tmp_path / "m.db", embedder=embedder, clock=lambda: NOW) as store:
         opened = store.space("ana")
         opened.grant_consent(actor="ana")

@@ -169,7 +169,7 @@ def _hits(search: Search, k: int, *, joint: bool = False) -> Threaded:
     matches = search.hits(max(k, FEWEST_MATCHES))
     if joint:
         matches = on_shared_scale(matches)
-    found = with_threads(search.scope, matches, k, search.query, search.question.parts[0].vector)
+    found = with_threads(search.scope, matches, k, search.query, search.question)
     signals = matches[0].why.keys() if matches else ()
     if "date_said" in signals and not {"words", "meaning"}.intersection(signals):
         # What was found by its time alone is one story, so it is told in order.

@@ -31,7 +31,9 @@ LOWEST_BAR_WITHOUT_WORDS = 0.31
 PERSONAL_SHIFT = 0.1
 # With another encoder, "I" or "my" is the only sign of that.
 PERSONAL_BAR = RELEVANT_FROM
-NEARLY_THE_BEST = 0.7
+# Once a leader has cleared it, the bar for the rest lies between these shares of the best.
+FAR_BEHIND_THE_BEST, NEARLY_THE_BEST = 0.3, 0.7
+LOWEST_BAR = 0.2
 ABOVE_THE_USUAL = 0.22
 HIGHEST_BAR_FOR_THE_REST = 0.45
 # However long the query, matching this many rare words is matching all of it.
@@ -63,7 +65,8 @@ class Relevance:
         self._bar = without_words
         if clears[leaders].any():
             best = self._values[1][leaders].max()
-            self._bar = min(_bar_for_the_rest(found.evidence), NEARLY_THE_BEST * best)
+            lowest, highest = FAR_BEHIND_THE_BEST * best, max(NEARLY_THE_BEST * best, LOWEST_BAR)
+            self._bar = min(max(_bar_for_the_rest(found.evidence), lowest), highest)
 
     def of(self, found: Shortlist) -> tuple[Array, Array]:
         """For each document, a value from 0 to 1, and whether it is enough."""

@@ -80,19 +80,21 @@ def _by_meaning(found: Shortlist) -> Signals:
     standing = found.evidence.standing
     if standing is None:
         return {}
-    two_back, before, own, after = _nearness(standing.take([found.turn(n) for n in (-2, -1, 0, 1)]))
+    two_back, before, own = _nearness(standing.take([found.turn(n) for n in (-2, -1, 0)]))
     earlier = np.maximum(two_back * found.has_turn(-2), before * found.has_turn(-1))
-    is_answered = found.has(document.BY_ASSISTANT, 1) & ~found.has(document.BY_ASSISTANT)
     values = {
         "meaning": own / own.max(),
         "new_subject": np.maximum(own - earlier * found.in_dialogue, 0),
         "answers_meaning": before * found.has(document.ASKS, -1) * _replies(found),
-        "reply_meaning": after * is_answered,
         "session_meaning": _nearness(found.threads.highest(standing, found.places)),
     }
-    if head := found.evidence.question.heads.get("need"):
-        chances = found.evidence.vectors.chances(head, found.passages)
-        values["standing_need"] = own * chances * found.has(document.IS_TRUSTED)
+    heads, vectors = found.evidence.question.heads, found.evidence.vectors
+    trusted = own * found.has(document.IS_TRUSTED)
+    if "need" in heads:
+        values["standing_need"] = trusted * vectors.chances(heads["need"], found.passages)
+    # The head was fitted on what people tell an assistant, and not on their talk with each other.
+    if "lasting" in heads and not found.evidence.query.people:
+        values["lasting"] = trusted * vectors.chances(heads["lasting"], found.passages)
     return values
 
 
