@@ -48,7 +48,11 @@ class EmbedderWithHeads(Embedder, Protocol):
 
     @property
     def heads(self) -> Mapping[str, VectorHead]:
-        """Either or both of `need`, a standing need or rule, and `lasting`, anything that lasts."""
+        """Any of `need`, `lasting` and `personal`.
+
+        The first two judge a passage: a standing need or rule, and anything that lasts. The third
+        judges a query: it is about the asker's own affairs.
+        """
 
 
 class LanguageModel(Protocol):

@@ -68,9 +68,13 @@ def test_a_task_is_nearer_to_the_need_that_it_depends_on_than_with_the_stock_mod
 @pytest.mark.parametrize(
     ("text", "traits"),
     [
-        ("I'm badly allergic to sesame, so never suggest anything with it", {"need", "lasting"}),
-        ("I work as a surveyor for the county these days", {"lasting"}),
-        ("I live in Lisbon.", {"lasting"}),
+        (
+            "I'm badly allergic to sesame, so never suggest anything with it",
+            {"need", "lasting", "personal"},
+        ),
+        ("I work as a surveyor for the county these days", {"lasting", "personal"}),
+        ("I live in Lisbon.", {"lasting", "personal"}),
+        ("When does my lease end?", {"personal"}),
         ("How many ounces are in a kilo?", set()),
         ("for row in rows: print(row.name)", set()),
     ],
@@ -81,7 +85,7 @@ def test_the_heads_read_traits_off_a_stored_vector(text, traits):
     vectors.put(np.array([0]), np.array([1]), blobs, passages=2)
     chances = {name: vectors.chances(head, slice(2)) for name, head in embedder.heads.items()}
     assert {name for name, (chance, _) in chances.items() if chance > 0.5} == traits
-    assert [without_a_vector for _, without_a_vector in chances.values()] == [0, 0]
+    assert [without_a_vector for _, without_a_vector in chances.values()] == [0, 0, 0]
     assert not OnnxEmbedder(STOCK_MODEL).heads
 
 
