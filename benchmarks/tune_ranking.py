@@ -38,7 +38,7 @@ DATA_SETS = {"locomo": 1, "longmemeval": 3, "beam": 3}
 PRIOR_WEIGHT = 0.5
 PRIOR_STRENGTH = 2.0
 NEWTON_STEPS = 12
-# The data sets have few questions about the asker, so this one was chosen on the tuning lives.
+# The data sets have few questions about the asker, so this one was set by trying a few values.
 GIVEN_WEIGHTS = {"lasting": 1.5}
 
 
