@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from itertools import count
-from string import ascii_lowercase, ascii_uppercase, digits
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 import orjson
@@ -295,7 +295,8 @@ _SHAPE_OF_BYTE = bytes(
     for byte in range(256)
 )
 _PLAIN_SHAPE = re.compile(rb"(?=.*[aA])[AB]?[ab]{1,14}")
-_JOINED_SPACE = re.compile(rb" (?=[A-Za-z|])")
+_JOINS = f"{ascii_letters}|".encode()
+_JOINING_AS_A = bytes.maketrans(_JOINS, b"a" * len(_JOINS))
 
 
 def estimate_tokens(text: str) -> int:
@@ -306,7 +307,7 @@ def estimate_tokens(text: str) -> int:
     """
     data = text.encode(errors="replace")
     saved = sum(map(_saved_by, data.translate(_SHAPE_OF_BYTE).split()))
-    return len(data) - saved - len(_JOINED_SPACE.findall(data))
+    return len(data) - saved - data.translate(_JOINING_AS_A).count(b" a")
 
 
 @lru_cache(4096)

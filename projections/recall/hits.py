@@ -58,7 +58,7 @@ def near_duplicates(
     """
     docs = view.documents.docs(record.position for record in records)
     cosines = view.documents.index.similarities(docs.tolist())
-    pairs = np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist()
+    pairs = [(a, b) for a, b in np.argwhere(cosines >= COLLAPSE_COSINE).tolist() if a < b]
     # The veto costs far more than these looks, and one template can give hundreds of pairs.
     numbers = {place: digits_of(records[place].text) for place in set(chain(*pairs))}
     paired: set[int] = set()
@@ -151,7 +151,8 @@ def find(scope: Scope, request: SearchRequest) -> list[Hit]:
         if len(ranked) >= k:
             break
     hits: list[Hit] = []
-    for candidate, found, appraisal in takewhile(lambda e: e.score >= ranked[:k][-1].score, ranked):
+    lowest = ranked[:k][-1].score if ranked else 0
+    for candidate, found, appraisal in takewhile(lambda each: each.score >= lowest, ranked):
         if request.for_prompt and not candidate.relevant and len(hits) >= _SHOWN_THOUGH_IRRELEVANT:
             continue
         memory = scope.concealed(build(view, found, candidate.text, appraisal))

@@ -29,7 +29,7 @@ from mnemolog.projections.queries.scope import Scope
 from mnemolog.projections.recall.ranking.question import Question
 from mnemolog.projections.recall.threads import Threads
 from mnemolog.projections.state.claims import Claim
-from mnemolog.projections.state.index.arrays import Array, ranges
+from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.document import (
     ASKS,
     CUED,
@@ -37,7 +37,6 @@ from mnemolog.projections.state.index.document import (
     IS_TRUSTED,
     SPEAKS_OF_SELF,
 )
-from mnemolog.projections.state.index.vectors import cosines
 
 PRIORITY: dict[EntryKind, float] = {
     "pinned": 2.0,
@@ -189,10 +188,10 @@ class Entries:
         """How much nearer each candidate is to the query than an unrelated text would be."""
         meaning, vectors = np.zeros(len(self._traits)), self._index.vectors
         docs = self._is_candidate.nonzero()[0]
-        passages, offsets = ranges(self._first.take(docs), self._first.take(docs + 1))
+        passages, offsets = self._index.corpus.passages_of(docs)
         for _, vector, unrelated in self._asked.question.parts if len(passages) else ():
             if (direction := vectors.direction(vector)) is not None:
-                near = cosines(vectors.rows[passages], vectors.inverse[passages], direction)
+                near = vectors.cosines(passages, direction)
                 near = (np.maximum.reduceat(near, offsets) - unrelated) / max(1 - unrelated, 0.01)
                 meaning[docs] = np.maximum(meaning[docs], near)
         return meaning

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, cycle, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mnemolog.domain.events import Omission
 from mnemolog.domain.memory.junk import is_an_answer
@@ -67,7 +67,7 @@ def with_threads(
     prompt = _Prompt(Threads(scope, with_vectors=direction is not None), matches)
     prompt.fill(k, query, prompt.subject(direction, question.heads.get("lasting")))
     others = [hit for hit in matches if not hit.relevant and hit.memory.id not in prompt.shown]
-    hits = [*_scored(prompt.hits, scores), *others][:k]
+    hits = [*map(_Taken.at_score, prompt.taken, chain(scores, repeat(scores[-1]))), *others][:k]
     kept = {hit.memory.id for hit in hits}
     omitted: dict[str, Omission] = {}
     for hit in matches[:k]:
@@ -97,15 +97,21 @@ def _hit_of(scope: Scope, record: StoredRecord) -> Hit | None:
     return plain_hit(scope, memory, record, text) if text and memory else None
 
 
-def _scored(hits: list[Hit], scores: list[float]) -> Iterator[Hit]:
-    """Each place keeps the score that the search gave it, whichever hit now stands there."""
-    for hit, score in zip(hits, chain(scores, repeat(scores[-1])), strict=False):
-        if hit.brought_by:
-            yield replace(hit, score=score, why={f"in the thread of {hit.brought_by}": score})
+class _Taken(NamedTuple):
+    """A hit, and the fields in which it differs in a prompt."""
+
+    hit: Hit
+    changes: dict[str, Any]
+
+    def at_score(self, score: float) -> Hit:
+        """Each place keeps the score that the search gave it, whichever hit now stands there."""
+        hit, changes = self
+        why = hit.why
+        if match := changes.get("brought_by"):
+            why = {f"in the thread of {match}": score}
         elif moved := round(score - hit.score, _DIGITS):
-            yield replace(hit, score=score, why={**hit.why, "its place among threads": moved})
-        else:
-            yield hit
+            why = {**why, "its place among threads": moved}
+        return replace(hit, score=score, why=why, **changes)
 
 
 class _Prompt:
@@ -116,7 +122,7 @@ class _Prompt:
         self._matches = [hit for hit in matches if hit.relevant]
         self._matched = {hit.memory.id for hit in matches}
         self._copies = CopyCounts(self._scope) if self._view.policy.collapse else None
-        self.hits: list[Hit] = []
+        self.taken: list[_Taken] = []
         self.shown: set[str] = set()
         """The memories that a hit stands for, and the messages whose copies one stands for."""
         self.idle: set[str] = set()
@@ -165,7 +171,7 @@ class _Prompt:
         self._add_match(matches)
         people = {hit.actor for hit in self._matches[:FEWEST_MATCHES] if hit.source == "user"}
         for is_for_a_thread in cycle(_TURNS_AMONG_PEOPLE if len(people) > 1 else _TURNS_OF_THREADS):
-            if len(self.hits) >= k:
+            if len(self.taken) >= k:
                 return
             added = is_for_a_thread and self._add_member(waiting)
             if not (added or self._add_match(matches) or self._add_member(waiting)):
@@ -183,22 +189,22 @@ class _Prompt:
         return later.voice == earlier.voice and not is_another
 
     def _add_member(self, waiting: Iterator[Member]) -> bool:
-        count = len(self.hits)
+        count = len(self.taken)
         for member in waiting:
             self._add_exchange(member.turn, self._by_turn[member.through])
-            if len(self.hits) > count:
+            if len(self.taken) > count:
                 return True
         return False
 
     def _add_match(self, waiting: Iterator[Hit]) -> bool:
-        count = len(self.hits)
+        count = len(self.taken)
         for match in waiting:
             doc = self._docs.get(match.record_id)
             if doc is None:
                 self._add(match, None)
             elif match.memory.id not in self.shown:
                 self._add_exchange(self._threads.exchange(doc)[0], match, doc)
-            if len(self.hits) > count:
+            if len(self.taken) > count:
                 return True
         return False
 
@@ -209,10 +215,10 @@ class _Prompt:
             if self._view.memory_of(record) in self.shown:
                 continue
             if self._is_a_match(doc):
-                self._add(replace(self._by_doc[doc], thread=thread), record)
+                self._add(self._by_doc[doc], record, thread=thread)
             elif hit := self._bringable(doc, record):
-                brought = replace(hit, thread=thread, brought_by=match.record_id, reason=reason)
-                self._add(replace(brought, relevant=True), record)
+                brought = {"brought_by": match.record_id, "reason": reason, "relevant": True}
+                self._add(hit, record, thread=thread, **brought)
 
     def _worth_showing(self, turn: int, match: Hit, matched: int | None) -> dict[int, str]:
         """The turn, the question that a terse one answers, and what adds something after it.
@@ -272,12 +278,12 @@ class _Prompt:
         is_a_twin = self._view.memory_of(record) in self._matched
         return None if is_a_twin or record.kind == "insight" else _hit_of(self._scope, record)
 
-    def _add(self, hit: Hit, record: StoredRecord | None) -> None:
+    def _add(self, hit: Hit, record: StoredRecord | None, **changes: Any) -> None:
         counted = self._copies.of(record) if self._copies and record else None
         key, copies = counted or (hit.memory.id, hit.copies)
         if key not in self.shown:
             self.shown.update([key, hit.memory.id])
-            self.hits.append(hit if copies == hit.copies else replace(hit, copies=copies))
+            self.taken.append(_Taken(hit, {**changes, "copies": copies}))
 
 
 def _adds_words(reply: Hit, said: set[str]) -> bool:

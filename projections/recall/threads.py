@@ -8,6 +8,7 @@ worked out for each read from the index alone. So it may choose what to show, an
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +21,9 @@ from mnemolog.domain.memory.junk import PLEASANTRIES
 from mnemolog.domain.ports import VectorHead
 from mnemolog.domain.record import StoredRecord
 from mnemolog.projections.queries.scope import Scope
-from mnemolog.projections.state.index.arrays import Array, best, distinct, ranges
+from mnemolog.projections.state.index.arrays import Array, best, distinct, first_highest, ranges
 from mnemolog.projections.state.index.corpus import NOBODY
 from mnemolog.projections.state.index.document import BY_ASSISTANT, ENDS_ASKING, IS_TRUSTED
-from mnemolog.projections.state.index.vectors import cosines
 
 ONE_THREAD = 0.6
 """The nearness from which two exchanges are taken to have one subject."""
@@ -47,6 +47,8 @@ _REPLY_WITHIN = 600 * 10**6
 """Microseconds within which a reply follows its turn, where there is no session to go by."""
 _FOUND_BY_MEANING = 48
 _FOUND_BY_WORDS = 24
+_WORTH_PICKING = 0.25
+"""Below this share, it is quicker to copy the wanted vectors than to go through them all."""
 _SAMPLED = 32
 _FEWEST_SAMPLED = 8
 
@@ -105,6 +107,7 @@ class Threads:
         opened = np.maximum.accumulate(places * (is_trusted | ~self._follows))
         is_reply = is_trusted.take(opened) & ~is_trusted & (places - opened <= _MOST_REPLIES)
         self._starts = np.append((~is_reply).nonzero()[0], len(row))
+        self._turns = row.compress(~is_reply)
         self._exchange_of = np.full(len(self.scope.mask), -1)
         self._exchange_of[row] = np.cumsum(~is_reply) - 1
 
@@ -121,7 +124,8 @@ class Threads:
 
     def exchange(self, doc: int) -> list[int]:
         """The documents of the exchange that one in scope is part of, the turn first."""
-        start, end = self._starts[self._exchange_of[doc] :][:2]
+        exchange = self._exchange_of.item(doc)
+        start, end = self._starts.item(exchange), self._starts.item(exchange + 1)
         docs: list[int] = self._row[start:end].tolist()
         return docs
 
@@ -138,7 +142,7 @@ class Threads:
     def turns(self) -> Array:
         """For each document, whether it is the turn of an exchange."""
         mask = np.zeros_like(self.scope.mask)
-        mask[self._row.take(self._starts[:-1])] = True
+        mask[self._turns] = True
         return mask
 
     def order(self, doc: int) -> tuple[int, int]:
@@ -190,16 +194,16 @@ class Threads:
             also: Documents whose exchanges are wanted, near or not.
         """
         asked = self._exchange_of.take(docs)
-        own = [self._passages(each, query)[0] for each in asked[:, None]]
-        shared = self._rare_words(own)
-        is_open = among.take(self._row.take(self._starts[:-1]))
+        own = self._passages(asked, query)
+        shared = self._rare_words(*own)
+        is_open = among.take(self._turns)
         found = [best(shared.max(axis=0) * is_open, _FOUND_BY_WORDS), self._exchange_of[list(also)]]
         if self.with_vectors:
-            vectors = np.concatenate([self._summed(passages, [0]) for passages in own])
+            vectors = self._summed(*own)
             guide = vectors.mean(axis=0) + (0 if query is None else query)
             found += [self._scan(guide, among)] if among.any() else []
         exchanges = distinct(np.concatenate(found))
-        turns = self._row.take(self._starts.take(exchanges))
+        turns = self._turns.take(exchanges)
         in_order = np.lexsort([self._documents[each].take(turns) for each in ("origin", "said_at")])
         exchanges, turns = exchanges[in_order], turns[in_order]
 
@@ -230,12 +234,12 @@ class Threads:
         if query is None or not (self.with_vectors and len(turns)):
             return np.zeros(len(turns))
         passages, offsets = self._passages(self._exchange_of.take(turns), None)
-        return self._calibrated(np.maximum.reduceat(self._cosines(passages, query), offsets))
+        cosines = self._vectors.cosines(passages, query)
+        return self._calibrated(np.maximum.reduceat(cosines, offsets))
 
     def chances(self, turns: Array, head: VectorHead) -> Array:
         """For each turn, the highest chance that a head gives one of its passages."""
-        first = self._corpus["first_passage"]
-        passages, offsets = ranges(first.take(turns), first.take(turns + 1))
+        passages, offsets = self._corpus.passages_of(turns)
         return np.maximum.reduceat(self._vectors.chances(head, passages), offsets)
 
     def _passages(self, exchanges: Array, guide: Array | None) -> tuple[Array, Array]:
@@ -247,42 +251,44 @@ class Threads:
         places, offsets = ranges(
             self._starts.take(exchanges) - questions, self._starts.take(exchanges + 1)
         )
-        docs, first = self._row.take(places), self._corpus["first_passage"]
-        starts, ends = first.take(docs), first.take(docs + 1)
-        if guide is None:
-            passages, of_docs = ranges(starts, ends)
+        passages, of_docs = self._corpus.passages_of(self._row.take(places))
+        if guide is None or len(passages) == len(places):
             return passages, of_docs.take(offsets)
-        for long in (ends - starts > 1).nonzero()[0]:
-            starts[long] += self._cosines(slice(starts[long], ends[long]), guide).argmax()
-        return starts, offsets
+        nearest = first_highest(self._vectors.cosines(passages, guide), of_docs)
+        return passages.take(nearest), offsets
 
-    def _cosines(self, passages: Array | slice, direction: Array) -> Array:
-        return cosines(self._vectors.rows[passages], self._vectors.inverse[passages], direction)
-
-    def _unit_vectors(self, passages: Array) -> Array:
-        vectors: Array = self._vectors.rows[passages] * self._vectors.inverse[passages, None]
-        return vectors
-
-    def _summed(self, passages: Array, offsets: Array | list[int]) -> Array:
+    def _summed(self, passages: Array, offsets: Array) -> Array:
         """One direction for each exchange, in which a reply such as "Noted." counts for little."""
-        weights = np.sqrt(self._corpus["length"].take(passages))
-        sums = np.add.reduceat(self._unit_vectors(passages) * weights[:, None], offsets)
-        directions: Array = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        weights = np.sqrt(self._corpus["length"].take(passages)) * self._vectors.inverse[passages]
+        # A table with a row for each exchange, filled up with passages that weigh nothing.
+        ends = np.append(offsets[1:], len(passages))
+        table = offsets[:, None] + np.arange((ends - offsets).max())
+        weights = weights.take(table, mode="clip") * (table < ends[:, None])
+        rows = self._vectors.rows.take(passages.take(table, mode="clip"), axis=0)
+        sums = (weights[:, None] @ rows.astype(np.float64))[:, 0]
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))
+        directions: Array = sums / np.maximum(lengths, 1e-9)[:, None]
         return directions
 
     def _scan(self, direction: Array, among: Array) -> Array:
         """The exchanges that have the nearest passages."""
         first, last = self._corpus["first_passage"].take([int(among.argmax()), len(among)])
         docs = self._corpus["doc"][first:last]
-        scores = self._cosines(slice(first, last), direction) * among.take(docs)
+        is_among = among.take(docs)
+        if np.count_nonzero(is_among) < _WORTH_PICKING * len(docs):
+            places = is_among.nonzero()[0]
+            docs, scores = docs.take(places), self._vectors.cosines(first + places, direction)
+        else:
+            scores = self._vectors.cosines(slice(first, last), direction) * is_among
         return self._holding(docs.take(best(scores, _FOUND_BY_MEANING)))
 
     def _holding(self, docs: Array, offsets: Array | int = 0) -> Array:
         """The exchanges that have any of these documents, each raised by the document's offset."""
         exchanges = self._exchange_of.take(docs)
         raised = exchanges + offsets
-        answers = raised[self._is_question.take(docs)] + 1
-        return distinct(np.concatenate([raised[exchanges >= 0], answers]))
+        answers = raised.compress(self._is_question.take(docs)) + 1
+        held = np.concatenate([raised.compress(exchanges >= 0), answers])
+        return distinct(held, nearly_sorted=True)
 
     def _calibrated(self, values: Array) -> Array:
         """Cosines on one scale for all embedders, some of which find any two texts alike."""
@@ -292,47 +298,45 @@ class Threads:
     def _unrelated(self) -> float:
         """The cosine of two records that have nothing to do with each other."""
         sample = self._row[:: math.ceil(len(self._row) / _SAMPLED)]
-        vectors = self._unit_vectors(self._corpus["first_passage"].take(sample))
-        vectors = vectors[vectors.any(axis=1)]
-        if len(vectors) < _FEWEST_SAMPLED:
+        passages = self._corpus["first_passage"].take(sample)
+        passages = passages[self._vectors.inverse[passages] > 0]
+        if len(passages) < _FEWEST_SAMPLED:
             return 0
-        pairs = np.sort(vectors @ vectors.T, axis=None)
+        pairs = np.sort(self._vectors.pairwise(passages), axis=None)
         return min(float(pairs[len(pairs) // 10]), 0.95)
 
-    def _rare_words(self, subjects: list[Array]) -> Array:
+    def _rare_words(self, passages: Array, offsets: Array) -> Array:
         """For each group of passages and each exchange, the worth of the words that they share."""
-        own = [self._terms(passages) for passages in subjects]
-        terms = sorted(set().union(*own))
+        tokens, of_passages = self._corpus.tokens_of(passages)
+        edges = pairwise([*of_passages.take(offsets).tolist(), len(tokens)])
+        own = [self._terms(tokens[start:end]) for start, end in edges]
+        terms = [term for each in own for term in each]
         which, users = self._using(terms)
         worth = self._rarities(np.bincount(which, minlength=len(terms)))
         worth *= [_NUMBER_SHARE if term.isdecimal() else 1 for term in terms]
-        shared = np.zeros((len(own), len(self._starts) - 1))
-        for row, wanted in zip(shared, own, strict=True):
-            weights = worth * [term in wanted for term in terms]
-            row += np.bincount(users, weights.take(which), len(row))
-        return shared
+        count = len(self._turns)
+        row_starts = (np.arange(len(own)) * count).repeat(list(map(len, own)))
+        shared = np.bincount(row_starts.take(which) + users, worth.take(which), len(own) * count)
+        return shared.astype(np.float64, copy=False).reshape(len(own), count)
 
-    def _terms(self, passages: Array) -> set[str]:
-        corpus = self._corpus
-        starts = corpus["first_token"].take(passages)
-        tokens = corpus["tokens"].take(ranges(starts, starts + corpus["length"].take(passages))[0])
-        terms = {corpus.terms.names[token] or "" for token in tokens.tolist()} - _STOP_TERMS
-        return set(sorted(terms, key=lambda term: (-len(term), term))[:_MOST_TERMS])
+    def _terms(self, tokens: Array) -> list[str]:
+        """The longest, since those tend to be the rarest."""
+        names = self._corpus.terms.names
+        terms = {names[token] or "" for token in set(tokens.tolist())} - _STOP_TERMS
+        return sorted(sorted(terms), key=len, reverse=True)[:_MOST_TERMS]
 
     def rarities(self, terms: Sequence[str]) -> Array:
         """1 for a term that only two exchanges have, and less the more have it."""
         return self._rarities(np.bincount(self._using(terms)[0], minlength=len(terms)))
 
     def _rarities(self, users: Array) -> Array:
-        among = len(self._starts) - 1 + _IMAGINED_EXCHANGES
+        among = len(self._turns) + _IMAGINED_EXCHANGES
         rarities: Array = (np.log(among / np.maximum(users, 2)) / math.log(among / 2)) ** 2
         return rarities
 
     def _using(self, terms: Sequence[str]) -> tuple[Array, Array]:
         """For each time that an exchange has a term: the term's place, and the exchange."""
-        postings = [self._corpus.occurrences(term) for term in terms]
-        passages = np.concatenate([np.zeros(0, np.int32), *postings]) >> 1
-        docs, count = self._corpus["doc"].take(passages), len(self._starts)
-        offsets = np.repeat(np.arange(len(terms)) * count, list(map(len, postings)))
-        which, users = np.divmod(self._holding(docs, offsets), count)
-        return which, users
+        places, docs = self._corpus.all_occurrences(terms)
+        shift = len(self._turns).bit_length()
+        pairs = self._holding(docs, places << shift)
+        return pairs >> shift, pairs & (1 << shift) - 1

@@ -465,7 +465,8 @@ class View:
         return None if latest is record else latest
 
     def claims(self, record: StoredRecord) -> list[Claim]:
-        return list(filter(self._known, self.all_claims.by_record.get(record.position, ())))
+        claims = self.all_claims.by_record.get(record.position)
+        return list(filter(self._known, claims)) if claims else []
 
     def _known(self, claim: Claim) -> bool:
         if claim.position > self.cut.known:
@@ -560,8 +561,6 @@ class View:
         return None
 
     def stale(self, record: StoredRecord) -> list[Claim]:
-        if record.position not in self.all_claims.by_record:
-            return []
         return [c for c in self.claims(record) if self.verdict(c).kind in ("ended", "replaced")]
 
     def disputed(self, record: StoredRecord) -> bool:

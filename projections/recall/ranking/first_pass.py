@@ -13,7 +13,7 @@ from mnemolog.projections.recall.ranking.visible import VisibleCorpus
 from mnemolog.projections.state.index.arrays import Array, runs
 from mnemolog.projections.state.index.corpus import FAMILY_LETTERS, NOBODY, Corpus
 from mnemolog.projections.state.index.document import ADDRESSES_SOMEONE
-from mnemolog.projections.state.index.vectors import Vectors, cosines
+from mnemolog.projections.state.index.vectors import Vectors
 
 SATURATION = 0.9
 LENGTH_EFFECT = 0.4
@@ -159,7 +159,7 @@ class Meaning:
         count = scope.corpus.passage_count
         self.direction = direction
         self.embedded: Array = (vectors.inverse[:count] > 0) & scope.passages
-        self.cosines = cosines(vectors.rows[:count], vectors.inverse[:count], direction)
+        self.cosines = vectors.cosines(slice(count), direction)
         complete = self.embedded.all()
         known = self.cosines if complete else self.cosines[self.embedded]
         self.count = len(known)

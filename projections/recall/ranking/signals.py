@@ -11,13 +11,7 @@ import numpy as np
 from mnemolog.domain.language.terms import stem
 from mnemolog.projections.recall.ranking.shortlist import REACH, Shortlist
 from mnemolog.projections.state.index import document
-from mnemolog.projections.state.index.arrays import (
-    Array,
-    best,
-    distinct,
-    ranges,
-    runs,
-)
+from mnemolog.projections.state.index.arrays import Array, best, distinct, runs
 
 LEADING_HITS = 3
 # Fewer records than this cannot tell a rare term from a common one.
@@ -167,9 +161,8 @@ def _phrases(found: Shortlist) -> Array:
     shares = np.zeros(len(found.docs))
     held = keywords.held.take(found.passages)
     rows = (held & held >> 1).nonzero()[0]
-    starts = corpus["first_token"].take(found.passages[rows])
-    sizes = corpus["length"].take(found.passages[rows])
-    tokens, owners = corpus["tokens"].take(ranges(starts, starts + sizes)[0]), rows.repeat(sizes)
+    tokens, _ = corpus.tokens_of(found.passages[rows])
+    owners = rows.repeat(corpus["length"].take(found.passages[rows]))
     for one, other in pairwise(keywords.terms if len(rows) else []):
         at = (tokens == corpus.terms.numbers.get(one.text, -1)).nonzero()[0]
         after = np.minimum(at + np.array([[1], [2]]), len(tokens) - 1)
@@ -190,9 +183,8 @@ def _shared_with_leaders(found: Shortlist, topical: Array) -> Array:
     corpus, count = found.evidence.scope.corpus, len(found.docs)
     if count < FEWEST_TO_COMPARE:
         return np.zeros(count)
-    starts = corpus["first_token"].take(found.passages)
+    tokens, _ = corpus.tokens_of(found.passages)
     sizes = corpus["length"].take(found.passages)
-    tokens = corpus["tokens"].take(ranges(starts, starts + sizes)[0]).astype(np.int64)
     rows = np.arange(count).repeat(sizes)
 
     is_leader = np.zeros(count, bool)
@@ -200,8 +192,9 @@ def _shared_with_leaders(found: Shortlist, topical: Array) -> Array:
     drawn = np.zeros(len(corpus.terms.names) + 1, bool)
     drawn[tokens[is_leader.take(rows)]] = True
     drawn[[corpus.terms.numbers.get(t.text, -1) for t in found.evidence.keywords.terms]] = False
-    held = drawn.take(tokens)
-    terms, rows = np.divmod(distinct(tokens[held] * count + rows[held]), count)
+    held = drawn.take(tokens).nonzero()[0]
+    pairs = tokens.take(held).astype(np.int64) * count + rows.take(held)
+    terms, rows = np.divmod(distinct(pairs), count)
     if not len(terms):
         return np.zeros(count)
 

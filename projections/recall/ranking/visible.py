@@ -4,7 +4,7 @@ import numpy as np
 
 from mnemolog.domain.errors import InvalidInput
 from mnemolog.domain.lazy import lazy_property
-from mnemolog.projections.state.index.arrays import Array, ranges
+from mnemolog.projections.state.index.arrays import Array, first_highest
 from mnemolog.projections.state.index.corpus import Corpus
 
 
@@ -43,18 +43,15 @@ class VisibleCorpus:
         """The same, for these documents only."""
         if not self._split:
             return values.take(docs)
-        rows, offsets = self._passages_of(docs)
+        rows, offsets = self.corpus.passages_of(docs)
         return np.maximum.reduceat(values.take(rows), offsets)
 
     def best_passages(self, scores: Array, docs: Array) -> Array:
         """For these documents, the first of the passages with the highest score."""
         if not self._split:
             return docs
-        rows, offsets = self._passages_of(docs)
-        values, sizes = scores.take(rows), np.diff(offsets, append=len(rows))
-        tops = (values == np.maximum.reduceat(values, offsets).repeat(sizes)).nonzero()[0]
-        chosen: Array = rows[tops[tops.searchsorted(offsets)]]
-        return chosen
+        rows, offsets = self.corpus.passages_of(docs)
+        return rows.take(first_highest(scores.take(rows), offsets))
 
     def spoken_by(self, actors: list[int]) -> Array:
         """Whether each document is visible and by one of these actors."""
@@ -62,7 +59,3 @@ class VisibleCorpus:
         spoken: Array = column == actors[0] if len(actors) == 1 else np.isin(column, actors)
         spoken &= self.docs
         return spoken
-
-    def _passages_of(self, docs: Array) -> tuple[Array, Array]:
-        first = self.corpus["first_passage"]
-        return ranges(first.take(docs), first.take(docs + 1))

@@ -41,8 +41,17 @@ class Column:
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     """All the numbers of each range in one array, and where in it each range begins."""
     sizes = ends - starts
-    offsets = np.cumsum(sizes) - sizes
-    return np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes), offsets
+    offsets = sizes.cumsum() - sizes
+    shifts = (starts - offsets).repeat(sizes)
+    return np.arange(len(shifts)) + shifts, offsets
+
+
+def first_highest(values: Array, offsets: Array) -> Array:
+    """For each of the runs that begin at `offsets`, the first place that has its highest value."""
+    sizes = np.append(offsets[1:], len(values)) - offsets
+    tops = (values == np.maximum.reduceat(values, offsets).repeat(sizes)).nonzero()[0]
+    firsts: Array = tops.take(tops.searchsorted(offsets))
+    return firsts
 
 
 def runs(ordered: Array) -> tuple[Array, Array]:
@@ -53,8 +62,11 @@ def runs(ordered: Array) -> tuple[Array, Array]:
     return ordered[edges[:-1]], edges[1:] - edges[:-1]
 
 
-def distinct(values: Array) -> Array:
-    return runs(np.sort(values))[0]
+def distinct(values: Array, *, nearly_sorted: bool = False) -> Array:
+    ordered = np.sort(values, kind="stable" if nearly_sorted else None)
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return ordered.compress(is_first)
 
 
 def best(scores: Array, count: int) -> Array:
@@ -66,4 +78,4 @@ def best(scores: Array, count: int) -> Array:
     if len(places) > 4 * count:
         kept = scores[places]
         places = places[kept >= np.partition(kept, -count)[-count]]
-    return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
+    return places[scores[places].argsort(kind="stable")[::-1][:count]]

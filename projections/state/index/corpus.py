@@ -15,7 +15,7 @@ import numpy as np
 
 from mnemolog.domain.errors import StorageError
 from mnemolog.domain.language.terms import search_form, stem, words
-from mnemolog.projections.state.index.arrays import Array, Column, runs
+from mnemolog.projections.state.index.arrays import Array, Column, ranges, runs
 from mnemolog.projections.state.index.document import Document
 
 NOBODY = 0
@@ -115,11 +115,34 @@ class Corpus:
         return twin
 
     def occurrences(self, term: str) -> Array:
-        number = self.terms.numbers.get(term)
-        # A copy, because an `array` cannot grow while a view of it is alive.
-        data = b"" if number is None else self.postings[number].tobytes()
-        postings = np.frombuffer(data, np.int32)
+        postings = np.frombuffer(self._postings_of(term), np.int32)
         return postings[: postings.searchsorted(2 * self.passage_count)]
+
+    def all_occurrences(self, terms: Sequence[str]) -> tuple[Array, Array]:
+        """For each time that one of the terms occurs: its place among them, and the document."""
+        copies = list(map(self._postings_of, terms))
+        passages = np.frombuffer(b"".join(copies), np.int32) >> 1
+        places = np.arange(len(terms)).repeat([len(each) // passages.itemsize for each in copies])
+        if passages.max(initial=0) >= self.passage_count:
+            is_published = passages < self.passage_count
+            places, passages = places[is_published], passages[is_published]
+        return places, self["doc"].take(passages)
+
+    def _postings_of(self, term: str) -> bytes:
+        """A copy, because an `array` cannot grow while a view of it is alive."""
+        number = self.terms.numbers.get(term)
+        return b"" if number is None else self.postings[number].tobytes()
+
+    def passages_of(self, docs: Array) -> tuple[Array, Array]:
+        """Those of some documents, and where each document's begin among them."""
+        first = self["first_passage"]
+        return ranges(first.take(docs), first.take(docs + 1))
+
+    def tokens_of(self, passages: Array) -> tuple[Array, Array]:
+        """Those of some passages, and where each passage's begin among them."""
+        starts = self["first_token"].take(passages)
+        places, offsets = ranges(starts, starts + self["length"].take(passages))
+        return self["tokens"].take(places), offsets
 
     def add(self, document: Document, actor: str | None, session: str | None) -> None:
         """It is not there until `publish`."""

@@ -15,7 +15,7 @@ from mnemolog.projections.state.index import corpus
 from mnemolog.projections.state.index.arrays import Array
 from mnemolog.projections.state.index.corpus import Corpus
 from mnemolog.projections.state.index.document import local_day, read_document
-from mnemolog.projections.state.index.vectors import Vectors, all_dots
+from mnemolog.projections.state.index.vectors import Vectors
 
 # Loading in batches keeps the copies small enough for the processor's cache.
 _LOAD_BATCH = 2048
@@ -113,8 +113,7 @@ class SearchIndex:
         comparable = embedded & (ends - starts == 1)
         if not comparable.any():
             return np.zeros((len(docs), len(docs)))
-        rows, inverse = self.vectors.rows[starts], self.vectors.inverse[starts] * comparable
-        cosines: Array = np.clip(all_dots(rows) * np.outer(inverse, inverse), -1, 1)
+        cosines: Array = self.vectors.pairwise(starts) * (comparable[:, None] & comparable)
         return cosines
 
     def dump(self) -> bytes:

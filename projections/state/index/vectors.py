@@ -1,7 +1,10 @@
 """Passage vectors as int8: small, fast to scan, and exact whatever the order of the sums."""
 
+import math
 import struct
+import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numkong
@@ -44,8 +47,8 @@ def checked(values: Any, *, axes: int) -> Array:
 
 def quantised(vectors: Array) -> Array:
     """Each vector scaled to fill int8. Only its direction is kept, which is all a cosine needs."""
-    peak = np.abs(vectors).max(axis=-1, keepdims=True)
-    scaled: Array = np.rint(vectors / np.where(peak > 0, peak, 1) * _LARGEST)
+    peak = np.abs(vectors).max(axis=-1, keepdims=True, initial=sys.float_info.min)
+    scaled: Array = np.rint(vectors / peak * _LARGEST)
     return scaled.astype(np.int8)
 
 
@@ -56,24 +59,16 @@ def dots(rows: Array, other: Array) -> Array:
     return np.asarray(numkong.dot(rows, other), np.float64).reshape(len(rows))
 
 
-def all_dots(rows: Array) -> Array:
-    """Exact dot products of each int8 row with each."""
-    return np.asarray(numkong.cdist(rows, rows, metric="dot"), np.float64)
-
-
 def inverse_lengths(rows: Array) -> Array:
     lengths = np.sqrt(dots(rows, rows))
     inverse: Array = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
     return inverse
 
 
-def cosines(rows: Array, inverse: Array, direction: Array) -> Array:
-    """The cosine of each row, whose inverse length is given, with a vector of floats."""
-    target = quantised(direction)
-    products = dots(rows, target)
-    products *= inverse
-    products *= inverse_lengths(target[None])[0]
-    return products.astype(np.float32)
+@lru_cache(maxsize=16)
+def _as_array(weights: tuple[float, ...]) -> tuple[Array, Any]:
+    """With its length."""
+    return np.array(weights), np.linalg.norm(weights)
 
 
 class Vectors:
@@ -123,13 +118,28 @@ class Vectors:
             fewer.inverse = self.inverse[: len(kept)][kept]
         return fewer
 
+    def cosines(self, passages: Array | slice, direction: Array) -> Array:
+        """Of each of these passages with a vector of floats."""
+        target = quantised(direction)
+        products = dots(self.rows[passages], target)
+        products *= self.inverse[passages]
+        products *= 1 / (math.sqrt(dots(target[None], target)[0]) or math.inf)
+        return products.astype(np.float32)
+
+    def pairwise(self, passages: Array) -> Array:
+        """The cosine of each of these passages with each."""
+        rows, inverse = self.rows[passages], self.inverse[passages]
+        products = np.asarray(numkong.cdist(rows, rows, metric="dot"), np.float64)
+        cosines: Array = products * (inverse[:, None] * inverse)
+        return cosines
+
     def chances(self, head: VectorHead, passages: Array | slice) -> Array:
         """How likely each of these passages is to have the head's trait; 0 without a vector."""
-        weights, inverse = np.asarray(head.weights), self.inverse[passages]
+        weights, length = _as_array(tuple(head.weights))
         if len(weights) != self.dimension:
             raise _other_dimension(len(weights), self.dimension or 0)
-        products = np.linalg.norm(weights) * cosines(self.rows[passages], inverse, weights)
-        chances: Array = (1 + np.tanh((products + head.bias) / 2)) / 2 * (inverse > 0)
+        scores = length * self.cosines(passages, weights) + head.bias
+        chances: Array = (1 + np.tanh(scores / 2)) / 2 * (self.inverse[passages] > 0)
         return chances
 
     def direction(self, vector: Any) -> Array | None:
