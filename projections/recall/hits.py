@@ -108,7 +108,7 @@ _JUST_ABOVE = 1.001
 _SHOWN_THOUGH_IRRELEVANT = 10
 """Past this many hits, a recall lists only those that may go into its text."""
 # Each of these is less than the record that it stands beside, by this share of its score.
-_DISCOUNTS = {"insight": 0.15, "disputed": 0.2, "replaced": 0.2}
+_FOR_AN_INSIGHT, _FOR_DOUBT = 0.15, 0.2
 
 
 class SearchRequest(NamedTuple):
@@ -241,14 +241,12 @@ def _strengthen(view: View, candidates: list[Candidate], k: int) -> list[_Ranked
         found = _weighed(view, each)
         appraisal = appraise(view, found)
         each.add("strength", relevance * weight * (appraisal.strength - _NEUTRAL_STRENGTH))
-        applies = (
-            found.rule == INSIGHT,
-            states and each.record and view.disputed(each.record),
-            each.replaced,
-        )
-        for (term, discount), applied in zip(_DISCOUNTS.items(), applies, strict=True):
-            if applied:
-                each.add(term, -relevance * discount)
+        if found.rule == INSIGHT:
+            each.add("insight", -relevance * _FOR_AN_INSIGHT)
+        if states and each.record and view.disputed(each.record):
+            each.add("disputed", -relevance * _FOR_DOUBT)
+        if each.replaced:
+            each.add("replaced", -relevance * _FOR_DOUBT)
         (heappush if len(top) < k else heappushpop)(top, each.score)
         ranked.append(_Ranked(each, found, appraisal))
     return ranked

@@ -278,7 +278,7 @@ class Packer(NamedTuple):
             if span := self._span(hit, room):
                 packed.append(Admitted(hit, span, self._block(hit, span)))
                 used += self.count(packed[-1].block) + (self.count(SEPARATOR) if used else 0)
-        return self.trim(packed)
+        return packed
 
     def excerpt(self, hit: Hit, span: Span) -> Admitted:
         """The block of just this part of a hit."""

@@ -164,7 +164,7 @@ class Entries:
         head, count = self._asked.question.heads.get(name), int(self._first[-1])
         if head is None or not self._with_vectors:
             return np.zeros(count)
-        return self._index.vectors.chances(head, slice(count))
+        return self._index.vectors.chances(head, np.arange(count))
 
     def _highest(self, of_passages: Array) -> Array:
         highest = np.zeros(len(self._traits), of_passages.dtype)  # Mixed types are far slower.
@@ -181,8 +181,10 @@ class Entries:
                     given.append(position)
                 if claim.slot[1] in ("allergy", "diet"):
                     needs.append(position)
-        docs = np.arange(len(self._traits))
-        return [np.isin(docs, documents.docs(each)) for each in (needs, given, stating)]
+        found = np.zeros((3, len(self._traits) + 1), bool)  # The last is for any that came since.
+        for row, positions in zip(found, (needs, given, stating), strict=True):
+            row[documents.docs(positions)] = True
+        return list(found[:, :-1])
 
     def _by_meaning(self) -> Array:
         """How much nearer each candidate is to the query than an unrelated text would be."""

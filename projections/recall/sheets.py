@@ -95,11 +95,7 @@ class _Context:
         self._near = _neighbours(threads, self._docs, self._earlier)
 
     def _said_before(self) -> Array:
-        documents = self._view.documents
-        said_at, origins = documents["said_at"], documents["origin"]
-        last = max(self._docs, key=lambda doc: (said_at[doc], origins[doc]))
-        at_once = (said_at == said_at[last]) & (origins < origins[last])
-        mask: Array = ((said_at < said_at[last]) | at_once) & self._threads.scope.mask
+        mask = self._threads.said_before(max(self._docs, key=self._threads.order))
         mask[self._docs] = False
         return mask
 

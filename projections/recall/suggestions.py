@@ -48,7 +48,7 @@ def _lasting(index: SearchIndex, head: VectorHead | None) -> Array:
     """For each document, whether it may say something lasting."""
     if head is None or not index.dimension:
         return np.ones(len(index), bool)
-    passages = slice(index.corpus.passage_count)
+    passages = np.arange(index.corpus.passage_count)
     may_last = index.vectors.chances(head, passages) >= _LASTING_FROM
     may_last |= index.vectors.inverse[passages] == 0
     return np.logical_or.reduceat(may_last, index.corpus["first_passage"][:-1])

@@ -8,7 +8,7 @@ worked out for each read from the index alone. So it may choose what to show, an
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -98,26 +98,32 @@ class Threads:
         docs = self.scope.mask.nonzero()[0]
         self._row = row = docs[self._corpus["session"].take(docs).argsort(kind="stable")]
         sessions, traits = self._corpus["session"].take(row), self._corpus["traits"].take(row)
-        gaps = np.diff(self._documents["at"].take(row))
-        is_prompt = (gaps >= 0) & (gaps <= _REPLY_WITHIN) & (traits[1:] & BY_ASSISTANT > 0)
         self._follows = np.zeros(len(row), bool)
-        self._follows[1:] = (sessions[1:] == sessions[:-1]) & ((sessions[1:] != NOBODY) | is_prompt)
+        self._follows[1:] = sessions[1:] == sessions[:-1]
+        if loose := np.count_nonzero(sessions == NOBODY):  # They come first.
+            gaps = np.diff(self._documents["at"].take(row[:loose]))
+            is_prompt = (gaps >= 0) & (gaps <= _REPLY_WITHIN)
+            self._follows[1:loose] = is_prompt & (traits[1:loose] & BY_ASSISTANT > 0)
 
-        places, is_trusted = np.arange(len(row)), traits & IS_TRUSTED > 0
-        opened = np.maximum.accumulate(places * (is_trusted | ~self._follows))
-        is_reply = is_trusted.take(opened) & ~is_trusted & (places - opened <= _MOST_REPLIES)
-        self._starts = np.append((~is_reply).nonzero()[0], len(row))
-        self._turns = row.compress(~is_reply)
+        is_reply, last = np.zeros(len(row), bool), traits & IS_TRUSTED > 0
+        may_reply = self._follows & ~last
+        for _ in range(_MOST_REPLIES):
+            last = may_reply & np.append(False, last[:-1])
+            is_reply |= last
+        self._starts = np.append(~is_reply, True).nonzero()[0]
+        starts = self._starts[:-1]
+        self._turns = row.take(starts)
         self._exchange_of = np.full(len(self.scope.mask), -1)
-        self._exchange_of[row] = np.cumsum(~is_reply) - 1
+        self._exchange_of[row] = np.arange(len(starts)).repeat(self._starts[1:] - starts)
 
         # "No, it is Anju" means nothing without the question, which is so part of two exchanges.
-        starts, first = self._starts[:-1], self._corpus["first_passage"]
-        before = row.take(starts - 1)
-        self._is_answer = self._follows.take(starts) & (traits.take(starts - 1) & _ASKS == _ASKS)
-        self._is_answer &= first.take(before + 1) - first.take(before) == 1
+        asking = (self._follows[1:] & ~is_reply[1:] & (traits[:-1] & _ASKS == _ASKS)).nonzero()[0]
+        questions, first = row.take(asking), self._corpus["first_passage"]
+        questions = questions[first.take(questions + 1) - first.take(questions) == 1]
         self._is_question = np.zeros(len(self.scope.mask), bool)
-        self._is_question[before[self._is_answer]] = True
+        self._is_question[questions] = True
+        self._is_answer = np.zeros(len(starts), bool)
+        self._is_answer[self._exchange_of.take(questions) + 1] = True
 
     def record(self, doc: int) -> StoredRecord:
         return self.scope.view.record(self._documents.positions[doc])
@@ -285,10 +291,10 @@ class Threads:
     def _holding(self, docs: Array, offsets: Array | int = 0) -> Array:
         """The exchanges that have any of these documents, each raised by the document's offset."""
         exchanges = self._exchange_of.take(docs)
-        raised = exchanges + offsets
-        answers = raised.compress(self._is_question.take(docs)) + 1
-        held = np.concatenate([raised.compress(exchanges >= 0), answers])
-        return distinct(held, nearly_sorted=True)
+        held, is_seen = exchanges + offsets, exchanges >= 0
+        answers = held.compress(self._is_question.take(docs)) + 1
+        held = held if is_seen.all() else held.compress(is_seen)
+        return distinct(np.append(held, answers) if len(answers) else held, nearly_sorted=True)
 
     def _calibrated(self, values: Array) -> Array:
         """Cosines on one scale for all embedders, some of which find any two texts alike."""
@@ -311,13 +317,14 @@ class Threads:
         edges = pairwise([*of_passages.take(offsets).tolist(), len(tokens)])
         own = [self._terms(tokens[start:end]) for start, end in edges]
         terms = [term for each in own for term in each]
-        which, users = self._using(terms)
-        worth = self._rarities(np.bincount(which, minlength=len(terms)))
-        worth *= [_NUMBER_SHARE if term.isdecimal() else 1 for term in terms]
-        count = len(self._turns)
-        row_starts = (np.arange(len(own)) * count).repeat(list(map(len, own)))
-        shared = np.bincount(row_starts.take(which) + users, worth.take(which), len(own) * count)
-        return shared.astype(np.float64, copy=False).reshape(len(own), count)
+        users, ends = self._using(terms)
+        counts = np.diff(ends)
+        worth = self._rarities(counts) * [_NUMBER_SHARE if t.isdecimal() else 1 for t in terms]
+        weights, shared = worth.repeat(counts), np.zeros((len(own), len(self._turns)))
+        edges = pairwise(ends.take([0, *accumulate(map(len, own))]).tolist())
+        for row, (start, end) in zip(shared, edges, strict=True):
+            np.add.at(row, users[start:end], weights[start:end])
+        return shared
 
     def _terms(self, tokens: Array) -> list[str]:
         """The longest, since those tend to be the rarest."""
@@ -327,7 +334,7 @@ class Threads:
 
     def rarities(self, terms: Sequence[str]) -> Array:
         """1 for a term that only two exchanges have, and less the more have it."""
-        return self._rarities(np.bincount(self._using(terms)[0], minlength=len(terms)))
+        return self._rarities(np.diff(self._using(terms)[1]))
 
     def _rarities(self, users: Array) -> Array:
         among = len(self._turns) + _IMAGINED_EXCHANGES
@@ -335,8 +342,8 @@ class Threads:
         return rarities
 
     def _using(self, terms: Sequence[str]) -> tuple[Array, Array]:
-        """For each time that an exchange has a term: the term's place, and the exchange."""
-        places, docs = self._corpus.all_occurrences(terms)
+        """The exchanges that have each term in turn, and where each term's begin and end."""
+        places, passages = self._corpus.all_occurrences(terms)
         shift = len(self._turns).bit_length()
-        pairs = self._holding(docs, places << shift)
-        return pairs >> shift, pairs & (1 << shift) - 1
+        pairs = self._holding(self._corpus["doc"].take(passages), places << shift)
+        return pairs & (1 << shift) - 1, pairs.searchsorted(np.arange(len(terms) + 1) << shift)

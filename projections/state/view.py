@@ -410,7 +410,7 @@ class View:
         sharing_of = self._sharing_unexpired if self.may_expire else self._state.novelty.shared.get
         known, now, shared = self.cut.known, self.now, 0
         for sharing in filter(None, map(sharing_of, words)):
-            position, at = sharing.second.position, sharing.second.at
+            position, at = sharing.position, sharing.at
             # The first test settles nearly all, without a call.
             shared += (position <= known and at < now) or self.cut.sees(position, at)
         return round(1 - shared / len(words), DIGITS) if words else 0.0
@@ -564,7 +564,7 @@ class View:
         return [c for c in self.claims(record) if self.verdict(c).kind in ("ended", "replaced")]
 
     def disputed(self, record: StoredRecord) -> bool:
-        return any(self.verdict(claim).kind == "disputed" for claim in self.claims(record))
+        return "disputed" in [self.verdict(claim).kind for claim in self.claims(record)]
 
     def text(self, record: StoredRecord) -> str | None:
         """What a live record still says, or None if all of it was replaced."""

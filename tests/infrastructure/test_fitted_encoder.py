@@ -83,7 +83,7 @@ def test_the_heads_read_traits_off_a_stored_vector(text, traits):
     embedder, vectors = OnnxEmbedder(), Vectors()
     blobs = [pack_vectors(embedder.embed([text]))]
     vectors.put(np.array([0]), np.array([1]), blobs, passages=2)
-    chances = {name: vectors.chances(head, slice(2)) for name, head in embedder.heads.items()}
+    chances = {name: vectors.chances(head, np.arange(2)) for name, head in embedder.heads.items()}
     assert {name for name, (chance, _) in chances.items() if chance > 0.5} == traits
     assert [without_a_vector for _, without_a_vector in chances.values()] == [0, 0, 0]
     assert not OnnxEmbedder(STOCK_MODEL).heads

@@ -14,8 +14,8 @@ from mnemolog.projections.recall.ranking.relevance import Relevance
 from mnemolog.projections.recall.ranking.shortlist import (
     SEEDS,
     Crowds,
+    Sessions,
     Shortlist,
-    Threads,
     around,
     best_of_crowds,
 )
@@ -95,7 +95,7 @@ def _matches(evidence: FirstPass, crowds: Sequence[Crowds]) -> Iterator[Match]:
         seeds = best_of_crowds(promise, count, widened)
         docs = seeds[~np.isin(seeds, given)]
         if len(docs):
-            rest = Shortlist(evidence, Threads(evidence.scope, docs), docs)
+            rest = Shortlist(evidence, Sessions(evidence.scope, docs), docs)
             table = lowest * promise[docs][None].astype(np.float64)
             yield from _as_matches(rest, np.arange(len(docs)), ["first_pass"], table, relevance)
         if len(seeds) < count:

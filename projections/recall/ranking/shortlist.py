@@ -54,11 +54,11 @@ def _thin_out(scores: Array, chosen: Array, crowds: Crowds) -> bool:
 _DOC_BITS = 32
 
 
-class Threads:
+class Sessions:
     """Lays some documents out among the other visible turns of their sessions.
 
     A *place* is an index into `docs`, which runs through one session after another. A document
-    without a session is a thread of its own.
+    without a session stands alone.
     """
 
     def __init__(self, scope: VisibleCorpus, members: Array) -> None:
@@ -81,27 +81,27 @@ class Threads:
         return self._keys.searchsorted(self._key(docs))
 
     def starts(self, places: Array) -> Array:
-        """The place at which each one's thread begins."""
-        return self._starts.take(self._thread(places))
+        """The place at which each one's session begins."""
+        return self._starts.take(self._session(places))
 
     def around(self, places: Array, steps: Array) -> tuple[Array, Array]:
-        """For each step and place, the place that far on, and whether the thread has it."""
-        thread = self._thread(places)
+        """For each step and place, the place that far on, and whether the session has it."""
+        session = self._session(places)
         others = places + steps[:, None]
-        exists = (others >= self._starts.take(thread)) & (others < self._ends.take(thread))
+        exists = (others >= self._starts.take(session)) & (others < self._ends.take(session))
         return np.where(exists, others, places), exists
 
     def highest(self, values: Array, places: Array) -> Array:
-        """Given a value for every document, the highest in the thread of each place."""
-        return np.maximum.reduceat(values.take(self.docs), self._starts).take(self._thread(places))
+        """Given a value for every document, the highest in the session of each place."""
+        return np.maximum.reduceat(values.take(self.docs), self._starts).take(self._session(places))
 
     def in_dialogue(self, places: Array) -> Array:
-        """Whether more than one voice speaks in the thread of each place."""
+        """Whether more than one voice speaks in the session of each place."""
         lowest = np.minimum.reduceat(self._voices, self._starts)
         mixed: Array = lowest != np.maximum.reduceat(self._voices, self._starts)
-        return mixed.take(self._thread(places))
+        return mixed.take(self._session(places))
 
-    def _thread(self, places: Array) -> Array:
+    def _session(self, places: Array) -> Array:
         return self._ends.searchsorted(places, side="right")
 
     def _key(self, docs: Array) -> Array:
@@ -119,15 +119,15 @@ REACH = 4
 class Shortlist:
     """Each array has one entry for each of `docs`, which are in order."""
 
-    def __init__(self, evidence: FirstPass, threads: Threads, docs: Array) -> None:
+    def __init__(self, evidence: FirstPass, sessions: Sessions, docs: Array) -> None:
         self.evidence = evidence
-        self.threads = threads
+        self.sessions = sessions
         self.docs = docs
-        self.places = threads.places(docs)
-        self._near, self._exists = threads.around(self.places, np.arange(-REACH, REACH + 1))
+        self.places = sessions.places(docs)
+        self._near, self._exists = sessions.around(self.places, np.arange(-REACH, REACH + 1))
         self.passages = evidence.scope.best_passages(evidence.passage_scores, docs)
-        self.in_dialogue = threads.in_dialogue(self.places)
-        self._turns: Array = threads.docs.take(self._near)
+        self.in_dialogue = sessions.in_dialogue(self.places)
+        self._turns: Array = sessions.docs.take(self._near)
         self._held = self._held_nearby()
 
     def turn(self, step: int) -> Array:
@@ -152,14 +152,14 @@ class Shortlist:
     def _held_nearby(self) -> Array:
         # A long text holds every common word somewhere, so only its best passage counts.
         keywords, places = self.evidence.keywords, distinct(self._near.ravel())
-        passages = self.evidence.scope.best_passages(keywords.scores, self.threads.docs[places])
-        by_place = np.zeros(len(self.threads.docs), np.uint32)
+        passages = self.evidence.scope.best_passages(keywords.scores, self.sessions.docs[places])
+        by_place = np.zeros(len(self.sessions.docs), np.uint32)
         by_place[places] = keywords.held.take(passages)
         return by_place.take(self._near)
 
 
 def around(evidence: FirstPass, seeds: Array) -> Shortlist:
     """The seeds, each with its companions."""
-    threads = Threads(evidence.scope, seeds)
-    places, _ = threads.around(threads.places(seeds), COMPANIONS)
-    return Shortlist(evidence, threads, distinct(threads.docs.take(places.ravel())))
+    sessions = Sessions(evidence.scope, seeds)
+    places, _ = sessions.around(sessions.places(seeds), COMPANIONS)
+    return Shortlist(evidence, sessions, distinct(sessions.docs.take(places.ravel())))

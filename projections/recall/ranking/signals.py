@@ -63,7 +63,7 @@ def _by_words(found: Shortlist) -> Signals:
         "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
         "nearby_words": keywords.coverage(found.held(-2, 1)),
         "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
-        "session_words": found.threads.highest(words, found.places),
+        "session_words": found.sessions.highest(words, found.places),
     }
     # A query in words that the space does not use is a paraphrase, and meaning should decide.
     share = min(keywords.known_share(), 1) if evidence.meaning else 1
@@ -80,7 +80,7 @@ def _by_meaning(found: Shortlist) -> Signals:
         "meaning": own / own.max(),
         "new_subject": np.maximum(own - earlier * found.in_dialogue, 0),
         "answers_meaning": before * found.has(document.ASKS, -1) * _replies(found),
-        "session_meaning": _nearness(found.threads.highest(standing, found.places)),
+        "session_meaning": _nearness(found.sessions.highest(standing, found.places)),
     }
     heads, vectors = found.evidence.question.heads, found.evidence.vectors
     trusted = own * found.has(document.IS_TRUSTED)
@@ -118,7 +118,7 @@ def _by_date(found: Shortlist) -> Signals:
     if timing is None:
         return {}
     said, mentioned = timing.said.take(found.docs), timing.mentioned.take(found.docs)
-    in_session = found.threads.highest(timing.mentioned, found.places)
+    in_session = found.sessions.highest(timing.mentioned, found.places)
     return {
         "date": np.maximum(said, in_session),
         "date_said": said,
@@ -128,7 +128,7 @@ def _by_date(found: Shortlist) -> Signals:
 
 def _by_manner(found: Shortlist) -> Signals:
     query, corpus = found.evidence.query, found.evidence.scope.corpus
-    turns_before = (found.places - found.threads.starts(found.places)) * found.in_dialogue
+    turns_before = (found.places - found.sessions.starts(found.places)) * found.in_dialogue
     first = corpus["first_passage"]
     passages = first.take(found.docs + 1) - first.take(found.docs)
     fullness = np.minimum(corpus["length"].take(found.passages) / FULL_TURN, 1)

@@ -24,18 +24,13 @@ class Column:
     """An append-only array. A view taken earlier stays valid while it grows."""
 
     def __init__(self, values: Array) -> None:
-        self._array = values
-        self.size = len(values)
-
-    @property
-    def values(self) -> Array:
-        return self._array[: self.size]
+        self._array = self.values = values
 
     def extend(self, values: list[int] | Array) -> None:
-        end = self.size + len(values)
-        self._array = with_room(self._array, end)
-        self._array[self.size : end] = values
-        self.size = end
+        start = len(self.values)
+        self._array = with_room(self._array, start + len(values))
+        self._array[start : start + len(values)] = values
+        self.values = self._array[: start + len(values)]
 
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:

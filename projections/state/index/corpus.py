@@ -99,14 +99,14 @@ class Corpus:
         """What is added and not yet published: the columns, and a posting for each token."""
 
     def __len__(self) -> int:
-        return self.columns["actor"].size
+        return len(self["actor"])
 
     def __getitem__(self, column: str) -> Array:
         return self.columns[column].values
 
     @property
     def passage_count(self) -> int:
-        return self.columns["doc"].size
+        return len(self["doc"])
 
     def frozen(self) -> "Corpus":
         """The documents so far, which can be read while more are added."""
@@ -119,14 +119,14 @@ class Corpus:
         return postings[: postings.searchsorted(2 * self.passage_count)]
 
     def all_occurrences(self, terms: Sequence[str]) -> tuple[Array, Array]:
-        """For each time that one of the terms occurs: its place among them, and the document."""
+        """For each time that one of the terms occurs: its place among them, and the passage."""
         copies = list(map(self._postings_of, terms))
         passages = np.frombuffer(b"".join(copies), np.int32) >> 1
         places = np.arange(len(terms)).repeat([len(each) // passages.itemsize for each in copies])
         if passages.max(initial=0) >= self.passage_count:
             is_published = passages < self.passage_count
             places, passages = places[is_published], passages[is_published]
-        return places, self["doc"].take(passages)
+        return places, passages
 
     def _postings_of(self, term: str) -> bytes:
         """A copy, because an `array` cannot grow while a view of it is alive."""
@@ -158,7 +158,7 @@ class Corpus:
             new["start"].append(each.start)
             new["end"].append(each.end)
             new["length"].append(len(tokens) - first_token)
-            new["first_token"].append(self.columns["tokens"].size + first_token)
+            new["first_token"].append(len(self["tokens"]) + first_token)
             passage += 1
         for first, last in document.dates:
             new["mention_doc"].append(doc)
@@ -171,7 +171,7 @@ class Corpus:
         new["actor"].append(self.actor_number(actor))
 
     def publish(self) -> None:
-        first_token = self.columns["tokens"].size
+        first_token = len(self["tokens"])
         for name, column in self.columns.items():
             column.extend(self._new[name])
         self._post(self["tokens"][first_token:], np.array(self._new["posting"], np.int32))

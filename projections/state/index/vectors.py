@@ -3,8 +3,7 @@
 import math
 import struct
 import sys
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numkong
@@ -16,6 +15,8 @@ from mnemolog.projections.state.index.arrays import Array, ranges, with_room
 
 _HEADER = struct.Struct("<I")
 _LARGEST = 127
+_JUDGED_AT_ONCE = 20_000
+"""Their rows are copied, which must not double the memory of a large space."""
 
 
 def pack_vectors(matrix: Any) -> bytes:
@@ -65,12 +66,6 @@ def inverse_lengths(rows: Array) -> Array:
     return inverse
 
 
-@lru_cache(maxsize=16)
-def _as_array(weights: tuple[float, ...]) -> tuple[Array, Any]:
-    """With its length."""
-    return np.array(weights), np.linalg.norm(weights)
-
-
 class Vectors:
     """One row per passage, in passage order. A row without a vector is zero."""
 
@@ -78,6 +73,8 @@ class Vectors:
         self.dimension: int | None = None
         self.rows: Array = np.zeros((0, 0), np.int8)
         self.inverse: Array = np.zeros(0)
+        self._chances: dict[Hashable, Array] = {}
+        """For each head, what it has made of each passage so far, and 0 for the others."""
 
     def reserve(self, passages: int) -> None:
         if self.dimension is not None:
@@ -108,6 +105,7 @@ class Vectors:
             places, _ = ranges(starts, ends)
             self.rows[places] = 0
             self.inverse[places] = 0
+            self._chances = {}
 
     def only(self, kept: Array) -> "Vectors":
         """A copy with just these rows."""
@@ -133,14 +131,19 @@ class Vectors:
         cosines: Array = products * (inverse[:, None] * inverse)
         return cosines
 
-    def chances(self, head: VectorHead, passages: Array | slice) -> Array:
+    def chances(self, head: VectorHead, passages: Array) -> Array:
         """How likely each of these passages is to have the head's trait; 0 without a vector."""
-        weights, length = _as_array(tuple(head.weights))
-        if len(weights) != self.dimension:
-            raise _other_dimension(len(weights), self.dimension or 0)
-        scores = length * self.cosines(passages, weights) + head.bias
-        chances: Array = (1 + np.tanh(scores / 2)) / 2 * (self.inverse[passages] > 0)
-        return chances
+        if len(head.weights) != self.dimension:
+            raise _other_dimension(len(head.weights), self.dimension or 0)
+        key = (head.bias, *head.weights)
+        known = self._chances.get(key, np.zeros(0))
+        known = self._chances[key] = with_room(known, len(self.inverse))
+        new = passages.compress((known.take(passages) == 0) & (self.inverse.take(passages) > 0))
+        for start in range(0, len(new), _JUDGED_AT_ONCE):
+            some, weights = new[start : start + _JUDGED_AT_ONCE], np.array(head.weights)
+            scores = np.linalg.norm(weights) * self.cosines(some, weights) + head.bias
+            known[some] = (1 + np.tanh(scores / 2)) / 2
+        return known.take(passages)
 
     def direction(self, vector: Any) -> Array | None:
         """A query's vector at unit length, or None if there is nothing to compare it with."""
