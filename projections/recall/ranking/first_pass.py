@@ -58,7 +58,8 @@ class Keywords:
     def weight_of(self, held: Array, by_term: dict[str, float]) -> Array:
         """The summed weight of the terms in each set of bits."""
         weights = np.array([by_term[term.text] for term in self.terms])
-        total: Array = ((held >> np.arange(len(weights))[:, None] & 1) * weights[:, None]).sum(0)
+        is_held = held >> np.arange(len(weights), dtype=held.dtype)[:, None] & 1
+        total: Array = (is_held * weights[:, None]).sum(axis=0)
         return total
 
     def coverage(self, held: Array) -> Array:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple, get_args
 
+import numpy as np
+
 from mnemolog.domain.fields import Source
 from mnemolog.domain.language.dates import MONTHS, SEASONS, WEEKDAYS, Days, mentions
 from mnemolog.domain.language.lexicon import Lexicon
@@ -64,7 +66,7 @@ def people_named(query: str, scope: VisibleCorpus) -> list[Person]:
     for word in said:
         actors = _meant(word, query, set(said), scope) if word in called else []
         if actors and len(people) < MOST_PEOPLE and (spoke := scope.spoken_by(actors)).any():
-            key = (int(spoke.argmax()), int(spoke.sum()))
+            key = (int(spoke.argmax()), int(np.count_nonzero(spoke)))
             people.setdefault(key, Person([], spoke)).name.append(word)
     return list(people.values())
 

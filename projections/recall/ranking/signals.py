@@ -55,14 +55,16 @@ def _by_words(found: Shortlist) -> Signals:
     if not keywords.terms:
         return {}
     asked = evidence.scope.best_within(keywords.asked, found.turn(-1))
+    spans = [found.held(), found.held(-2, 1), found.held(-REACH, REACH)]
+    own, nearby, surrounding = keywords.coverage(np.concatenate(spans)).reshape(len(spans), -1)
     values = {
         "words": words.take(found.docs),
         "phrase": _phrases(found),
-        "coverage": keywords.coverage(found.held()),
+        "coverage": own,
         "answers_words": asked / keywords.top * _replies(found),
         "earlier_words": words.take(found.turn(-2)) * found.has_turn(-2) * found.in_dialogue,
-        "nearby_words": keywords.coverage(found.held(-2, 1)),
-        "surrounding_words": keywords.coverage(found.held(-REACH, REACH)),
+        "nearby_words": nearby,
+        "surrounding_words": surrounding,
         "session_words": found.sessions.highest(words, found.places),
     }
     # A query in words that the space does not use is a paraphrase, and meaning should decide.
