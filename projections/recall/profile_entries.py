@@ -132,6 +132,7 @@ class Entries:
         self._traits = index.corpus["traits"][: len(scope.mask)]
         self._of_passages = {name: self._chances(name) for name in ("need", "lasting")}
         self._need, self._lasting = map(self._highest, self._of_passages.values())
+        self._entries: dict[int, ProfileRecord | None] = {}
         self._classify()
         self._meaning, self._words = self._by_meaning(), self._by_words()
         self._bearing = self._meaning + self._words
@@ -285,6 +286,11 @@ class Entries:
         return None
 
     def _read(self, doc: int) -> ProfileRecord | None:
+        if doc not in self._entries:
+            self._entries[doc] = self._entry(doc)
+        return self._entries[doc]
+
+    def _entry(self, doc: int) -> ProfileRecord | None:
         """The entry that a candidate makes, if what made it one is its speaker's own, and holds."""
         if not self._is_candidate[doc]:
             return None

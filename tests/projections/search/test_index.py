@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from mnemolog import EmbedderError, InvalidInput, StorageError
+from mnemolog.domain.ports import VectorHead
 from mnemolog.projections.state.index.arrays import best
 from mnemolog.projections.state.index.search_index import SearchIndex
 from mnemolog.projections.state.index.vectors import dots, pack_vectors, packed_dimension
@@ -102,3 +103,13 @@ def test_similarity_is_the_cosine_of_single_passages():
 def test_a_damaged_dump_is_refused(damage):
     with pytest.raises(StorageError, match="rebuild"):
         SearchIndex.load(damage(indexed(["The boiler is in the attic"]).dump()))
+
+
+def test_a_head_judges_a_passage_once_it_has_a_vector_and_no_longer_once_it_is_removed():
+    index, head = indexed(["a", "b"]), VectorHead([3.0, 0.0], 0.0)
+    index.load_vectors([(0, pack_vectors([[0, 1]]))])
+    assert index.vectors.chances(head, np.arange(2)).tolist() == [0.5, 0]
+    index.load_vectors([(1, pack_vectors([[1, 0]]))])
+    assert index.vectors.chances(head, np.arange(2)) == pytest.approx([0.5, 0.9526], abs=1e-4)
+    index.remove([0])
+    assert index.vectors.chances(head, np.arange(2)) == pytest.approx([0, 0.9526], abs=1e-4)
