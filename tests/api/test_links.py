@@ -264,6 +264,29 @@ def test_a_reply_that_only_read_a_replaced_value_back_is_withheld(space, clock):
     assert reply.id not in [hit.record_id for hit in space.search("locker saved", session="a")]
 
 
+def test_a_reply_keeps_its_own_words_when_the_replaced_turn_also_said_i_have(space):
+    old = space.remember("Well, I'm staying with Marta and I've a key", session="a")
+    reply = "I'm glad that Marta has room. I've noted that the keys are sorted."
+    space.remember(reply, source="assistant", session="a")
+    new = space.remember("I moved to my own flat", session="a")
+    space.link(new.id, "updates", old.id, actor="kim")
+    texts = [hit.text for hit in space.search("keys sorted", session="a")]
+    assert reply.replace("Marta", "[replaced]") in texts
+
+
+@pytest.mark.parametrize("place", ["Leeds", "São Paulo", "1900", "Mill Lane"])
+def test_a_trace_knows_a_later_reply_that_only_repeats_a_replaced_value(space, clock, place):
+    old = space.remember(f"Deliveries go to {place}", session="a")
+    clock.advance(days=1)
+    reply = space.remember(f"Your parcel is off to {place}.", source="assistant")
+    clock.advance(days=1)
+    new = space.remember("Send them to the office", session="a")
+    space.link(new.id, "updates", old.id, actor="kim", replaces=place)
+    recall = space.recall("office", session="a")
+    [step] = [step for step in space.trace(recall.id).steps if step.record_id == reply.id]
+    assert (step.state, step.reason) == ("stored", "it repeats a value that was replaced")
+
+
 def test_a_replaced_name_is_cut_whole_from_the_reply(space, clock):
     old = space.remember("We have booked the Alder Brook Hotel for the party", session="a")
     space.remember("Party at Alder Brook, for 40 guests.", source="assistant", session="a")
