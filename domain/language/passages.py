@@ -24,7 +24,7 @@ _NOT_AFTER_TITLE = "".join(
 _SENTENCE_END = regex(
     rf"""[.\n{_SPACED_STOPS}{_UNSPACED_STOPS}](?:
         (?<=\n)\s*
-        | (?<=\.)(?<![0-9]\.){_NOT_AFTER_TITLE}{_CLOSERS}\s+
+        | (?<=\.)(?={_CLOSERS}\s)(?<![0-9]\.){_NOT_AFTER_TITLE}{_CLOSERS}\s+
         # The "1." or "12." that opens a line numbers it.
         | (?:(?<=[^\n0-9][0-9]\.)|(?<=[^\n][0-9][0-9]\.))\s+
         | (?<=[{_SPACED_STOPS}]){_CLOSERS}\s+

@@ -8,6 +8,8 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from mnemolog.domain.events import DeliveryChecked, Entry, Omission, Recalled, Target
 from mnemolog.domain.filters import Condition, conditions
 from mnemolog.domain.ids import event_id, event_of, target_id
@@ -136,7 +138,7 @@ _DISMISSED = "it was dismissed"
 _FILTERED_OUT = "it failed the filter"
 
 
-class _Stored(NamedTuple):
+class _Stored(Struct, gc=False):
     """A record, an item or a pattern that a recall knew of."""
 
     id: str
@@ -153,8 +155,10 @@ def _records(scope: Scope) -> Iterator[_Stored]:
     whole = set(positions[undisturbed_documents(view)].tolist())
     in_scope = set(positions[scope.mask].tolist())
     records = list(view.records())
+    plain = (record for record in records if record.position in whole)
     others = [record for record in records if record.position not in whole]
-    withheld = withheld_replies(view, (each for each in records if each.position in whole), others)
+    find_withheld = partial(withheld_replies, view, plain, others)
+    withheld = view.shared(("withheld replies", view.now), view.cut.known, find_withheld)
     for record in records:
         if record.position not in whole:
             reason = _why_not_served(view, record)
@@ -239,6 +243,7 @@ class Tracer:
             self._note_stand_in(hit)
         rank = max(len(receipt.ranked), receipt.k)
         self._further = rerun.further if rerun else None
+        self._ran_out = sum(h.relevant for h in self._further or ()) < receipt.k + FURTHER_RANKS
         self._brought_further: dict[str, str | None] = {}
         for hit in self._further or ():
             if hit.relevant and hit.memory.id not in self._stand_ins:
@@ -390,19 +395,27 @@ class Tracer:
         return {each.record_id: by_hash[each.hash] for each in handed if each.hash in by_hash}
 
     def _unranked_step(self, each: _Stored) -> Step:
-        step = partial(Step, record_id=each.id, text=self._text(each), item_id=each.item_id)
+        hit = None
         if each.why_not:
-            return step(state="stored", reason=each.why_not)
-        step = partial(step, state="eligible", rank=self._ranks.get(each.id))
-        if stand_in := self._stand_in(each):
-            id, relation = stand_in
-            reason = f"it is {relation} of {id}, which stood for it at rank {self._ranks[id]}"
-            return step(reason=reason, folded_into=id)
-        if each.id in self._omitted:
-            return step(reason=_OMITTED[self._omitted[each.id]])
-        if each.id in self._over_budget:
-            return step(reason="it belongs in the profile, which had no room for it")
-        return step(reason=self._passed_over(each.id))
+            reason = each.why_not
+        elif stand_in := self._stand_in(each):
+            hit, relation = stand_in
+            reason = f"it is {relation} of {hit}, which stood for it at rank {self._ranks[hit]}"
+        elif each.id in self._omitted:
+            reason = _OMITTED[self._omitted[each.id]]
+        elif each.id in self._over_budget:
+            reason = "it belongs in the profile, which had no room for it"
+        else:
+            reason = self._passed_over(each.id)
+        return Step(
+            record_id=each.id,
+            text=self._text(each),
+            state="stored" if each.why_not else "eligible",
+            reason=reason,
+            rank=None if each.why_not else self._ranks.get(each.id),
+            folded_into=hit,
+            item_id=each.item_id,
+        )
 
     def _stand_in(self, each: _Stored) -> tuple[str, str] | None:
         if each.record is None or each.id in self._ranks:
@@ -412,7 +425,7 @@ class Tracer:
         return self._stand_ins.get(self._then.memory_of(each.record), of_copies)
 
     def _passed_over(self, id: str) -> str:
-        receipt, further = self._receipt, self._further
+        receipt = self._receipt
         not_an_entry = "not among the needs, rules, facts and preferences that the profile took"
         if receipt.kind == "profile":
             return f"it was {not_an_entry}"
@@ -423,8 +436,8 @@ class Tracer:
             reason += " of the spaces together"
         elif match := self._brought_further.get(id):
             reason += f", though a longer recall brings it with {match}"
-        elif further is not None and id not in self._ranks:
-            if sum(hit.relevant for hit in further) < receipt.k + FURTHER_RANKS:
+        elif self._further is not None and id not in self._ranks:
+            if self._ran_out:
                 reason = "it was not among the relevant matches"
             else:
                 reason += f", nor in the next {FURTHER_RANKS}"

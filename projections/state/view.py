@@ -244,7 +244,12 @@ class View:
 
     def joined(self, memory: str) -> tuple[str, ...]:
         """The memories that links make one with this. The first gives the whole its id."""
-        return self.links.joined(memory).memories if self.all_links.restated else (memory,)
+        if not (restated := self.all_links.restated):
+            return (memory,)
+        twins = self.twins.get(memory, ())
+        if len(twins) == 1 and self.all_records[twins[0]].origin not in restated:
+            return (memory,)
+        return self.links.joined(memory).memories
 
     def memory_of(self, record: StoredRecord) -> str:
         """The id of the memory that a record counts in."""
