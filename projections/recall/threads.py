@@ -36,6 +36,8 @@ HIGHEST_NEARNESS = 1 + _PER_RARE_WORD * _MOST_RARE_WORDS
 _NUMBER_SHARE = 0.5
 """The same number often turns up by chance."""
 _MOST_TERMS = 48
+_PAIRS_AT_ONCE = 2**21
+"""Of a term and an exchange. All at once would take 400 MB in a space of a million records."""
 _IMAGINED_EXCHANGES = 20
 """A few exchanges say little about which words are rare, so they are judged among these too."""
 _STOP_TERMS = frozenset(map(stem, STOP_WORDS))
@@ -320,10 +322,11 @@ class Threads:
         users, ends = self._using(terms)
         counts = np.diff(ends)
         worth = self._rarities(counts) * [_NUMBER_SHARE if t.isdecimal() else 1 for t in terms]
-        weights, shared = worth.repeat(counts), np.zeros((len(own), len(self._turns)))
-        edges = pairwise(ends.take([0, *accumulate(map(len, own))]).tolist())
-        for row, (start, end) in zip(shared, edges, strict=True):
-            np.add.at(row, users[start:end], weights[start:end])
+        shared = np.zeros((len(own), len(self._turns)))
+        groups = pairwise([0, *accumulate(map(len, own))])
+        for row, (first, last) in zip(shared, groups, strict=True):
+            weights = worth[first:last].repeat(counts[first:last])
+            np.add.at(row, users[ends[first] : ends[last]], weights)
         return shared
 
     def _terms(self, tokens: Array) -> list[str]:
@@ -343,7 +346,13 @@ class Threads:
 
     def _using(self, terms: Sequence[str]) -> tuple[Array, Array]:
         """The exchanges that have each term in turn, and where each term's begin and end."""
-        places, passages = self._corpus.all_occurrences(terms)
         shift = len(self._turns).bit_length()
-        pairs = self._holding(self._corpus["doc"].take(passages), places << shift)
-        return pairs & (1 << shift) - 1, pairs.searchsorted(np.arange(len(terms) + 1) << shift)
+        step, found = max(1, _PAIRS_AT_ONCE >> shift), [np.zeros(0, int)]
+        for first in range(0, len(terms), step):
+            places, passages = self._corpus.all_occurrences(terms[first : first + step])
+            docs = self._corpus["doc"].take(passages)
+            found.append(self._holding(docs, (places + first) << shift))
+        pairs = np.concatenate(found)
+        ends = pairs.searchsorted(np.arange(len(terms) + 1) << shift)
+        pairs &= (1 << shift) - 1
+        return pairs, ends

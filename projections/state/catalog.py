@@ -182,7 +182,7 @@ class Catalog(TextProjection):
         return {name: column.values[kept] for name, column in self._columns.items()}
 
     def _take(self, columns: Mapping[str, Array]) -> None:
-        self._columns = {name: Column(values) for name, values in columns.items()}
+        self._columns = {name: Column.copy_of(values) for name, values in columns.items()}
         self._positions = columns["position"].tolist()
         self._freeze()
 
@@ -196,7 +196,7 @@ class Catalog(TextProjection):
 
     def load(self, parts: Iterator[bytes]) -> None:
         self._sessions = dict(msgpack.decode(next(parts), type=list[tuple[str | None, int]]))
-        columns = {name: np.frombuffer(next(parts), "<i8").copy() for name in CatalogRow._fields}
+        columns = {name: np.frombuffer(next(parts), "<i8") for name in CatalogRow._fields}
         self._index = SearchIndex.load(b"".join(parts))
         self._take(columns)
 

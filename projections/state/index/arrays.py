@@ -26,6 +26,14 @@ class Column:
     def __init__(self, values: Array) -> None:
         self._array = self.values = values
 
+    @classmethod
+    def copy_of(cls, values: Array) -> "Column":
+        """With some room, so that the first write after a load does not copy it once more."""
+        column = cls(values[:0])
+        column._array = np.zeros(len(values) + len(values) // 8, values.dtype)
+        column.extend(values)
+        return column
+
     def extend(self, values: list[int] | Array) -> None:
         start = len(self.values)
         self._array = with_room(self._array, start + len(values))

@@ -316,7 +316,7 @@ def load(data: bytes) -> Corpus:
         arrays[name] = np.frombuffer(body, kind, size, offset)
         offset += arrays[name].nbytes
     corpus = Corpus()
-    corpus.columns = {name: Column(arrays[name].copy()) for name in COLUMN_TYPES}
+    corpus.columns = {name: Column.copy_of(arrays[name]) for name in COLUMN_TYPES}
     corpus.terms, corpus.sessions = Numbering(terms), Numbering(sessions)
     for term in terms:
         corpus.file_in_family(term)
