@@ -49,6 +49,14 @@ def test_the_later_statement_comes_along_though_the_query_has_no_word_of_it(spac
     assert not any(hit.outdated_by for hit in recall.hits)
 
 
+def test_a_thread_is_the_same_when_its_words_are_looked_up_one_by_one(space, say, monkeypatch):
+    say(OLD), say("I like figs"), say(NEW), say("The team likes figs at a meeting")
+    at_once = space.preview_recall("Monday"), space.suggestions()
+    monkeypatch.setattr("mnemolog.projections.recall.threads._PAIRS_AT_ONCE", 1)
+    assert (space.preview_recall("Monday"), space.suggestions()) == at_once
+    assert at_once[0].hits[0].brought_by
+
+
 def test_with_room_for_one_block_it_is_the_later_one(space, say):
     old, new = say(OLD), say(NEW)
     recall = space.recall("Monday", k=1)
