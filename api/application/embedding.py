@@ -37,7 +37,6 @@ class Embedding:
             raise InvalidInput("embedder: give a name, None, or an object with `name` and `embed`")
         self.name = None if self._embedder is None else self._embedder.name
         self._local = self._embedder if isinstance(self._embedder, OnnxEmbedder) else None
-        self._with_heads = self._embedder if isinstance(self._embedder, EmbedderWithHeads) else None
         self.error: str | None = None
         """Why the last call failed."""
         self._paused_until = 0.0
@@ -59,7 +58,7 @@ class Embedding:
 
     @property
     def heads(self) -> Mapping[str, VectorHead]:
-        return self._with_heads.heads if self._with_heads is not None else {}
+        return self._embedder.heads if isinstance(self._embedder, EmbedderWithHeads) else {}
 
     def resume(self) -> None:
         self._paused_until = 0.0

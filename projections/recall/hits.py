@@ -58,7 +58,7 @@ def near_duplicates(
     """
     docs = view.documents.docs(record.position for record in records)
     cosines = view.documents.index.similarities(docs.tolist())
-    pairs = [(a, b) for a, b in np.argwhere(cosines >= COLLAPSE_COSINE).tolist() if a < b]
+    pairs = np.argwhere(np.triu(cosines >= COLLAPSE_COSINE, 1)).tolist()
     # The veto costs far more than these looks, and one template can give hundreds of pairs.
     numbers = {place: digits_of(records[place].text) for place in set(chain(*pairs))}
     paired: set[int] = set()

@@ -22,8 +22,6 @@ _VALUE = re.compile(r"[\w.+-]{1,64}@[\w.-]+\w|\d(?:[\d.,: -]*\d)?|(?<=[\w,] )(?!
 _ADDRESSED = re.compile(r"\byou(?:r|rs)?\b", re.IGNORECASE)
 _ROUGH_SENTENCE_END = re.compile(r"\n|(?<=\w{4}[.!?]) ")
 _LETTERS = re.compile("[a-z]+")
-_DIGIT = re.compile(r"\d")
-_ANY_NUMBER, _ANY_TEXT = "0", ""
 _MOST_VALUES = 16
 _FEW_WORDS = 4
 
@@ -54,7 +52,10 @@ def withheld_replies(
     if not _anything_replaced(view):
         return set()
     sessions, changed = {each.session for each in others}, {each.position for each in others}
-    signs = {_sign(value) for each in others if each.trusted for value in _lost(view, each)}
+    lost_words: set[str] = set()
+    for record in others:
+        if record.trusted:
+            lost_words.update(_LETTERS.findall(" ".join(_lost(view, record)).lower()))
     found = set()
     for record in whole:
         if record.source not in _REPLY_SOURCES:
@@ -62,7 +63,7 @@ def withheld_replies(
         turn = _turn_before(view, record) if record.session in sessions else None
         may_be_cut = bool(turn and turn.position in changed and _lost(view, turn, directly=True))
         if not may_be_cut and "you" in record.text.lower():
-            may_be_cut = _may_only_repeat(record.text, signs)
+            may_be_cut = _may_only_repeat(record.text, lost_words)
         if may_be_cut and not served(view, record):
             found.add(record.position)
     return found
@@ -215,21 +216,20 @@ def _merged(text: str, mentions: list[Span]) -> list[Span]:
     return merged
 
 
-def _sign(value: str) -> str:
-    """What any text has that mentions this value: its longest run of letters, or else a digit."""
-    if not value.isascii():
-        return _ANY_TEXT
-    no_letters = _ANY_NUMBER if _DIGIT.search(value) else _ANY_TEXT
-    return max(_LETTERS.findall(value.lower()), key=len, default=no_letters)
+def _may_only_repeat(text: str, lost: Set[str]) -> bool:
+    """A quick test that a text passes if it says nothing but lost values.
 
-
-def _may_only_repeat(text: str, signs: Set[str]) -> bool:
-    """A quick test that a text passes if it says nothing but lost values, which have these signs.
-
-    It spares most texts a full reading, before `_without_values` with `addressed`.
+    `lost` holds the runs of letters in those values, in lower case. It spares most texts a full
+    reading, before `_without_values` with `addressed`.
     """
-    has_number = _ANY_NUMBER in signs and _DIGIT.search(text)
-    if not has_number and signs.isdisjoint([_ANY_TEXT, *_LETTERS.findall(text.lower())]):
-        return False
-    sentences = (text[start:end] for start, end in _sentences(text))
-    return all(_ADDRESSED.search(each) or len(_telling(each)) <= 1 for each in sentences)
+    for start, end in _sentences(text):
+        sentence = text[start:end]
+        could_go = _ADDRESSED.search(sentence) and not _has_another_name(sentence, lost)
+        if not could_go and len(_telling(sentence)) > 1:
+            return False
+    return True
+
+
+def _has_another_name(sentence: str, lost: Set[str]) -> bool:
+    names = [each for each in _VALUE.findall(sentence) if each.isascii() and each.isalpha()]
+    return any(name.lower() not in lost for name in names)

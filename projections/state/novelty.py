@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 
 from msgspec import Struct
 
@@ -25,9 +24,6 @@ class Sharing(Struct, frozen=True, gc=False):
 
     first: StoredRecord
     second: StoredRecord
-    position: int
-    at: datetime
-    """With `position`, of the second. A search asks for these hundreds of times."""
 
 
 class Novelty(TextProjection):
@@ -65,7 +61,7 @@ class Novelty(TextProjection):
             if word not in self.shared:
                 first = self._records[users[0]]
                 if _are_apart(first, record):
-                    self.shared[word] = Sharing(first, record, record.position, record.at)
+                    self.shared[word] = Sharing(first, record)
 
     def forget(self, erased: Erased) -> None:
         gone: Groups[str, int] = Groups()
@@ -108,5 +104,5 @@ def _first_sharing(users: Iterable[StoredRecord]) -> Sharing | None:
         if first is None:
             first = record
         elif _are_apart(first, record):
-            return Sharing(first, record, record.position, record.at)
+            return Sharing(first, record)
     return None

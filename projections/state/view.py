@@ -415,7 +415,7 @@ class View:
         sharing_of = self._sharing_unexpired if self.may_expire else self._state.novelty.shared.get
         known, now, shared = self.cut.known, self.now, 0
         for sharing in filter(None, map(sharing_of, words)):
-            position, at = sharing.position, sharing.at
+            position, at = sharing.second.position, sharing.second.at
             # The first test settles nearly all, without a call.
             shared += (position <= known and at < now) or self.cut.sees(position, at)
         return round(1 - shared / len(words), DIGITS) if words else 0.0

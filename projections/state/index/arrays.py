@@ -66,10 +66,7 @@ def runs(ordered: Array) -> tuple[Array, Array]:
 
 
 def distinct(values: Array, *, nearly_sorted: bool = False) -> Array:
-    ordered = np.sort(values, kind="stable" if nearly_sorted else None)
-    is_first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
-    return ordered.compress(is_first)
+    return runs(np.sort(values, kind="stable" if nearly_sorted else None))[0]
 
 
 def best(scores: Array, count: int) -> Array:

@@ -113,7 +113,8 @@ class SearchIndex:
         comparable = embedded & (ends - starts == 1)
         if not comparable.any():
             return np.zeros((len(docs), len(docs)))
-        cosines: Array = self.vectors.pairwise(starts) * (comparable[:, None] & comparable)
+        cosines: Array = np.clip(self.vectors.pairwise(starts), -1, 1)
+        cosines *= np.outer(comparable, comparable)
         return cosines
 
     def dump(self) -> bytes:

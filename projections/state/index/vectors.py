@@ -1,8 +1,6 @@
 """Passage vectors as int8: small, fast to scan, and exact whatever the order of the sums."""
 
-import math
 import struct
-import sys
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -48,8 +46,8 @@ def checked(values: Any, *, axes: int) -> Array:
 
 def quantised(vectors: Array) -> Array:
     """Each vector scaled to fill int8. Only its direction is kept, which is all a cosine needs."""
-    peak = np.abs(vectors).max(axis=-1, keepdims=True, initial=sys.float_info.min)
-    scaled: Array = np.rint(vectors / peak * _LARGEST)
+    peak = np.abs(vectors).max(axis=-1, keepdims=True)
+    scaled: Array = np.rint(vectors / np.where(peak > 0, peak, 1) * _LARGEST)
     return scaled.astype(np.int8)
 
 
@@ -121,7 +119,7 @@ class Vectors:
         target = quantised(direction)
         products = dots(self.rows[passages], target)
         products *= self.inverse[passages]
-        products *= 1 / (math.sqrt(dots(target[None], target)[0]) or math.inf)
+        products *= inverse_lengths(target[None])[0]
         return products.astype(np.float32)
 
     def pairwise(self, passages: Array) -> Array:
